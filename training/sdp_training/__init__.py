@@ -1,0 +1,1 @@
+"""Data sets, mining, stacking and the papers' studies. Needs the `train` extra."""
