@@ -1,0 +1,1 @@
+"""The studies of the two papers that the project builds on."""
