@@ -1,0 +1,64 @@
+"""Keeps `#if` branches that each open the same brace from unbalancing a file."""
+
+import re
+from dataclasses import dataclass, field
+
+_LEXEME = re.compile(
+    r"""^[ \t]*\#[ \t]*(?P<directive>\w+)(?P<condition>(?:\\\n|[^\n])*)
+    |/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n]){1,4}'
+    |(?P<opens>[{(])|(?P<closes>[})])""",
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
+)
+_RIVALS = re.compile(r"\#[ \t]*(?:el|if[ \t]+(?:0|false)\b)")
+
+
+@dataclass
+class _Conditional:
+    branch_start: int = 0
+    dead: bool = False
+    balance: int = 0
+    kept_balance: int = 0
+    directives: list[tuple[int, int]] = field(default_factory=list)
+    rivals: list[tuple[int, int]] = field(default_factory=list)
+
+    def end_branch(self, end: int) -> None:
+        if self.balance and (self.dead or self.kept_balance):
+            self.rivals.append((self.branch_start, end))
+        else:
+            self.kept_balance += self.balance
+        self.balance = 0
+
+
+def without_rival_branches(text: str) -> str:
+    """Blank each unbalanced branch but the first live one. Balanced branches all stay, as do line numbers."""
+    if not _RIVALS.search(text):
+        return text
+    blanked: list[tuple[int, int]] = []
+    stack = [_Conditional()]
+    for match in _LEXEME.finditer(text):
+        directive = match["directive"]
+        if directive is None:
+            stack[-1].balance += bool(match["opens"]) - bool(match["closes"])
+            continue
+        if directive.startswith("if"):
+            stack.append(_Conditional())
+        elif directive.startswith(("el", "endif")) and len(stack) > 1:
+            stack[-1].end_branch(match.start())
+        else:
+            continue
+        current = stack[-1]
+        current.directives.append(match.span())
+        current.branch_start = match.end()
+        current.dead = match["condition"].split()[:1] in (["0"], ["false"])
+        if directive == "endif":
+            stack.pop()
+            stack[-1].balance += current.kept_balance
+            if current.rivals:
+                blanked += current.rivals + current.directives
+
+    pieces, position = [], 0
+    for start, end in sorted(blanked):
+        if end > position:
+            pieces += [text[position:start], "\n" * text.count("\n", max(start, position), end)]
+            position = end
+    return "".join([*pieces, text[position:]])

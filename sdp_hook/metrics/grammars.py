@@ -1,0 +1,79 @@
+"""What tree-sitter's node types mean, for the languages that lizard cannot be made to read right."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Grammar:
+    module: str
+    entry: str
+    functions: frozenset[str]
+    decisions: frozenset[str]
+    # Operators and keywords that are a decision wherever they stand.
+    deciding_tokens: frozenset[str]
+    # Literals that are one operand, unless they hold code.
+    strings: frozenset[str]
+
+
+def _words(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+COMMENTS = _words("comment line_comment block_comment html_comment hash_bang_line shebang")
+INTERPOLATIONS = _words("interpolation template_substitution")
+PROSE = _words("jsx_text string_fragment string_content heredoc_content text")
+
+JAVASCRIPT = Grammar(
+    "tree_sitter_javascript",
+    "language",
+    functions=_words("""function_declaration function_expression generator_function arrow_function
+        generator_function_declaration method_definition"""),
+    decisions=_words("""if_statement for_statement for_in_statement while_statement do_statement switch_case
+        catch_clause ternary_expression"""),
+    deciding_tokens=_words("&& || ?? &&= ||= ??="),
+    strings=_words("string template_string regex"),
+)
+TYPESCRIPT = replace(JAVASCRIPT, module="tree_sitter_typescript", entry="language_typescript")
+GRAMMARS = {
+    "javascript": JAVASCRIPT,
+    "typescript": TYPESCRIPT,
+    "tsx": replace(TYPESCRIPT, entry="language_tsx"),
+    "csharp": Grammar(
+        "tree_sitter_c_sharp",
+        "language",
+        functions=_words("""method_declaration constructor_declaration destructor_declaration
+            operator_declaration conversion_operator_declaration local_function_statement accessor_declaration
+            property_declaration indexer_declaration"""),
+        decisions=_words("""if_statement for_statement foreach_statement while_statement do_statement
+            catch_clause conditional_expression switch_expression_arm"""),
+        deciding_tokens=_words("&& || ?? ??= case"),
+        strings=_words("""string_literal verbatim_string_literal raw_string_literal character_literal
+            interpolated_string_expression"""),
+    ),
+    "kotlin": Grammar(
+        "tree_sitter_kotlin",
+        "language",
+        functions=_words("function_declaration secondary_constructor anonymous_initializer getter setter"),
+        decisions=_words("if_expression for_statement while_statement do_while_statement catch_block when_entry"),
+        deciding_tokens=_words("&& || ?:"),
+        strings=_words("string_literal multiline_string_literal character_literal"),
+    ),
+    "php": Grammar(
+        "tree_sitter_php",
+        "language_php",
+        functions=_words("function_definition method_declaration property_hook"),
+        decisions=_words("""if_statement else_if_clause for_statement foreach_statement while_statement
+            do_statement case_statement catch_clause conditional_expression match_conditional_expression"""),
+        deciding_tokens=_words("&& || ?? ??= and or"),
+        strings=_words("string encapsed_string heredoc nowdoc variable_name"),
+    ),
+    "ruby": Grammar(
+        "tree_sitter_ruby",
+        "language",
+        functions=_words("method singleton_method"),
+        decisions=_words("""if unless elsif while until for when in_clause rescue conditional if_modifier
+            unless_modifier while_modifier until_modifier rescue_modifier"""),
+        deciding_tokens=_words("&& || &&= ||= and or"),
+        strings=_words("string heredoc_body regex subshell delimited_symbol bare_string bare_symbol"),
+    ),
+}

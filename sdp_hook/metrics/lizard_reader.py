@@ -1,0 +1,113 @@
+"""The general reader: lizard's tokens and function finder, with its known misreadings set right."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import lizard_languages
+from lizard_core.file_analyzer import condition_counter, line_counter, preprocessing
+from lizard_core.file_info_builder import FileInfoBuilder
+from lizard_languages.code_reader import MemberName
+
+from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span
+
+# lizard chooses by extension and reads any that it does not know as C, so we name the extension ourselves.
+LIZARD_EXTENSIONS = {
+    "python": "py",
+    "c": "c",
+    "cpp": "cpp",
+    "java": "java",
+    "go": "go",
+    "rust": "rs",
+    "swift": "swift",
+    "scala": "scala",
+}
+
+
+def _java_compact_constructors(tokens: Iterable[str]) -> Iterator[str]:
+    """Give `Name {` inside `record Name` the empty parameter list that lizard looks for."""
+    records: set[str] = set()
+    before = previous = ""
+    for token in tokens:
+        if not token.isspace():
+            if previous == "record":
+                records.add(token)
+            if token == "{" and previous in records and before not in ("extends", "implements", "permits", ","):
+                yield from "()"
+            before, previous = previous, token
+        yield token
+
+
+def _rust_false_branches(tokens: Iterable[str]) -> Iterator[str]:
+    """Hide `where`, `for<'a>`, `?Sized`, `&&T` and the `||` of a closure from the branch count."""
+    previous = ""
+    for token in tokens:
+        follows_value = previous[-1:].isalnum() or previous[-1:] in (")", "]", "}", '"', "'", "?", "_")
+        prefix = not follows_value or previous in ("move", "return", "async", "in", "as")
+        in_type = previous in (":", "+", "<", "where", "dyn", "impl")
+        hidden = token == "where" or (token in ("||", "&&", "?") and prefix) or (token == "for" and in_type)
+        yield MemberName(token) if hidden else token
+        if not token.isspace():
+            previous = token
+
+
+CORRECTIONS: dict[str, Callable[[Iterable[str]], Iterator[str]]] = {
+    "java": _java_compact_constructors,
+    "rust": _rust_false_branches,
+}
+
+
+def _record(tokens: Iterable[str], line: int, reader: Any, reading: Reading) -> list[str]:
+    """Note each token and comment. lizard gets no comment back, so none can forgive or stop anything."""
+    code = []
+    for token in tokens:
+        first = token[:1]
+        if first == "\n":
+            line += token.count("\n")
+        elif first in "/#" and reader.get_comment_from_token(token) is not None:
+            reading.add_comment(line, token)
+            breaks = token.count("\n")
+            code += "\n" * breaks or " "
+            line += breaks
+            continue
+        elif first == "#" and len(token) > 1 and token[1] not in '"#':
+            # A directive or attribute comes as one token, comments and all.
+            reading.add_token(line, "#")
+            _record(reader.generate_tokens(token.replace("#", " ")), line, reader, reading)
+            line += token.count("\n")
+        elif token.isspace() or token == "\\\n":
+            line += token.count("\n")
+        else:
+            reading.add_token(line, token)
+            line += token.count("\n")
+        code.append(token)
+    return code
+
+
+def _short_name(name: str) -> str:
+    if not name or name.startswith("anonymous__"):
+        return ANONYMOUS
+    owner, operator, symbol = name.partition("operator ")
+    return owner.rpartition("::")[2].rpartition(".")[2] + operator + symbol
+
+
+def read(text: str, language: str) -> Reading:
+    context = FileInfoBuilder(f"source.{LIZARD_EXTENSIONS[language]}")
+    reader = lizard_languages.get_reader_for(context.fileinfo.filename)(context)
+    if language == "python":
+        reader.conditions = reader.conditions - {"finally"} | {"assert"}  # as radon counts
+
+    reading = Reading()
+    tokens: Iterable[str] = _record(reader.generate_tokens(text), 1, reader, reading)
+    if language in CORRECTIONS:
+        tokens = CORRECTIONS[language](tokens)
+    for step in (preprocessing, line_counter, condition_counter):
+        tokens = step(tokens, reader)
+    for _ in reader(tokens, reader):
+        pass
+
+    reading.spans = [
+        Span(_short_name(f.name), f.start_line, f.end_line, f.cyclomatic_complexity, f.parameter_count)
+        for f in context.fileinfo.function_list
+    ]
+    reading.outside_decisions = context.global_pseudo_function.cyclomatic_complexity - 1
+    return reading

@@ -1,0 +1,115 @@
+"""Measures one file: picks its reader, then counts the same way for all of them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import chain
+
+from sdp_hook.errors import Unreadable
+from sdp_hook.languages import extension_of, language_of, reserved_words
+from sdp_hook.metrics.conditionals import without_rival_branches
+from sdp_hook.metrics.grammars import GRAMMARS
+from sdp_hook.metrics.nesting import nesting_by_line
+from sdp_hook.metrics.reading import Reading, Span
+from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement, Metrics
+
+SILENCER = "sdp-scan: ignore"
+PREPROCESSED = frozenset({"c", "cpp", "csharp", "swift"})
+OUTSIDE = -1
+# A name or a literal, with any sigil. A pair of brackets is one operator, counted at its opening.
+OPERAND = re.compile(r"""[$@:.#]{0,2}[\w"'`]""")
+CLOSERS = frozenset(")]}")
+
+
+def _read(text: str, language: str, extension: str) -> Reading:
+    # Imported late: each reader costs more to import than a typical file costs to read.
+    if language == "python":
+        from sdp_hook.metrics import python_reader
+
+        return python_reader.read(text)
+    if language in GRAMMARS:
+        from sdp_hook.metrics import tree_reader
+
+        return tree_reader.read(text, "tsx" if extension == ".tsx" else language)
+    from sdp_hook.metrics import lizard_reader
+
+    return lizard_reader.read(text, "cpp" if extension == ".h" else language)
+
+
+def _reading(text: str, language: str, extension: str) -> Reading:
+    try:
+        reading = _read(text, language, extension)
+        if language in PREPROCESSED and (balanced := without_rival_branches(text)) != text:
+            found = _read(balanced, language, extension)
+            return replace(reading, spans=found.spans, outside_decisions=found.outside_decisions)
+    except Exception as error:  # damaged source can break a parser in any way, and must not stop the scan
+        raise Unreadable(f"could not be parsed ({type(error).__name__})") from error
+    return reading
+
+
+def halstead_counts(tokens: Iterable[str], reserved: frozenset[str]) -> tuple[int, int, int, int]:
+    """Distinct operators, distinct operands, all operators, all operands."""
+    operators, operands = [], []
+    for token, count in Counter(tokens).items():
+        if token not in reserved and OPERAND.match(token):
+            operands.append(count)
+        elif token not in CLOSERS:
+            operators.append(count)
+    return len(operators), len(operands), sum(operators), sum(operands)
+
+
+def _owners(spans: Sequence[Span], line_count: int) -> list[int]:
+    """The innermost function on each line. A callback leaves its first line to the code that passes it."""
+    owners = [OUTSIDE] * (line_count + 1)
+    for index, span in enumerate(spans):
+        first = span.start + (owners[span.start] != OUTSIDE)
+        owners[first : span.end + 1] = [index] * (span.end + 1 - first)
+    return owners
+
+
+def measure(path: str, text: str) -> Measurement:
+    language = language_of(path)
+    if language is None:
+        raise Unreadable("not a language that sdp-scan reads")
+    reading = _reading(text, language, extension_of(path))
+    reserved = reserved_words(language)
+    lines = text.removesuffix("\n").split("\n") if text else []
+    tokens = {number: found for number, found in reading.tokens.items() if number <= len(lines)}
+    code_lines = tokens.keys() | reading.continued_lines
+    comment_lines = reading.comment_lines - code_lines
+    nesting = nesting_by_line(lines, tokens, reserved)
+
+    def count(numbers: Sequence[int], cyclomatic: int, parameters: int, outer_nesting: int) -> Metrics:
+        nloc, comments = len(code_lines.intersection(numbers)), len(comment_lines.intersection(numbers))
+        starts = [number for number in numbers if number in tokens]
+        depth = max(0, max(map(nesting.__getitem__, starts), default=0) - outer_nesting)
+        halstead = halstead_counts(chain.from_iterable(map(tokens.__getitem__, starts)), reserved)
+        return Metrics(nloc, comments, len(numbers) - nloc - comments, cyclomatic, depth, parameters, *halstead)
+
+    spans = [span._replace(end=min(span.end, len(lines))) for span in reading.spans]
+    spans = sorted((s for s in spans if 1 <= s.start <= s.end), key=lambda s: (s.start, -s.end))
+    owners = _owners(spans, len(lines))
+    owned = defaultdict(list)
+    for number, owner in enumerate(owners):
+        owned[owner].append(number)
+
+    functions = []
+    for index, span in enumerate(spans):
+        numbers = owned[index] if owners[span.start] == index else [span.start, *owned[index]]
+        metrics = count(numbers, span.cyclomatic, span.parameters, nesting.get(span.start, 0))
+        functions.append(Function(span.name, span.start, span.end, metrics))
+
+    decisions = reading.outside_decisions + sum(span.cyclomatic - 1 for span in spans)
+    most_parameters = max((span.parameters for span in spans), default=0)
+    return Measurement(
+        metrics=count(range(1, len(lines) + 1), 1 + decisions, most_parameters, 0),
+        functions=tuple(functions),
+        code=tuple(CodeLine(n, depth, owners[n], TOKEN_SEPARATOR.join(tokens[n])) for n, depth in nesting.items()),
+        silenced=SILENCER in text and any(_silences(lines[n - 1]) for n in reading.comment_lines if n <= len(lines)),
+    )
+
+
+def _silences(line: str) -> bool:
+    """The comment must open with the marker, so that prose about it silences nothing."""
+    return re.search(rf"(?:#|//|/\*|^\s*\*)[\s*]*{SILENCER}(?![\w-])", line) is not None
