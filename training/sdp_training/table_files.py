@@ -43,6 +43,8 @@ class Grid:
 def read_grid(path: Path, label_names: Collection[str]) -> Grid:
     """A CSV file's header is known by the label's name, which tells it from a title above it."""
     text = read_text(path)
+    if not text.strip():
+        raise SdpError("the file is empty")
     if data_mark := ARFF_DATA.search(text):
         return arff_grid(text[: data_mark.end()], text[data_mark.end() :])
     if ARFF_ATTRIBUTE.search(text):
@@ -106,8 +108,8 @@ def find_header(lines: list[str], label_names: Collection[str]) -> tuple[str, Re
     ]
     if not candidates:
         raise SdpError(
-            f"no header line has a column called {' or '.join(label_names)} beside others; name the label "
-            "with --label, and separate columns with commas, semicolons, tabs or bars"
+            f"found no header line with a label column ({', '.join(label_names)}); name yours with --label, "
+            "and separate columns with commas, semicolons, tabs or bars"
         )
     return max(candidates, key=lambda candidate: len(candidate[1].cells))
 
@@ -144,5 +146,7 @@ def fitted(record: Record, header: tuple[str, ...]) -> Record:
     if len(record.cells) == len(header):
         return record
     if any(record.cells[len(header) :]) or any(header[len(record.cells) :]):
-        raise SdpError(f"line {record.line} has {len(record.cells)} cells, but the header has {len(header)}")
+        raise SdpError(
+            f"line {record.line} should have the header's {len(header)} cells, not {len(record.cells)}"
+        )
     return Record(record.line, (record.cells + ("",) * len(header))[: len(header)])
