@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from sdp_hook.terminal import note
 
+GATE_TRIPPED = 1
 COULD_NOT_JUDGE = 2
 INTERRUPTED = 130
 PIPE_CLOSED = 141
@@ -33,4 +34,11 @@ def exit_status(program: str, run: Callable[[], int]) -> int:
         return COULD_NOT_JUDGE
     except KeyboardInterrupt:
         return INTERRUPTED
+    except Exception:
+        # Python's own status for a crash is 1, which here would mean "risky".
+        import traceback
+
+        for line in traceback.format_exc().split("\n"):
+            note(line)
+        return COULD_NOT_JUDGE
     return status

@@ -1,9 +1,13 @@
-"""Safe text, notes and progress for a terminal or a log."""
+"""Safe text, notes, progress and output for a terminal or a log."""
 
+import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 Item = TypeVar("Item")
 
@@ -36,3 +40,28 @@ def with_progress(items: Iterable[Item], total: int, label: str) -> Iterator[Ite
         yield item
     if line and in_place:
         print(" " * len(line), end="\r", file=sys.stderr, flush=True)
+
+
+def wants_colour() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+@contextmanager
+def open_output(path: Path | None, *, for_people: bool) -> Iterator[Callable[[str], None]]:
+    """Reports for programs are UTF-8 whatever the locale. A run that fails early leaves the file alone."""
+    encoding = sys.stdout.encoding if for_people and path is None else "utf-8"
+    with ExitStack() as stack:
+
+        @cache
+        def stream() -> BinaryIO:
+            if path is None:
+                return sys.stdout.buffer
+            path.parent.mkdir(parents=True, exist_ok=True)
+            return stack.enter_context(path.open("wb"))
+
+        def write(text: str) -> None:
+            stream().write(text.encode(encoding, "backslashreplace"))
+            stream().flush()
+
+        yield write
+        write("")

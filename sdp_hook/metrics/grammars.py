@@ -54,7 +54,9 @@ GRAMMARS = {
         "tree_sitter_kotlin",
         "language",
         functions=_words("function_declaration secondary_constructor anonymous_initializer getter setter"),
-        decisions=_words("if_expression for_statement while_statement do_while_statement catch_block when_entry"),
+        decisions=_words(
+            "if_expression for_statement while_statement do_while_statement catch_block when_entry"
+        ),
         deciding_tokens=_words("&& || ?:"),
         strings=_words("string_literal multiline_string_literal character_literal"),
     ),

@@ -31,7 +31,11 @@ def _java_compact_constructors(tokens: Iterable[str]) -> Iterator[str]:
         if not token.isspace():
             if previous == "record":
                 records.add(token)
-            if token == "{" and previous in records and before not in ("extends", "implements", "permits", ","):
+            if (
+                token == "{"
+                and previous in records
+                and before not in ("extends", "implements", "permits", ",")
+            ):
                 yield from "()"
             before, previous = previous, token
         yield token

@@ -85,7 +85,9 @@ def measure(path: str, text: str) -> Measurement:
         starts = [number for number in numbers if number in tokens]
         depth = max(0, max(map(nesting.__getitem__, starts), default=0) - outer_nesting)
         halstead = halstead_counts(chain.from_iterable(map(tokens.__getitem__, starts)), reserved)
-        return Metrics(nloc, comments, len(numbers) - nloc - comments, cyclomatic, depth, parameters, *halstead)
+        return Metrics(
+            nloc, comments, len(numbers) - nloc - comments, cyclomatic, depth, parameters, *halstead
+        )
 
     spans = [span._replace(end=min(span.end, len(lines))) for span in reading.spans]
     spans = sorted((s for s in spans if 1 <= s.start <= s.end), key=lambda s: (s.start, -s.end))
@@ -105,8 +107,11 @@ def measure(path: str, text: str) -> Measurement:
     return Measurement(
         metrics=count(range(1, len(lines) + 1), 1 + decisions, most_parameters, 0),
         functions=tuple(functions),
-        code=tuple(CodeLine(n, depth, owners[n], TOKEN_SEPARATOR.join(tokens[n])) for n, depth in nesting.items()),
-        silenced=SILENCER in text and any(_silences(lines[n - 1]) for n in reading.comment_lines if n <= len(lines)),
+        code=tuple(
+            CodeLine(n, depth, owners[n], TOKEN_SEPARATOR.join(tokens[n])) for n, depth in nesting.items()
+        ),
+        silenced=SILENCER in text
+        and any(_silences(lines[n - 1]) for n in reading.comment_lines if n <= len(lines)),
     )
 
 

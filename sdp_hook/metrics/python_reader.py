@@ -60,7 +60,9 @@ def _functions(text: str) -> Reading:
             reading.outside_decisions += scope.complexity - 1
         else:
             end = node.end_lineno or node.lineno
-            reading.spans.append(Span(node.name, node.lineno, end, scope.complexity, _parameter_count(node.args)))
+            reading.spans.append(
+                Span(node.name, node.lineno, end, scope.complexity, _parameter_count(node.args))
+            )
     return reading
 
 

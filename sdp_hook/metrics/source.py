@@ -1,9 +1,9 @@
 """Bytes to source text, within the limits of what we measure."""
 
 import re
+import stat
 from itertools import accumulate
-
-from charset_normalizer import from_bytes
+from pathlib import Path
 
 from sdp_hook.errors import Unreadable
 
@@ -19,7 +19,20 @@ def check_size(size: int) -> None:
         raise Unreadable(f"larger than the limit of {MAX_BYTES // 1_000_000} MB")
 
 
+def read_file(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Unreadable("not a regular file")
+        check_size(status.st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise Unreadable(f"could not be read ({error.strerror})") from error
+
+
 def source_text(content: bytes) -> str:
+    from charset_normalizer import from_bytes  # imported late: a fully cached scan decodes nothing
+
     check_size(len(content))
     # Code looks like noise to the library's test for prose, so that test gets a single byte to look at.
     text = str(from_bytes(content, steps=1, chunk_size=1, threshold=99, cp_isolation=ENCODINGS).best())

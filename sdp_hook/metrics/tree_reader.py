@@ -65,7 +65,10 @@ def _span(node: Node, parent: Node) -> Span:
 
 
 def _is_default_arm(node: Node) -> bool:
-    return node.type in ("when_entry", "switch_expression_arm") and node.children[0].type in ("else", "discard")
+    return node.type in ("when_entry", "switch_expression_arm") and node.children[0].type in (
+        "else",
+        "discard",
+    )
 
 
 def read(text: str, dialect: str) -> Reading:

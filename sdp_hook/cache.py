@@ -1,0 +1,86 @@
+"""A disposable store inside git's own folder.
+
+Keys name content (a blob, a commit), so no rebase or branch switch can make an entry stale. A cache that
+cannot be read or written only costs time.
+"""
+
+import json
+import sqlite3
+import sys
+import zlib
+from collections.abc import Iterable, Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sdp_hook import FEATURE_VERSION, __version__
+
+MAX_BYTES = 500_000_000
+LOCK_WAIT_SECONDS = 2.0
+KEYS_PER_QUERY = 500
+# Each interpreter parses a different Python.
+PREFIX = f"{__version__}/{FEATURE_VERSION}/{sys.version_info.minor}/"
+
+
+def pack(value: object) -> bytes:
+    return zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1)
+
+
+def unpack(packed: bytes) -> Any:
+    return json.loads(zlib.decompress(packed))
+
+
+def _checksum(key: str, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key.encode()))
+
+
+@dataclass(frozen=True)
+class Cache:
+    path: Path | None = None
+    max_bytes: int = MAX_BYTES
+
+    def _connect(self, path: Path) -> "closing[sqlite3.Connection]":
+        return closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS))
+
+    def _discard_if_damaged(self, error: Exception) -> None:
+        busy = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_BUSY", "SQLITE_LOCKED"))
+        if self.path and not busy and "no such table" not in str(error):
+            with suppress(OSError):
+                self.path.unlink()
+
+    def get(self, keys: Iterable[str]) -> dict[str, bytes]:
+        wanted = [PREFIX + key for key in keys]
+        found: dict[str, bytes] = {}
+        try:
+            if not (wanted and self.path and self.path.exists()):
+                return found
+            with self._connect(self.path) as database:
+                for start in range(0, len(wanted), KEYS_PER_QUERY):
+                    batch = wanted[start : start + KEYS_PER_QUERY]
+                    query = f"SELECT key, value, checksum FROM entries WHERE key IN ({','.join('?' * len(batch))})"
+                    for key, value, checksum in database.execute(query, batch):
+                        if isinstance(value, bytes) and checksum == _checksum(str(key), value):
+                            found[key.removeprefix(PREFIX)] = value
+        except (sqlite3.Error, OSError, UnicodeError) as error:
+            self._discard_if_damaged(error)
+        return found
+
+    def put(self, entries: Mapping[str, bytes]) -> None:
+        if not (entries and self.path):
+            return
+        rows = [(PREFIX + key, value, _checksum(PREFIX + key, value)) for key, value in entries.items()]
+        try:
+            self.path.parent.mkdir(exist_ok=True)
+            if self.path.exists() and self.path.stat().st_size > self.max_bytes:
+                self.path.unlink()
+            with self._connect(self.path) as database, database:
+                database.execute("PRAGMA synchronous = OFF")  # the checksums catch what a power cut does
+                database.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value, checksum)")
+                database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
+        except (sqlite3.Error, OSError, UnicodeError) as error:
+            self._discard_if_damaged(error)
+
+
+def cache_in(git_folder: Path) -> Cache:
+    return Cache(git_folder / "sdp-hook" / "cache.sqlite")

@@ -1,0 +1,143 @@
+"""Reads a change from git as edits to measured files."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sdp_hook import git
+from sdp_hook.edits import Edit, edit_between, own_part, without_moves
+from sdp_hook.errors import Unreadable
+from sdp_hook.languages import language_of
+from sdp_hook.measuring import Outcome, Source, blob_source, file_source, measure_all
+from sdp_hook.metrics.source import source_text
+from sdp_hook.metrics.values import Measurement
+from sdp_hook.report import NEWLY_SILENCED, SILENCED, Skipped
+from sdp_hook.selection import verdicts
+from sdp_hook.terminal import with_progress
+from sdp_hook.workspace import Workspace
+
+IN_WORK_TREE = "work tree"
+
+
+class FileEdit(NamedTuple):
+    path: str
+    old_path: str | None  # None for a new file
+    edit: Edit
+
+
+@dataclass(frozen=True)
+class Change:
+    """Deleted files are not in it, though code that moved out of them counts as moved."""
+
+    files: Sequence[FileEdit]
+    skipped: Sequence[Skipped]
+
+
+class Versions(NamedTuple):
+    """A file after the change, before it, and in each other parent of a merge."""
+
+    new: git.Entry
+    old: git.Entry
+    others: Sequence[git.Entry] = ()
+
+
+def committed_versions(repository: git.Repository, base: str, head: str) -> list[Versions]:
+    return [Versions(new, old) for old, new in git.differences(repository, base, head)]
+
+
+def staged_versions(repository: git.Repository, base: str) -> list[Versions]:
+    """During a merge, a file that equals any parent's is that parent's work."""
+    merged = git.commits_being_merged(repository)
+    others = [{new.path: old for old, new in git.differences(repository, other, None)} for other in merged]
+    return [
+        Versions(new, old, [other[new.path] for other in others])
+        for old, new in git.differences(repository, base, None)
+        if all(new.path in other for other in others)
+    ]
+
+
+def work_tree_versions(repository: git.Repository, base: str) -> list[Versions]:
+    """We compare the files ourselves, because git would run the repository's filters on them."""
+    staged = {new.path: old for old, new in git.differences(repository, base, None)}
+    originals = {entry.path: entry for entry in git.tree_entries(repository, base)} | staged
+    found = []
+    with git.open_blobs(repository) as blobs:
+        for path in filter(language_of, sorted({*git.work_tree_paths(repository), *staged})):
+            old = originals.get(path, git.Entry(path, git.ABSENT, ""))
+            file = repository.root / path
+            if not (file.is_file() or file.is_symlink()):
+                found.append(Versions(git.Entry(path, git.ABSENT, ""), old))
+            elif path in staged or _differs(file_source(repository.root, path, False), old, blobs):
+                found.append(Versions(git.Entry(path, "100644", IN_WORK_TREE), old))
+    return found
+
+
+def _differs(source: Source | str, old: git.Entry, blobs: git.Blobs) -> bool:
+    if isinstance(source, str) or old.mode == git.ABSENT:
+        return old.mode != git.SYMLINK
+    with suppress(Unreadable):
+        return source.blob != old.blob and source_text(source.read()) != source_text(blobs.read(old.blob))
+    return True
+
+
+def _present(entry: git.Entry) -> bool:
+    return entry.mode not in (git.ABSENT, git.SUBMODULE)
+
+
+def _sides(versions: Versions) -> list[git.Entry | None]:
+    """The entries to measure. An earlier version that was no source file counts as empty."""
+    new, old, others = versions
+    earlier = [
+        e if _present(e) and e.mode != git.SYMLINK and language_of(e.path) else None for e in (old, *others)
+    ]
+    return [new if _present(new) else None, *earlier]
+
+
+def _edit_or_reason(outcomes: Sequence[Outcome]) -> Edit | str:
+    after, *earlier = outcomes
+    if isinstance(after, str):
+        return after
+    measured = [outcome for outcome in earlier if isinstance(outcome, Measurement)]
+    if after.silenced:
+        return SILENCED if any(version.silenced for version in measured) else NEWLY_SILENCED
+    if len(measured) < len(earlier):
+        return "its previous version: " + next(outcome for outcome in earlier if isinstance(outcome, str))
+    edit = edit_between(measured[0], after)
+    for other in measured[1:]:
+        edit = own_part(edit, other)
+    return edit
+
+
+def read_change(workspace: Workspace, listed: Sequence[Versions]) -> Change:
+    repository = workspace.require_repository()
+    by_path = {versions.new.path: versions for versions in listed if language_of(versions.new.path)}
+    verdict = verdicts(workspace.settings.selection, repository, list(by_path))
+    results: dict[str, Edit | str] = {p: reason for p in by_path if (reason := verdict[p].reason_to_skip)}
+    sides = {path: _sides(versions) for path, versions in by_path.items() if path not in results}
+
+    def sources(blobs: git.Blobs) -> Iterator[Source | str]:
+        for path, entries in sides.items():
+            for entry in filter(None, entries):
+                if entry.blob == IN_WORK_TREE:
+                    yield file_source(repository.root, path, verdict[path].vouched_for)
+                else:
+                    yield blob_source(blobs, entry, verdict[path].vouched_for)
+
+    with git.open_blobs(repository) as blobs:
+        outcomes = measure_all(sources(blobs), workspace.cache, workspace.jobs, with_code=True)
+        for path, entries in with_progress(sides.items(), len(sides), "Measuring file"):
+            results[path] = _edit_or_reason([next(outcomes) if entry else Measurement() for entry in entries])
+        next(outcomes, None)  # lets the workers go
+
+    edits = {path: edit for path, edit in results.items() if isinstance(edit, Edit)}
+    edits = dict(zip(edits, without_moves(list(edits.values())), strict=True))
+    remaining = {path: versions for path, versions in by_path.items() if _present(versions.new)}
+    return Change(
+        files=[
+            FileEdit(path, versions.old.path if _present(versions.old) else None, edits[path])
+            for path, versions in remaining.items()
+            if path in edits and (edits[path].hunks or not versions.others)
+        ],
+        skipped=[Skipped(path, reason) for path in remaining if isinstance(reason := results[path], str)],
+    )

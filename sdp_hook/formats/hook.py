@@ -1,0 +1,57 @@
+"""What the hook says: a few lines for each risky file, and otherwise nothing."""
+
+import os
+from collections.abc import Iterator
+
+from sdp_hook.formats.text import heading, where, wrapped
+from sdp_hook.report import Explanation, Finding, Level, Report, at_least
+from sdp_hook.wording import counted
+from sdp_hook.workspace import is_within
+
+
+def _entry(
+    finding: Finding, explanation: Explanation, colour: bool, advised: set[str], label: str = ""
+) -> Iterator[str]:
+    yield from heading(finding, colour, label)
+    yield from wrapped(where(explanation.place), "  ", "    ")
+    for reason in explanation.reasons:
+        yield from wrapped(reason.text, "  - ")
+    steps = [reason.advice for reason in explanation.reasons] or [
+        "Read the change once more, and test what it adds."
+    ]
+    step = next((step for step in steps if step not in advised), steps[0])
+    advised.add(step)
+    yield from wrapped(step, "  Next: ")
+
+
+def render(report: Report, lowest: Level, colour: bool) -> str:
+    if not report.shown:
+        return ""
+    advised: set[str] = set()
+    lines = ["sdp-scan: the chance that a bug fix rewrites this change within a year"]
+    for finding, explanation in report.shown:
+        lines += _entry(finding, explanation, colour, advised)
+    if hidden := sum(at_least(finding.level, lowest) for finding in report.files) - len(report.shown):
+        lines.append(f"And {counted(hidden, 'more file')} like these; --top N shows more.")
+    lines += [line for note in report.notes for line in wrapped(note)]
+    return "\n".join([*lines, ""])
+
+
+def render_overview(report: Report, paths: frozenset[str], colour: bool) -> str:
+    advised: set[str] = set()
+    return "".join(
+        f"{line}\n"
+        for rank, (finding, explanation) in enumerate(report.shown, 1)
+        if is_within(finding.path, paths)
+        for line in _entry(finding, explanation, colour, advised, f" (number {rank} as it stands)")
+    )
+
+
+def way_past_gate(gate: str, action: str) -> str:
+    bypass = f"SKIP=sdp-scan git {action}" if os.environ.get("PRE_COMMIT") else f"git {action} --no-verify"
+    lines = [
+        f"Blocked by fail-on {gate}. Once you have looked, go ahead with:",
+        f"  {bypass}",
+        'To silence a file for good, give it the comment "sdp-scan: ignore".',
+    ]
+    return "\n".join([*lines, ""])

@@ -1,0 +1,1 @@
+"""What git remembers of each file: `log` reads the commits, `timeline` turns them into features."""
