@@ -14,7 +14,7 @@ function fileFacts({ language, lines, complexity, change }) {
 function fileHeading(file) {
   return element("header", {},
     element("div", {},
-      element("h2", {}, element("span", { class: "muted" }, folderName(file.path)), fileName(file.path)),
+      element("h2", {}, folderLabel(file.path), fileName(file.path)),
       element("p", { class: "muted" }, fileFacts(file))),
     element("p", { class: `verdict ${file.level}` },
       element("strong", {}, file.percent), element("span", {}, levelMark(file.level), file.level)));

@@ -26,6 +26,12 @@ const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : 
 const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 const folderName = (path) => path.slice(0, path.lastIndexOf("/") + 1);
 
+// The folders of a path, wrapping after a slash rather than inside a name.
+function folderLabel(path) {
+  const parts = folderName(path).split(/(?<=\/)/);
+  return element("span", { class: "muted" }, ...parts.flatMap((part) => [part, element("wbr", {})]));
+}
+
 // Each level has its own shape as well as its own colour.
 const levelMark = (level) => element("span", { class: `mark ${level}`, "aria-hidden": "true" });
 

@@ -39,6 +39,7 @@ function showFindings(report) {
     if (!panel.checkVisibility()) {
       byId("sheet-body").replaceChildren(fileDetail(file, report.labels));
       sheet.showModal();
+      sheet.scrollTop = 0;
     }
   }
 

@@ -4,9 +4,9 @@ const SKIPPED_SHOWN_AT_ONCE = 10;
 
 function levelCard({ level, count, fixRate }, noun) {
   return element("li", { class: "card" },
-    element("span", { class: "level-name" }, levelMark(level), level),
+    element("span", {}, levelMark(level), level),
     element("strong", {}, grouped(count)),
-    fixRate && element("span", { class: "muted" }, `${fixRate} of such ${noun} were later fixed`));
+    fixRate && element("span", { class: "muted" }, `${fixRate} of such ${noun} got a fix`));
 }
 
 function skippedGroup({ reason, byRule, paths }) {

@@ -13,8 +13,7 @@ function numberColumn(title, value, { kind = "", sign = "", first = DESCENDING }
 }
 
 function pathCell({ path }) {
-  return [element("button", { type: "button", tabindex: -1 },
-    element("span", { class: "muted" }, folderName(path)), element("wbr", {}), element("b", {}, fileName(path)))];
+  return [element("button", { type: "button", tabindex: -1 }, folderLabel(path), element("b", {}, fileName(path)))];
 }
 
 function riskCell({ level, percent }) {

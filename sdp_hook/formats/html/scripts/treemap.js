@@ -4,6 +4,7 @@
 const FOLDER_TITLE = 20;
 const FOLDER_PADDING = 3;
 const TITLED = { width: 64, height: 52 };
+const MARKED = { width: 19, height: 19 };
 const NAMED = { width: 48, height: 20 };
 const NAMED_WITH_RISK = { width: 48, height: 38 };
 
@@ -41,7 +42,9 @@ function placed(tile, { x, y, width, height }) {
 
 function fileTile(file, box, shade) {
   const tile = element("div", { class: `tile ${file.level}` },
-    fits(box, NAMED) && element("span", {}, fileName(file.path)),
+    fits(box, NAMED)
+      ? element("span", {}, fileName(file.path))
+      : file.level === "high" && fits(box, MARKED) && levelMark(file.level),
     fits(box, NAMED_WITH_RISK) && element("b", {}, levelMark(file.level), file.percent));
   return styled(tile, { "--shade": `${Math.round(shade * 100)}%` });
 }
@@ -74,11 +77,12 @@ function createTreemap({ files, isChange, levels }, { onZoom, onChoose }) {
   const shadeOf = shading(files);
   const nodes = new WeakMap();
   let tiles = new Map();
-  let view;
+  let view, drawnWidth, drawnHeight;
 
   function draw() {
     const focused = nodes.get(document.activeElement);
-    const box = { x: 0, y: 0, width: Math.max(map.clientWidth, 1), height: Math.max(map.clientHeight, 1) };
+    [drawnWidth, drawnHeight] = [map.clientWidth, map.clientHeight];
+    const box = { x: 0, y: 0, width: drawnWidth, height: drawnHeight };
     const fragment = new DocumentFragment();
     tiles = new Map();
     for (const [node, place] of laidOut(view.folder, box)) {
@@ -143,7 +147,9 @@ function createTreemap({ files, isChange, levels }, { onZoom, onChoose }) {
   for (const type of ["pointerover", "focusin"]) map.addEventListener(type, (event) => read(nodeAt(event)));
   map.addEventListener("pointerleave", () => read(null));
   map.addEventListener("focusout", () => read(nodes.get(map.querySelector(":scope > :hover"))));
+  styled(map, { "--files": files.length });
   new ResizeObserver(() => {
+    if (map.clientWidth === drawnWidth && map.clientHeight === drawnHeight) return;
     draw();
     mark();
   }).observe(map);
