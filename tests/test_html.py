@@ -163,7 +163,7 @@ def test_summary_notes_and_skipped_files(show):
     page = show(replace(PROJECT, files=[*PROJECT.files, unexplained], skipped=skipped, notes=["Be warned."]))
     assert texts(page, "#facts") == ["sdp-scan · 5 files · commit 0123456789ab · full git history"]
     assert texts(page, "#levels strong") == ["1", "1", "3"]
-    assert texts(page, "#levels .muted")[0] == "61% of such files got a fix"
+    assert texts(page, "#levels .muted")[0] == "In the model's data, 61% got a fix"
     assert texts(page, "#notes li") == ["Be warned.", "The map and the table leave out 1 file (--top N)."]
     assert texts(page, "#skipped summary") == ["too large 1 file", "test 2 files"]
     assert texts(page, "#skipped [open] pre") == ["big.c"]

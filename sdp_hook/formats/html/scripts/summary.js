@@ -2,11 +2,11 @@
 
 const SKIPPED_SHOWN_AT_ONCE = 10;
 
-function levelCard({ level, count, fixRate }, noun) {
+function levelCard({ level, count, fixRate }) {
   return element("li", { class: "card" },
     element("span", {}, levelMark(level), level),
     element("strong", {}, grouped(count)),
-    fixRate && element("span", { class: "muted" }, `${fixRate} of such ${noun} got a fix`));
+    fixRate && element("span", { class: "muted" }, `In the model's data, ${fixRate} got a fix`));
 }
 
 function skippedGroup({ reason, byRule, paths }) {
@@ -26,7 +26,7 @@ function showSummary({ isChange, facts, levels, notes, files, skipped }) {
   byId("meaning").textContent = files.length
     ? `A percentage is the chance that a bug fix ${event} within a year.`
     : `No ${isChange ? "changed files" : "files"} to judge.`;
-  if (files.length) byId("levels").append(...levels.map((level) => levelCard(level, isChange ? "changes" : "files")));
+  if (files.length) byId("levels").append(...levels.map(levelCard));
   byId("notes").append(...notes.map((note) => element("li", {}, note)));
   byId("skipped").hidden = !skipped.length;
   for (const group of skipped) byId("skipped").append(skippedGroup(group));
