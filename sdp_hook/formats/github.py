@@ -1,0 +1,48 @@
+"""Workflow commands, which GitHub Actions turns into annotations."""
+
+from collections import Counter
+
+from sdp_hook.formats.alerts import clipped, message_lines, risky
+from sdp_hook.report import Level, Report
+from sdp_hook.terminal import printable
+
+KINDS: dict[Level, str] = {"high": "warning", "elevated": "notice"}
+# GitHub drops a step's further annotations of a kind, and cuts a longer message short.
+MAX_PER_KIND = 10
+MAX_MESSAGE = 4_000
+
+
+def _data(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    # The runner restores line breaks, so such a file still gets its annotation.
+    return printable(_data(text).replace(":", "%3A").replace(",", "%2C"))
+
+
+def command(kind: str, *lines: str, **properties: object) -> str:
+    message = clipped("\n".join(map(printable, lines)), MAX_MESSAGE)
+    listed = ",".join(f"{name}={_property(str(value))}" for name, value in properties.items())
+    return f"::{kind}{listed and ' '}{listed}::{_data(message)}\n"
+
+
+def render(report: Report) -> str:
+    counts: Counter[Level] = Counter()
+    commands = []
+    for finding, explanation in sorted(risky(report), key=lambda pair: -pair[0].risk):
+        counts[finding.level] += 1
+        if counts[finding.level] <= MAX_PER_KIND:
+            commands.append(
+                command(
+                    KINDS[finding.level],
+                    *message_lines(report.mode, finding, explanation),
+                    file=finding.path,
+                    line=explanation.place.line,
+                    endLine=explanation.place.end_line,
+                    title=f"{finding.level.capitalize()} defect risk",
+                )
+            )
+    if left_out := counts.total() - len(commands):
+        commands.append(f"GitHub shows {MAX_PER_KIND} annotations of a kind: {left_out:,} more left out.\n")
+    return "".join(commands)

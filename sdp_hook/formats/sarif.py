@@ -1,0 +1,63 @@
+"""SARIF 2.1.0, with what GitHub's code scanning needs beyond the schema."""
+
+import re
+from typing import Any
+from urllib.parse import quote
+
+from sdp_hook import __version__
+from sdp_hook.formats.alerts import EVENTS, RULES, as_json, fingerprint, message_lines, risky
+from sdp_hook.report import Explanation, Finding, Level, Mode, Report
+from sdp_hook.terminal import printable
+
+SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+SEVERITIES: dict[Level, str] = {"high": "warning", "elevated": "note"}
+MAX_RESULTS = 25_000
+HELP = (
+    "This is a prediction, not a known bug. Review the place named first, and test what it does. "
+    'To silence a file, give it the comment "sdp-scan: ignore".'
+)
+
+
+def _message(text: str) -> dict[str, str]:
+    """In SARIF's plain text, brackets make a link and braces a placeholder."""
+    return {"text": re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[][\\]", r"\\\g<0>", text))}
+
+
+def _rule(mode: Mode) -> dict[str, Any]:
+    subject = "change" if mode == "change" else "file"
+    return {
+        "id": RULES[mode],
+        "shortDescription": {"text": f"This {subject} is more likely than most to need a bug fix"},
+        "fullDescription": {"text": f"A model gives a raised chance that {EVENTS[mode]}."},
+        "help": {"text": HELP},
+        "properties": {"tags": ["maintainability"]},
+    }
+
+
+def _result(mode: Mode, finding: Finding, explanation: Explanation) -> dict[str, Any]:
+    place = explanation.place
+    location = {
+        "artifactLocation": {"uri": quote(finding.path, errors="surrogateescape")},
+        # GitHub wants columns. We know only lines, and that the last one is not empty.
+        "region": {"startLine": place.line, "startColumn": 1, "endLine": place.end_line, "endColumn": 2},
+    }
+    return {
+        "ruleId": RULES[mode],
+        "ruleIndex": 0,
+        "level": SEVERITIES[finding.level],
+        "message": _message(" ".join(message_lines(mode, finding, explanation))),
+        "locations": [{"physicalLocation": location}],
+        "partialFingerprints": {"ruleAndPath/v1": fingerprint(mode, finding.path)},
+        "properties": {"risk": finding.risk, "level": finding.level},
+    }
+
+
+def render(report: Report) -> str:
+    unread = [f"Skipped {item.path}: {item.reason}" for item in report.skipped if not item.by_rule]
+    notes = [{"level": "note", "message": _message(printable(text))} for text in (*report.notes, *unread)]
+    run = {
+        "tool": {"driver": {"name": "sdp-hook", "version": __version__, "rules": [_rule(report.mode)]}},
+        "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
+        "results": [_result(report.mode, *pair) for pair in risky(report)[:MAX_RESULTS]],
+    }
+    return as_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
