@@ -1,0 +1,104 @@
+name: sdp-hook
+description: Says which changed files are likely to need a bug fix, and why.
+branding:
+  icon: alert-triangle
+  color: orange
+
+inputs:
+  fail-on:
+    description: Fail the job if a file reaches this level (never, high or elevated). By default the settings decide, and without any it is never.
+    default: ""
+  paths:
+    description: Files and folders to judge, one a line, from the repository's root. By default, all.
+    default: ""
+  model:
+    description: A folder with a model from sdp-train fit.
+    default: ""
+  comment:
+    description: Comment on a pull request if a file reaches this level (never, high or elevated).
+    default: high
+  comment-key:
+    description: A name that keeps this job's comment apart from other jobs'.
+    default: ""
+  token:
+    description: Fetches history and writes the comment.
+    default: ${{ github.token }}
+  sarif-file:
+    description: Also write SARIF to this file.
+    default: ""
+  working-directory:
+    description: Where the repository is checked out, if actions/checkout was given a path.
+    default: ""
+
+outputs:
+  level:
+    description: The highest level of any changed file (low, elevated or high).
+    value: ${{ steps.judge.outputs.level }}
+  risky-files:
+    description: How many changed files are elevated or high.
+    value: ${{ steps.judge.outputs.risky-files }}
+  report:
+    description: The path of the JSON report.
+    value: ${{ steps.judge.outputs.report }}
+
+# Python always runs with -I, so that nothing is imported from the checkout or from PYTHONPATH.
+# With update-environment off, each step has to tell it where its own shared library is.
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.13"
+        update-environment: false
+
+    - id: environment
+      name: Name the environment
+      shell: bash
+      env:
+        SDP_PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        export LD_LIBRARY_PATH="${SDP_PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/github/install.py" locate >> "$GITHUB_OUTPUT"
+
+    - id: cache
+      if: steps.environment.outputs.ready != 'true'
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.environment.outputs.folder }}
+        key: ${{ steps.environment.outputs.key }}
+
+    - name: Install sdp-hook
+      shell: bash
+      env:
+        SDP_PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        export LD_LIBRARY_PATH="${SDP_PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/github/install.py" install
+
+    # Saved now, because a job that the gate fails saves nothing at its end.
+    - if: steps.environment.outputs.ready != 'true' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
+      with:
+        path: ${{ steps.environment.outputs.folder }}
+        key: ${{ steps.environment.outputs.key }}
+
+    - id: judge
+      name: Judge the change
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        SDP_PYTHON: ${{ steps.python.outputs.python-path }}
+        SDP_OWN_PYTHON: ${{ steps.environment.outputs.python }}
+        SDP_FAIL_ON: ${{ inputs.fail-on }}
+        SDP_PATHS: ${{ inputs.paths }}
+        SDP_MODEL: ${{ inputs.model }}
+        SDP_COMMENT: ${{ inputs.comment }}
+        SDP_COMMENT_KEY: ${{ inputs.comment-key }}
+        SDP_SARIF_FILE: ${{ inputs.sarif-file }}
+        SDP_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+      run: |
+        export LD_LIBRARY_PATH="${SDP_PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        "$SDP_OWN_PYTHON" -I -m sdp_hook.github --fail-on="$SDP_FAIL_ON" --paths="$SDP_PATHS" \
+          --model="$SDP_MODEL" --comment="$SDP_COMMENT" --comment-key="$SDP_COMMENT_KEY" \
+          --sarif-file="$SDP_SARIF_FILE" --working-directory="$SDP_WORKING_DIRECTORY"
