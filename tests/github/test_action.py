@@ -81,11 +81,11 @@ def documented_workflow_and_more():
     """The docs' workflow, then the Action again: from its cache, with inputs and a gate."""
     workflow = yaml.safe_load(workflow_in(ROOT / "docs/ci.md").replace("\non:", '\n"on":'))
     job = workflow["jobs"]["sdp-hook"]
-    checkout, action = job["steps"]
+    _checkout, action = job["steps"]
     given = {"fail-on": "high", "paths": "app\nlib", "comment-key": "$(gate) 'x", "sarif-file": "sdp.sarif"}
     facts = "${{ steps.gate.outcome }} ${{ steps.gate.outputs.level }} ${{ steps.gate.outputs.risky-files }}"
     job["steps"] = [
-        checkout,
+        {"run": 'cp -a "$CLONE/." .'},  # act's own checkout leaves out .git
         {"run": SURROUNDINGS % "before"},
         action,
         {"run": 'rm -r "$RUNNER_TEMP"/sdp-hook-*; echo PIP_NO_INDEX=1 >> "$GITHUB_ENV"'},
@@ -117,6 +117,7 @@ def test_the_documented_workflow_runs_from_a_depth_one_merge_commit(jobs, github
         "SHA_REF": pull.merge,
         "BASE_PYTHON": Path(sys.base_prefix, "bin", "python3"),
         "PYTHONPATH": ".",
+        "CLONE": clone.path,
         "KEPT": kept,
     }
     command = [
