@@ -119,7 +119,7 @@ def _meaning(report: Report, has_reasons: bool) -> str:
     if measured:
         subjects = "changes" if report.mode == "change" else "files"
         overall = f" ({percent(rates['all'])} of all)" if "all" in rates else ""
-        sentences.append(f"In the model's tests, that befell {', '.join(measured)} {subjects}{overall}.")
+        sentences.append(f"In the model's tests, this happened to {', '.join(measured)} {subjects}{overall}.")
     if has_reasons:
         sentences.append("A reason's size is its SHAP value in log-odds: +0.69 doubles the odds.")
     return f"<sub>{' '.join(sentences).replace('<', '&lt;')}</sub>"

@@ -1,0 +1,86 @@
+"""How many real pull requests would get a comment, beside two rules that only count lines.
+
+    python benchmarks/pull_requests.py [--each N] [--comments DIR] CLONE...
+
+Replays each clone's newest merged pull requests of two or more commits. It writes nothing in the clones.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+from sdp_hook import git
+from sdp_hook.cache import cache_in
+from sdp_hook.formats import markdown
+from sdp_hook.github.comment import deserves_comment
+from sdp_hook.github.inputs import COMMENT_FROM
+from sdp_hook.judging import judge_branch
+from sdp_hook.report import Report, View
+from sdp_hook.workspace import EVERYTHING, find_workspace
+
+LARGE = 100
+RULES: dict[str, Callable[[Report], bool]] = {
+    "comment": lambda report: deserves_comment(report, COMMENT_FROM, "never"),
+    "comment: elevated": lambda report: deserves_comment(report, "elevated", "never"),
+    f"a file gains {LARGE} lines": lambda report: any(
+        finding.change and finding.change.added >= LARGE for finding in report.files
+    ),
+    "any source file": lambda report: bool(report.files),
+}
+
+
+def pull_requests(repository: git.Repository) -> Iterator[tuple[str, str]]:
+    """The base and the head of each, newest first."""
+    asked = (
+        "rev-list",
+        "--first-parent",
+        "--merges",
+        "--parents",
+        "--grep=^Merge pull request",
+        "HEAD",
+        "--",
+    )
+    for _, base, head, *_ in map(str.split, repository.run(*asked).splitlines()):
+        if int(repository.run("rev-list", "--count", "--no-merges", head, f"^{base}", "--")) > 1:
+            yield base, head
+
+
+def replay(clone: Path, count: int) -> list[Report]:
+    with tempfile.TemporaryDirectory() as scratch:
+        workspace = replace(find_workspace([clone]), cache=cache_in(Path(scratch)))
+        return [
+            judge_branch(workspace, base, head, EVERYTHING, View(lowest="elevated"))
+            for base, head in islice(pull_requests(workspace.require_repository()), count)
+        ]
+
+
+def row(name: str, reports: Sequence[Report]) -> str:
+    counts = (sum(map(rule, reports)) for rule in RULES.values())
+    shares = (f"{count} ({count / max(len(reports), 1):.0%})" for count in counts)
+    return f"| {name} | {len(reports)} | {' | '.join(shares)} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("clones", nargs="+", type=Path, metavar="CLONE")
+    parser.add_argument("--each", type=int, default=30, metavar="N", help="pull requests from each clone")
+    parser.add_argument("--comments", type=Path, metavar="DIR", help="write the comments here")
+    arguments = parser.parse_args()
+    print(f"| repository | pull requests | {' | '.join(RULES)} |\n|{' --- |' * (len(RULES) + 2)}")
+    everything = []
+    for clone in arguments.clones:
+        reports = replay(clone, arguments.each)
+        print(row(clone.name, reports), flush=True)
+        everything += reports
+        for report in filter(RULES["comment"], reports if arguments.comments else []):
+            arguments.comments.mkdir(parents=True, exist_ok=True)
+            path = arguments.comments / f"{clone.name}-{report.commit}.md"
+            path.write_text(markdown.render(report), encoding="utf-8")
+    print(row("all", everything))
+
+
+if __name__ == "__main__":
+    main()
