@@ -20,7 +20,7 @@ def run(options: Options) -> None:
         datasets.load(name, options.data_dir) for name in datasets.choose("shap-2023", options.datasets)
     ]
     trials = run_trials(tables, options)
-    write_report(trials, options)
+    write_report(trials, tables, options)
     write_figures(trials, options.output / "figures")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import shap
-from matplotlib import colormaps, pyplot, rc_context
+from matplotlib import colormaps, pyplot
 from matplotlib.figure import Figure
 
 from sdp_hook.storage import write_atomically
@@ -89,8 +89,8 @@ def beeswarms(explained: dict[str, shap.Explanation], title: str) -> Figure:
 
 
 def force_plot(explained: shap.Explanation) -> Figure:
-    # shap's own labels run into each other at the default size.
-    with rc_context({"font.size": 9}):
+    # shap divides by zero when neither side has two features, and then labels them all, which is right.
+    with np.errstate(divide="ignore", invalid="ignore"):
         figure: Figure = shap.plots.force(
             explained[FORCE_ROW], matplotlib=True, show=False, figsize=(16, 3), text_rotation=20
         )

@@ -5,11 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 from sdp_hook.storage import write_atomically
 from sdp_training.studies.runner import Options
-from sdp_training.studies.shap2023.classifiers import BASELINE
+from sdp_training.studies.shap2023.classifiers import BASELINE, BASELINE_FEATURE
 from sdp_training.studies.shap2023.trials import Trial
+from sdp_training.tables import Table, without_duplicates
 
 # The paper's Tables 4 to 15. It gives AUC only in plots.
 PAPER_ACCURACY = Path(__file__).with_name("paper_accuracy.csv")
@@ -26,12 +28,12 @@ commoner class. The columns "published" and "clean" are means over the four sear
 PROFILE_NAMES = {"quick": "quick (a reduced grid search)", "full": "full (the paper's grid)"}
 
 
-def write_report(trials: Sequence[Trial], options: Options) -> None:
+def write_report(trials: Sequence[Trial], tables: Sequence[Table], options: Options) -> None:
     results = results_frame(trials, options.profile)
     content = results.to_csv(index=False, float_format="%.4g", lineterminator="\n")
     write_atomically(options.output / "results.csv", content.encode())
     sections = {
-        "Data sets, as a mean over the eleven classifiers": by_dataset(results),
+        "Data sets, as a mean over the eleven classifiers": by_dataset(results, tables),
         "Classifiers, as a mean over the data sets": by_model(results),
         "Variants, as a mean over both": by_variant(results),
         "Features with the largest share of mean absolute SHAP value in three boosters": top_features(trials),
@@ -75,7 +77,13 @@ def classifiers_and_lines(key: str, results: pd.DataFrame) -> tuple[pd.DataFrame
     return mean_by(key, results[~is_baseline]), mean_by(key, results[is_baseline])
 
 
-def by_dataset(results: pd.DataFrame) -> pd.DataFrame:
+def lines_auc_on_all_rows(table: Table) -> float:
+    """Counting lines needs no training, so this shows how far the one test set strays from the whole."""
+    distinct = without_duplicates(table)
+    return float(roc_auc_score(distinct.labels, distinct.rows[:, table.features.index(BASELINE_FEATURE)]))
+
+
+def by_dataset(results: pd.DataFrame, tables: Sequence[Table]) -> pd.DataFrame:
     published, published_lines = classifiers_and_lines("dataset", searched(results, "published"))
     clean, clean_lines = classifiers_and_lines("dataset", searched(results, "clean"))
     frame = pd.DataFrame(
@@ -88,10 +96,13 @@ def by_dataset(results: pd.DataFrame) -> pd.DataFrame:
             "clean accuracy, majority": clean.majority_accuracy,
             "clean AUC": clean.auc,
             "clean AUC, lines": clean_lines.auc,
+            "AUC, lines on all distinct rows": pd.Series(
+                {table.name: lines_auc_on_all_rows(table) for table in tables}
+            ),
         }
     )
     frame.loc["mean"] = frame.mean()
-    return frame
+    return frame.rename_axis("dataset")
 
 
 def by_model(results: pd.DataFrame) -> pd.DataFrame:
