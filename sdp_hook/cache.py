@@ -58,7 +58,7 @@ class Cache:
             with self._connect(self.path) as database:
                 for start in range(0, len(wanted), KEYS_PER_QUERY):
                     batch = wanted[start : start + KEYS_PER_QUERY]
-                    query = f"SELECT key, value, checksum FROM entries WHERE key IN ({','.join('?' * len(batch))})"
+                    query = f"SELECT * FROM entries WHERE key IN ({','.join('?' * len(batch))})"
                     for key, value, checksum in database.execute(query, batch):
                         if isinstance(value, bytes) and checksum == _checksum(str(key), value):
                             found[key.removeprefix(PREFIX)] = value

@@ -2,7 +2,7 @@
 
 from sdp_hook.changes import Change, FileEdit
 from sdp_hook.features.change import change_features
-from sdp_hook.history.timeline import History
+from sdp_hook.features.history import History
 from sdp_hook.places import place_in_change
 from sdp_hook.report import ChangeFacts
 from sdp_hook.scoring import Candidate

@@ -139,5 +139,5 @@ def read_change(workspace: Workspace, listed: Sequence[Versions]) -> Change:
             for path, versions in remaining.items()
             if path in edits and (edits[path].hunks or not versions.others)
         ],
-        skipped=[Skipped(path, reason) for path in remaining if isinstance(reason := results[path], str)],
+        skipped=[Skipped(path, str(results[path])) for path in remaining if path not in edits],
     )

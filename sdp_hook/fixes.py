@@ -5,7 +5,8 @@ import re
 # "fix(parser): ...", "BUG: ...", "docs: ...": the author has already said what kind of commit it is.
 _TYPED = re.compile(r"\W*(?P<kind>[a-z]+)(?:\((?P<scope>[^)]*)\))?!?[:\]]")
 _OTHER_KINDS = frozenset(
-    "build chore ci deps doc docs enh feat feature lint perf refactor release style test tests tst types typing".split()
+    """build chore ci deps doc docs enh feat feature lint perf refactor release style test tests
+    tst types typing""".split()
 )
 _SAYS_FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?(?![- ](?:size|width|length|point))|bugs?)\b")
 _NAMES_A_FAULT = re.compile(
@@ -22,8 +23,10 @@ _NOT_ABOUT_BEHAVIOUR = re.compile(
     r"""\b(?:typos?|spelling|misspell\w*|grammar|wording|docs?|(?:java|js|k|php|rust)docs?|docstrings?
     |documentation|readme|changelog|lint(?:s|ing)?|clippy|flake8|pep8|pylint|checkstyle|(?:find|spot)bugs
     |(?:code|coding)\ style|tests?|testcases?|flaky|flakiness|ci|(?:compiler?|build)\ warnings?)\b
-    |\bfix\w*\ (?:up\ |an?\ |the\ |some\ |more\ )?(?:comments?|style|formatting|indentation|whitespace|warnings?
-    |mypy|eslint|rubocop|typing|type\ hints|specs?|build|links?|examples?|merge|conflicts?|review)\b(?=\W*$|\ (?:in|on|for|of|errors?|issues?|offenses?)\b|\ \(\#)""",
+    |\bfix\w*\ (?:up\ |an?\ |the\ |some\ |more\ )?(?:comments?|style|formatting
+    |indentation|whitespace|warnings?|mypy|eslint|rubocop|typing|type\ hints|specs?|build|links?
+    |examples?|merge|conflicts?|review)\b
+    (?=\W*$|\ (?:in|on|for|errors?|issues?|offenses?)\b|\ \(\#)""",
     re.VERBOSE,
 )
 # What comes with a fix does not make it a fix to the tests or the docs.

@@ -1,9 +1,10 @@
-"""`sdp-scan` as a commit or push hook: silent unless a change is high, and never in the way without a gate."""
+"""`sdp-scan` as a commit or push hook: silent unless a change is high, and advisory without a gate."""
 
 import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from sdp_hook import git
@@ -26,7 +27,7 @@ UNSPLIT_LENGTH = 28_000
 def _judge_push(
     workspace: Workspace, base: str | None, tip: str, scopes: frozenset[str], view: View
 ) -> Report:
-    """With no base the remote has none of this history. That is old code, so only its last commit is judged."""
+    """With no base, the whole history is being pushed. That is old code, so only the tip is judged."""
     if base:
         return judge_branch(workspace, base, tip, scopes, view)
     repository = workspace.require_repository()
@@ -36,15 +37,15 @@ def _judge_push(
 
 
 def _newest_published(repository: git.Repository, tip: str, remote_tip: str | None) -> str | None:
-    """Where the commits that no remote has yet branch off. A merge of a published branch moves it up."""
-    known = filter(None, [remote_tip and git.find_commit(repository, remote_tip)])
-    listed = repository.run(
-        "rev-list", "--boundary", "--topo-order", tip, "--not", "--remotes", *known, "--"
-    ).split()
+    """The commit that the unpublished work stands on."""
+    known = git.find_commit(repository, remote_tip) if remote_tip else None
+    published = ("--remotes", known) if known else ("--remotes",)
+    listed = repository.run("rev-list", "--boundary", tip, "--not", *published, "--").split()
     edges = [name[1:] for name in listed if name.startswith("-")]
     if not edges:
         return None if listed else tip
-    return repository.run("rev-list", "-1", "--date-order", *edges, "--").strip()
+    # If the branch merged another, start from that one, so that its work is not laid at this author's door.
+    return min(repository.run("merge-base", "--independent", *edges).split(), key=lambda edge: edge == known)
 
 
 def _pushes_from_git(workspace: Workspace, view: View) -> Iterator[Report]:
@@ -107,9 +108,7 @@ def _verdict(workspace: Workspace, arguments: Namespace) -> tuple[str, bool]:
 def _gate_among(argv: Sequence[str]) -> str | None:
     """Read on its own, so that a mistake in another option does not open the gate."""
     words = [part for word in argv for part in word.split("=", 1)]
-    return next(
-        (value for option, value in zip(words, words[1:], strict=False) if option == "--fail-on"), None
-    )
+    return next((value for option, value in pairwise(words) if option == "--fail-on"), None)
 
 
 def run(argv: Sequence[str]) -> int:

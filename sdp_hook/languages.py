@@ -35,9 +35,9 @@ _RESERVED = {
     # A `.h` file is as likely to hold C++.
     "c": f"{_C} {_CPP}",
     "cpp": f"{_C} {_CPP}",
-    "java": f"""{_OBJECTS} public private protected final abstract interface enum extends implements import
-        package throws instanceof synchronized volatile transient native assert void boolean byte char short
-        int long float double var""",
+    "java": f"""{_OBJECTS} public private protected final abstract interface enum extends implements
+        import package throws instanceof synchronized volatile transient native assert void boolean byte
+        char short int long float double var""",
     "javascript": f"{_OBJECTS} {_JAVASCRIPT}",
     "typescript": f"""{_OBJECTS} {_JAVASCRIPT} interface enum implements namespace declare abstract readonly
         public private protected as keyof satisfies""",
@@ -56,11 +56,12 @@ _RESERVED = {
     "php": f"""{_OBJECTS} function fn elseif foreach as match use namespace public private protected final
         abstract readonly const interface trait extends implements instanceof echo yield and or xor global
         endif endforeach endwhile endfor endswitch""",
-    "swift": """func let var guard switch case default while repeat do try catch throw throws defer class struct
-        enum protocol extension import init in is as where public private internal fileprivate static final
-        override mutating async await""",
-    "scala": """def val var match case while do then try catch finally throw new class object trait extends with
-        import package private protected override implicit given using lazy sealed final abstract yield""",
+    "swift": """func let var guard switch case default while repeat do try catch throw throws defer class
+        struct enum protocol extension import init in is as where public private internal fileprivate
+        static final override mutating async await""",
+    "scala": """def val var match case while do then try catch finally throw new class object trait extends
+        with import package private protected override implicit given using lazy sealed final abstract
+        yield""",
 }
 
 

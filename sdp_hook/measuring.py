@@ -1,9 +1,7 @@
 """Measures many files: from the cache where it can, and on several cores where that pays."""
 
 import hashlib
-import signal
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -16,6 +14,7 @@ from sdp_hook.languages import extension_of
 from sdp_hook.metrics.source import check_shape, read_file, source_text
 from sdp_hook.metrics.values import CodeLine, Function, Measurement, Metrics
 from sdp_hook.selection import reason_from_content
+from sdp_hook.workers import Workers
 
 BATCH_FILES = 200
 # Below this, starting workers takes longer than they save.
@@ -89,31 +88,8 @@ def _unpacked(summary: bytes, code: bytes | None) -> Outcome:
     )
 
 
-class _Workers(ExitStack):
-    """Starts processes the first time that a batch is worth it."""
-
-    def __init__(self, count: int) -> None:
-        super().__init__()
-        self._count = count
-        self._map: Callable[..., Iterator[tuple[bytes, bytes]]] = map
-
-    def measure(self, jobs: Sequence[Job]) -> Iterator[tuple[bytes, bytes]]:
-        worth_it = len(jobs) > 1 and sum(len(content) for _, content, _ in jobs) > PARALLEL_BYTES
-        if self._map is map and self._count > 1 and worth_it:
-            from concurrent.futures import ProcessPoolExecutor
-
-            pool = ProcessPoolExecutor(self._count, initializer=_ignore_interrupts)
-            self.callback(pool.shutdown, cancel_futures=True)
-            self._map = partial(pool.map, chunksize=4)
-        return self._map(_measure_packed, jobs)
-
-
-def _ignore_interrupts() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-
 def _measure_batch(
-    batch: Sequence[Source | str], cache: Cache, workers: _Workers, with_code: bool
+    batch: Sequence[Source | str], cache: Cache, workers: Workers, with_code: bool
 ) -> list[Outcome]:
     sources = {source.key: source for source in batch if isinstance(source, Source)}
     parts = ("summary", "code") if with_code else ("summary",)
@@ -125,8 +101,10 @@ def _measure_batch(
                 jobs[key] = (source.path, source.read(), source.vouched_for)
             except Unreadable as error:
                 failures[key] = str(error)
-    fresh = {}
-    for key, (summary, code) in zip(jobs, workers.measure(list(jobs.values())), strict=True):
+    if len(jobs) > 1 and sum(len(content) for _, content, _ in jobs.values()) > PARALLEL_BYTES:
+        workers.start()
+    fresh: dict[str, bytes] = {}
+    for key, (summary, code) in zip(jobs, workers.map(_measure_packed, list(jobs.values())), strict=True):
         fresh |= {f"summary/{key}": summary, f"code/{key}": code}
     cache.put(fresh)
     packed |= fresh
@@ -143,6 +121,6 @@ def measure_all(
 ) -> Iterator[Outcome]:
     """One outcome for each source, in order. A reason given in place of a source passes through."""
     pending = iter(sources)
-    with _Workers(jobs) as workers:
+    with Workers(jobs) as workers:
         while batch := list(islice(pending, BATCH_FILES)):
             yield from _measure_batch(batch, cache, workers, with_code)

@@ -91,15 +91,13 @@ def _numbers(table: Mapping[str, Any], names: Iterable[str]) -> dict[str, float]
 
 def _from_card(card: Any, folder: Path) -> Model:
     if card["format_version"] > FORMAT_VERSION:
-        raise SdpError(
-            f"the model in {folder} has a newer format ({card['format_version']}): upgrade sdp-hook"
-        )
+        raise SdpError(f"the model in {folder} has a newer format: upgrade sdp-hook")
     if card["format_version"] != FORMAT_VERSION:
         raise ValueError("unknown format version")
     if card["feature_version"] != FEATURE_VERSION:
         raise SdpError(
-            f"the model in {folder} was trained on version {card['feature_version']} of the features, and this "
-            f"sdp-hook measures version {FEATURE_VERSION}: train it again"
+            f"the model in {folder} was trained on version {card['feature_version']} of the features, "
+            f"and this sdp-hook measures version {FEATURE_VERSION}: train it again"
         )
     content = _read(folder / _forest_name(f"{int(card['forest_sha256'], 16):064x}"))
     if hashlib.sha256(content).hexdigest() != card["forest_sha256"]:

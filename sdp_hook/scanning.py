@@ -5,8 +5,8 @@ from functools import partial
 
 from sdp_hook import git
 from sdp_hook.features.code import file_features
+from sdp_hook.features.history import History
 from sdp_hook.history.past import Past
-from sdp_hook.history.timeline import History
 from sdp_hook.languages import language_of
 from sdp_hook.listing import list_sources
 from sdp_hook.measuring import Source, blob_source, file_source, measure_all

@@ -24,7 +24,6 @@ from sdp_hook.report import (
     at_least,
 )
 from sdp_hook.treeshap import explain
-from sdp_hook.wording import number
 from sdp_hook.workspace import Workspace
 
 MAX_REASONS = 3
@@ -50,9 +49,9 @@ def reasons_from(
     reasons: dict[str, Reason] = {}
     for name, contribution in sorted(contributions.items(), key=lambda item: -item[1]):
         feature, value = CATALOGUE[name], values[name]
-        stands_out = (value - typical[name]) * feature.direction > 0 and number(value) != number(
-            typical[name]
-        )
+        stands_out = (value - typical[name]) * feature.direction > 0 and feature.shown(
+            value
+        ) != feature.shown(typical[name])
         if contribution >= MIN_CONTRIBUTION and feature.advice and stands_out:
             text = feature.describe(value, typical[name])
             reasons.setdefault(feature.family, Reason(name, value, contribution, text, feature.advice, line))

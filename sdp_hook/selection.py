@@ -37,7 +37,8 @@ _GENERATED_HEADER = re.compile(
       (?:auto-?|automatically\ |machine[-\ ])?generated\b
     | (?:code\ |file\ )?(?:auto-?|automatically\ )generated\ (?:by|from|file|code|with)\b
     | (?:code\ |file\ )?(?:auto-?)?generated\b[^\n]{0,200}\bdo\ not\ (?:edit|modify)
-    | do\ not\ (?:edit|modify)\b[^\n]{0,200}generated\b | generated\ by\ (?:django|the\ protocol\ buffer)\b)"""
+    | do\ not\ (?:edit|modify)\b[^\n]{0,200}generated\b
+    | generated\ by\ (?:django|the\ protocol\ buffer)\b)"""
 )
 HEADER_LINES = 30
 MINIFIED_LINE_LENGTH = 500

@@ -16,7 +16,7 @@ class Touched(NamedTuple):
 
 
 def touched_functions(edit: Edit) -> list[Touched]:
-    """Names alone cannot pair overloads, callbacks or renamed functions, so the lines that they share vote."""
+    """Names cannot pair overloads, callbacks or renamed functions, so the lines that they share vote."""
     added: dict[int, list[CodeLine]] = {
         hunk.anchor.function: [] for hunk in edit.hunks if hunk.anchor and not hunk.added
     }

@@ -6,10 +6,13 @@ def number(value: float) -> str:
     return f"{round(value):,}" if abs(value) >= 10 else f"{round(value, 1) + 0.0:g}"
 
 
-def counted(count: float, noun: str, plural: str = "") -> str:
-    shown = number(count)
-    return f"{shown} {noun if shown == '1' else plural or noun + 's'}"
+def counted(count: float, noun: str) -> str:
+    return inflected(f"{{}} {noun}(s)", number(count))
 
 
 def percent(share: float) -> str:
-    return "<1%" if share < 0.005 else f"{share:.0%}"
+    return "<1%" if share < 0.005 else f"{min(share, 0.99) if share < 1 else share:.0%}"
+
+
+def inflected(sentence: str, shown: str) -> str:
+    return sentence.format(shown).replace("(s)", "" if shown == "1" else "s")

@@ -1,23 +1,183 @@
-"""Every feature: its family, its plain wording and the advice that goes with it."""
+"""Every feature: its family, its plain wording, and the advice that goes with it."""
 
 from typing import NamedTuple
 
-from sdp_hook.metrics.values import Metrics
-from sdp_hook.wording import number
+from sdp_hook.history.log import DAY, WINDOW, YEAR
+from sdp_hook.wording import inflected, number, percent
+
+_YEARS = WINDOW // YEAR
 
 
 class Feature(NamedTuple):
-    family: str
     label: str
+    # The shipped models are held to this: +1 if more can only raise the risk, -1 if it can only lower it.
     direction: int = 0
-    advice: str = ""
+    # A feature with no family is context. It moves the score, but gives no reason and no advice.
+    family: str = ""
+    sentence: str = ""  # `{}` is the value, and `(s)` is there unless the value is 1
+    unit: str = ""
+
+    @property
+    def advice(self) -> str:
+        return ADVICE.get(self.family, "")
+
+    def shown(self, value: float) -> str:
+        if self.unit == "days" and value >= WINDOW // DAY:
+            return f"over {_YEARS} years"
+        return percent(value) if self.unit == "share" else number(value)
 
     def describe(self, value: float, typical: float) -> str:
-        return f"{self.label}: {number(value)} (typical: {number(typical)})"
+        said = (
+            "The file is new"
+            if self.label == _AGE and not value
+            else inflected(self.sentence, self.shown(value))
+        )
+        return f"{said} (typical: {self.shown(typical)})"
 
 
-CODE = {name: Feature("size", name, 1, "Split it.") for name in Metrics().with_derived()}
-HISTORY = {name: Feature("history", name, 1, "Read its recent fixes.") for name in ("activity", "fixes")}
-CHANGE = {name: Feature("change", name, 1, "Test the new code.") for name in ("added", "removed", "hunks")}
-CATALOGUE = CODE | HISTORY | CHANGE
-SUPPLIED = {"function": CODE, "file": CODE | HISTORY, "change": CATALOGUE}
+# A report gives at most one reason from each family.
+ADVICE = {
+    "size": "Move a part that changes for its own reasons into its own file.",
+    "branching": "Test the rarer branches, or split the most tangled function.",
+    "churn": "Find out why it keeps changing, and cover that with tests.",
+    "fixes": "Read its latest fixes (git log) for a cause that they share.",
+    "neighbours": "Check how it works with the files that are fixed alongside it.",
+    "youth": "Young code has met few real inputs: try the unusual ones.",
+    "new code": "Re-read the new code, and test it with empty and bad input.",
+    "new branching": "Check that a test takes each new branch, both ways.",
+    "tangled place": "Trace the paths through this function that reach your edit.",
+    "scatter": "Check that the edits agree, and that no like place was missed.",
+}
+_AGE = "days since the file was added"
+
+CODE = {
+    "nloc": Feature("lines of code", 1, "size", "Has {} line(s) of code"),
+    "function_lines": Feature("lines of code in functions", 1, "size", "Has {} line(s) of code in functions"),
+    "functions": Feature("functions", 1, "size", "Has {} function(s)"),
+    "volume": Feature("Halstead volume", 1, "size", "Is a lot to read: Halstead volume {}"),
+    "distinct_operands": Feature(
+        "different names and values", 1, "size", "Uses {} different names and values"
+    ),
+    "distinct_operators": Feature(
+        "different operators", 1, "size", "Uses {} different operators and keywords"
+    ),
+    "operands": Feature("names and values", 1, "size", "Has {} names and values"),
+    "operators": Feature("operators", 1, "size", "Has {} operators and keywords"),
+    "length": Feature("Halstead length", 1, "size", "Has {} operators and operands"),
+    "vocabulary": Feature("Halstead vocabulary", 1, "size", "Uses {} different operators and operands"),
+    "difficulty": Feature("Halstead difficulty", 1, "size", "Is dense: Halstead difficulty {}"),
+    "effort": Feature("Halstead effort", 1, "size", "Is a lot to follow: Halstead effort {}"),
+    "cyclomatic": Feature("McCabe complexity", 1, "branching", "Has a complexity of {} in all"),
+    "max_cyclomatic": Feature(
+        "highest complexity of a function", 1, "branching", "Has a function of complexity {}"
+    ),
+    "nesting": Feature("nesting depth", 1, "branching", "Nests {} deep"),
+    "parameters": Feature("most parameters of a function"),
+    "time": Feature("Halstead time"),
+    "content": Feature("Halstead content"),
+    "error_estimate": Feature("Halstead error estimate"),
+    "maintainability": Feature("maintainability index"),
+    "comment_lines": Feature("comment lines"),
+    "blank_lines": Feature("blank lines"),
+}
+PLACE = {"auxiliary": Feature("is an example, script or benchmark", -1)}
+
+HISTORY = {
+    "activity": Feature(
+        "work on it, against the average", 1, "churn", "Gets {} times the average file's work"
+    ),
+    "recent_activity": Feature(
+        "recent work on it, against the average", 1, "churn", "Lately gets {} times the average file's work"
+    ),
+    "activity_rank": Feature(
+        "share of active files with less work",
+        1,
+        "churn",
+        "Is worked on more than {} of active files",
+        "share",
+    ),
+    "commits": Feature("commits in the last year", 1, "churn", "Changed in {} commit(s) in the last year"),
+    "days_since_change": Feature(
+        "days since its last change", -1, "churn", "Last changed {} day(s) ago", "days"
+    ),
+    "fixes": Feature(
+        f"fixes in {_YEARS} years", 1, "fixes", f"Fixed {{}} time(s) in the last {_YEARS} years"
+    ),
+    "days_since_fix": Feature("days since its last fix", -1, "fixes", "Last fixed {} day(s) ago", "days"),
+    "fix_lean": Feature(
+        "share of fixes, against the repository's",
+        1,
+        "fixes",
+        "Its commits are fixes {} times as often as others'",
+    ),
+    "partner_fixes": Feature(
+        "fixes to files that change with it",
+        1,
+        "neighbours",
+        "Files changed with it get {} times the average fixes",
+    ),
+    "folder_fixes": Feature(
+        "fixes in its folder, against the average",
+        1,
+        "neighbours",
+        "Files in its folder get {} times the average fixes",
+    ),
+    "folder_lean": Feature(
+        "its folder's share of fixes, against the whole",
+        1,
+        "neighbours",
+        "Its folder's commits are fixes {} times as often as others'",
+    ),
+    "folder_activity": Feature("work in its folder, against the average", 1),
+    "age": Feature(_AGE, -1, "youth", "The file is {} day(s) old", "days"),
+}
+
+CHANGE = {
+    "added": Feature("lines of code added", 1, "new code", "Adds {} line(s) of code"),
+    "fresh_lines": Feature("added lines unlike any other", 1, "new code", "Adds {} line(s) of original code"),
+    "added_volume": Feature("Halstead volume added", 1, "new code", "Adds a lot to read: Halstead volume {}"),
+    "added_operands": Feature(
+        "different names and values added", 1, "new code", "The added code uses {} different names and values"
+    ),
+    "added_operators": Feature(
+        "different operators added", 1, "new code", "The added code uses {} different operators and keywords"
+    ),
+    "added_calls": Feature(
+        "calls and brackets added", 1, "new code", "Adds {} calls and bracketed expressions"
+    ),
+    "tokens_gained": Feature(
+        "different tokens used more than before",
+        1,
+        "new code",
+        "Brings in {} different names, values and operators",
+    ),
+    "new_names": Feature(
+        "names and values new to the file", 1, "new code", "Uses {} names and values new to the file"
+    ),
+    "volume_growth": Feature(
+        "growth of functions' Halstead volume", 1, "new code", "Grows its functions' Halstead volume by {}"
+    ),
+    "nloc_growth": Feature("growth of functions' lines", 1, "new code", "Grows its functions by {} line(s)"),
+    "added_branches": Feature("conditions added", 1, "new branching", "Writes {} condition(s)"),
+    "cyclomatic_growth": Feature(
+        "growth of functions' complexity", 1, "new branching", "Raises its functions' complexity by {} in all"
+    ),
+    "added_nesting": Feature("nesting depth of added code", 1, "tangled place", "Adds code nested {} deep"),
+    "touched_cyclomatic": Feature(
+        "highest complexity of a touched function", 1, "tangled place", "Works in a function of complexity {}"
+    ),
+    "places": Feature("places where code is added", 1, "scatter", "Adds code in {} separate places"),
+    "removed": Feature("lines of code removed", 1),
+    "repeated_share": Feature("share of added lines repeated in other files", -1),
+    "share_of_change": Feature("its share of the whole change", 1),
+    "files": Feature("source files in the whole change", -1),
+}
+
+CATALOGUE = CODE | PLACE | HISTORY | CHANGE
+_OF_WHOLE_FILES = ("function_lines", "functions", "max_cyclomatic")
+# What a scan can hand to each kind of model.
+SUPPLIED = {
+    "function": [name for name in CODE if name not in _OF_WHOLE_FILES],
+    "file": [*CODE, *PLACE, *HISTORY],
+    "change": [*CHANGE, *PLACE, *HISTORY],
+}

@@ -1,4 +1,4 @@
-"""One module for each format, with `render(report) -> str`. A format lists the findings that were explained."""
+"""One module for each format, with `render(report) -> str`. It lists `report.shown`."""
 
 from importlib import import_module
 

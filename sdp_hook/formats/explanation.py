@@ -23,7 +23,8 @@ def _contributions(finding: Finding, explanation: Explanation) -> Iterator[str]:
 
 
 def _functions(explanation: Explanation) -> Iterator[str]:
-    yield f"{'rank':>4}  {'function':<{NAME_WIDTH}} {'line':>6} {'code':>6} {'complexity':>10} {'nesting':>7} {'volume':>8}"
+    columns = f"{'line':>6} {'code':>6} {'complexity':>10} {'nesting':>7} {'volume':>8}"
+    yield f"rank  {'function':<{NAME_WIDTH}} {columns}"
     for rank, function in enumerate(explanation.functions, 1):
         name, metrics = printable(function.name), function.metrics
         if len(name) > NAME_WIDTH:

@@ -61,4 +61,5 @@ def render(report: Report) -> str:
         "skipped": [{"path": item.path, "reason": item.reason} for item in report.skipped],
         "notes": list(report.notes),
     }
-    return json.dumps(document) + "\n"
+    # The same JSON, but no longer a command to GitHub's runner if it lands in a log.
+    return json.dumps(document).replace("##[", "##\\u005b") + "\n"

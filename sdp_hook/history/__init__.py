@@ -1,1 +1,1 @@
-"""What git remembers of each file: `log` reads the commits, `timeline` turns them into features."""
+"""What git remembers of each file: `log` reads commits, `timeline` follows files, `past` serves a run."""

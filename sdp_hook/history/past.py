@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sdp_hook import git
+from sdp_hook.features.history import MIN_COMMITS, History, history_at
 from sdp_hook.history.log import WINDOW, YEAR, Landing, covers_window, ignored_commits, read_landings
-from sdp_hook.history.timeline import MIN_COMMITS, History, Timeline, build_timeline, history_at
+from sdp_hook.history.timeline import Timeline, build_timeline
 from sdp_hook.report import HistoryState
 from sdp_hook.workspace import Workspace
 

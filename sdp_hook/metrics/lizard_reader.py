@@ -1,6 +1,7 @@
 """The general reader: lizard's tokens and function finder, with its known misreadings set right."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import lizard_languages
@@ -23,22 +24,24 @@ LIZARD_EXTENSIONS = {
 }
 
 
-def _java_compact_constructors(tokens: Iterable[str]) -> Iterator[str]:
-    """Give `Name {` inside `record Name` the empty parameter list that lizard looks for."""
-    records: set[str] = set()
-    before = previous = ""
-    for token in tokens:
-        if not token.isspace():
-            if previous == "record":
-                records.add(token)
-            if (
-                token == "{"
-                and previous in records
-                and before not in ("extends", "implements", "permits", ",")
-            ):
-                yield from "()"
-            before, previous = previous, token
-        yield token
+def _java_records(tokens: Sequence[str]) -> Iterator[str]:
+    """Present `record Name(...)` as a class, and give its compact constructor an empty parameter list."""
+    if "record" not in tokens:
+        yield from tokens
+        return
+    places = [index for index, token in enumerate(tokens) if not token.isspace()]
+    rewritten = [[token] for token in tokens]
+    records = set()
+    for first, second, third in zip(places, places[1:], places[2:], strict=False):
+        before, name, after = tokens[first], tokens[second], tokens[third]
+        if before == "record" and name.isidentifier() and after[0] in "(<":
+            records.add(name)
+            rewritten[first] = ["class"]
+        elif (
+            name in records and after == "{" and before not in ("extends", "implements", "permits", ",", ".")
+        ):
+            rewritten[second] += "()"
+    yield from chain.from_iterable(rewritten)
 
 
 def _rust_false_branches(tokens: Iterable[str]) -> Iterator[str]:
@@ -54,15 +57,15 @@ def _rust_false_branches(tokens: Iterable[str]) -> Iterator[str]:
             previous = token
 
 
-CORRECTIONS: dict[str, Callable[[Iterable[str]], Iterator[str]]] = {
-    "java": _java_compact_constructors,
+CORRECTIONS: dict[str, Callable[[Sequence[str]], Iterator[str]]] = {
+    "java": _java_records,
     "rust": _rust_false_branches,
 }
 
 
 def _record(tokens: Iterable[str], line: int, reader: Any, reading: Reading) -> list[str]:
     """Note each token and comment. lizard gets no comment back, so none can forgive or stop anything."""
-    code = []
+    code: list[str] = []
     for token in tokens:
         first = token[:1]
         if first == "\n":
@@ -101,9 +104,8 @@ def read(text: str, language: str) -> Reading:
         reader.conditions = reader.conditions - {"finally"} | {"assert"}  # as radon counts
 
     reading = Reading()
-    tokens: Iterable[str] = _record(reader.generate_tokens(text), 1, reader, reading)
-    if language in CORRECTIONS:
-        tokens = CORRECTIONS[language](tokens)
+    code = _record(reader.generate_tokens(text), 1, reader, reading)
+    tokens = CORRECTIONS[language](code) if language in CORRECTIONS else iter(code)
     for step in (preprocessing, line_counter, condition_counter):
         tokens = step(tokens, reader)
     for _ in reader(tokens, reader):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -10,6 +10,7 @@ from sdp_hook.errors import Unreadable
 from sdp_hook.languages import extension_of, language_of, reserved_words
 from sdp_hook.metrics.conditionals import without_rival_branches
 from sdp_hook.metrics.grammars import GRAMMARS
+from sdp_hook.metrics.halstead import halstead_counts
 from sdp_hook.metrics.nesting import nesting_by_line
 from sdp_hook.metrics.reading import Reading, Span
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement, Metrics
@@ -17,9 +18,6 @@ from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measure
 SILENCER = "sdp-scan: ignore"
 PREPROCESSED = frozenset({"c", "cpp", "csharp", "swift"})
 OUTSIDE = -1
-# A name or a literal, with any sigil. A pair of brackets is one operator, counted at its opening.
-OPERAND = re.compile(r"""[$@:.#]{0,2}[\w"'`]""")
-CLOSERS = frozenset(")]}")
 
 
 def _read(text: str, language: str, extension: str) -> Reading:
@@ -48,17 +46,6 @@ def _reading(text: str, language: str, extension: str) -> Reading:
     return reading
 
 
-def halstead_counts(tokens: Iterable[str], reserved: frozenset[str]) -> tuple[int, int, int, int]:
-    """Distinct operators, distinct operands, all operators, all operands."""
-    operators, operands = [], []
-    for token, count in Counter(tokens).items():
-        if token not in reserved and OPERAND.match(token):
-            operands.append(count)
-        elif token not in CLOSERS:
-            operators.append(count)
-    return len(operators), len(operands), sum(operators), sum(operands)
-
-
 def _owners(spans: Sequence[Span], line_count: int) -> list[int]:
     """The innermost function on each line. A callback leaves its first line to the code that passes it."""
     owners = [OUTSIDE] * (line_count + 1)
@@ -84,7 +71,7 @@ def measure(path: str, text: str) -> Measurement:
         nloc, comments = len(code_lines.intersection(numbers)), len(comment_lines.intersection(numbers))
         starts = [number for number in numbers if number in tokens]
         depth = max(0, max(map(nesting.__getitem__, starts), default=0) - outer_nesting)
-        halstead = halstead_counts(chain.from_iterable(map(tokens.__getitem__, starts)), reserved)
+        halstead = halstead_counts(Counter(chain.from_iterable(map(tokens.__getitem__, starts))), reserved)
         return Metrics(
             nloc, comments, len(numbers) - nloc - comments, cyclomatic, depth, parameters, *halstead
         )

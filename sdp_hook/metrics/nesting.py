@@ -6,8 +6,8 @@ It goes by indentation, which means the same with braces, without them and with 
 from collections.abc import Mapping, Sequence
 
 CONTROL_WORDS = frozenset(
-    """if else elif elsif elseif unless for foreach while until loop do repeat switch match when select guard
-    try catch except finally begin rescue ensure with""".split()
+    """if else elif elsif elseif unless for foreach while until loop do repeat switch match when
+    select guard try catch except finally begin rescue ensure with""".split()
 )
 # A control word opens a structure only after one of these. Elsewhere it is a modifier or a member's name.
 LEAD_INS = frozenset({"", "}", "=", "=>", "return", "async"})
