@@ -16,7 +16,18 @@ COMMANDS = {
     "pretrain": "rebuild the shipped models and their figures",
     "reproduce": "rerun the study of one of the two papers",
 }
-TRAIN_EXTRA = ("catboost", "git", "imblearn", "joblib", "matplotlib", "pandas", "shap", "sklearn", "xgboost")
+TRAIN_EXTRA = (
+    "catboost",
+    "git",
+    "imblearn",
+    "joblib",
+    "matplotlib",
+    "pandas",
+    "pymoo",
+    "shap",
+    "sklearn",
+    "xgboost",
+)
 
 
 def run(argv: Sequence[str] | None) -> int:

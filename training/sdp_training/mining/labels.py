@@ -10,9 +10,10 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sdp_hook.features.history import SWEEPING
 from sdp_hook.history.log import YEAR, Landing, Unit
-from sdp_hook.history.timeline import SWEEPING
 from sdp_hook.languages import language_of
+from sdp_hook.metrics.values import CodeLine
 from sdp_training.mining.patches import FilePatch
 
 HORIZON = YEAR
@@ -28,10 +29,24 @@ class Origin(NamedTuple):
     path: str
 
 
+class Owner(NamedTuple):
+    origin: Origin
+    line: int
+
+
 @dataclass(frozen=True)
 class Replay:
     lines_added: dict[Origin, int]
-    later_fixed: set[Origin]
+    # The lines that a fix rewrote, by the numbers that they had when they were written.
+    rewritten: dict[Origin, set[int]]
+
+    def later_fixed(self, origin: Origin, code: Sequence[CodeLine]) -> bool:
+        """A patch cannot tell a docstring or the inside of a block comment from code, but a reader can."""
+        numbers = self.rewritten.get(origin)
+        return numbers is not None and any(
+            not numbers.isdisjoint(range(line.number, line.number + line.text.count("\n") + 1))
+            for line in code
+        )
 
 
 def _fixed_by(unit: Unit, admits: Callable[[str], bool]) -> list[tuple[str, str]]:
@@ -63,16 +78,16 @@ def replay(
     history: Iterable[tuple[Landing, list[FilePatch] | None]], admits: Callable[[str], bool]
 ) -> Replay:
     """SZZ in one pass: track who owns each line, and blame the owner when a fix rewrites it."""
-    owners: dict[str, list[Origin | None]] = {}
-    result = Replay({}, set())
+    owners: dict[str, list[Owner | None]] = {}
+    result = Replay({}, {})
     for landing, patches in history:
         if patches is None:
             for old, new, _ in (file for unit in landing.units for file in unit.files):
                 owners[old], owners[new] = [], []
             continue
         fixed = fixed_paths(landing, admits)
-        removed: dict[bytes, deque[tuple[str, Origin | None]]] = defaultdict(deque)
-        added: list[tuple[bytes, list[Origin | None], int, Origin]] = []
+        removed: dict[bytes, deque[tuple[str, Owner | None]]] = defaultdict(deque)
+        added: list[tuple[bytes, list[Owner | None], int, Origin]] = []
         for patch, lines in [(patch, owners.pop(patch.old, [])) for patch in patches]:
             path = patch.new or patch.old
             origin, content = Origin(landing.commit, landing.time, path), _content(path)
@@ -88,11 +103,9 @@ def replay(
 
         removed.pop(b"", None)
         for text, lines, index, origin in added:
-            if text:
-                lines[index] = (
-                    removed[text].popleft()[1] if removed[text] else origin
-                )  # a move keeps its owner
+            if text:  # a line that only moved keeps its owner
+                lines[index] = removed[text].popleft()[1] if removed[text] else Owner(origin, index + 1)
         for path, owner in (line for rewritten in removed.values() for line in rewritten):
-            if owner and path in fixed and landing.time <= owner.time + HORIZON:
-                result.later_fixed.add(owner)
+            if owner and path in fixed and landing.time <= owner.origin.time + HORIZON:
+                result.rewritten.setdefault(owner.origin, set()).add(owner.line)
     return result

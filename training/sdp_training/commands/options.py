@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sdp_hook.arguments import positive
+from sdp_hook.settings import checked_pattern
+from sdp_hook.workspace import default_jobs
+from sdp_training.mining.rows import Sampling
+
+WORK = Path("sdp-work")
+
+
+def add_jobs_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=positive, default=default_jobs(), metavar="N", help="processes to use")
+
+
+def add_mining_options(parser: ArgumentParser, sampling: Sampling) -> None:
+    add = parser.add_argument_group("mining").add_argument
+    add("--fix-pattern", metavar="REGEX", help="what a fix's message holds, in place of our rules")
+    for option, default, meaning in (
+        ("--years", sampling.years, "years of commits to label"),
+        ("--changes", sampling.changed_files, "changed files to sample"),
+        ("--files", sampling.files_per_snapshot, "files to sample from each yearly snapshot"),
+    ):
+        add(option, type=positive, default=default, metavar="N", help=f"{meaning} (default: {default})")
+    add("--clones", type=Path, default=WORK / "clones", metavar="DIR", help="where URLs are cloned")
+    add_jobs_option(parser)
+
+
+def sampling_of(arguments: Namespace) -> Sampling:
+    return Sampling(arguments.years, arguments.changes, arguments.files)
+
+
+def fix_pattern_of(arguments: Namespace) -> str | None:
+    return checked_pattern(arguments.fix_pattern, "--fix-pattern")
