@@ -1,0 +1,115 @@
+import json
+
+import pytest
+
+from repos import by_path, report, scan, simple, skipped, tangled
+
+
+@pytest.fixture
+def grown(repo):
+    repo.grow_history()
+    repo.commit("Start", {"a.py": simple()})
+    return repo
+
+
+def test_staged_branch_and_commit_agree(grown):
+    grown.write({"a.py": simple() + tangled(), "new.py": simple("new")})
+    work_tree = report(grown.path, "--base", "HEAD")
+    grown.stage({})
+    staged = report(grown.path, "--staged")
+    commit = grown.commit("Add", days=0)
+    branch, single = (
+        report(grown.path, "--base", "HEAD~", "--head", "HEAD"),
+        report(grown.path, "--commits", "HEAD~.."),
+    )
+    assert work_tree["files"] == staged["files"] == branch["files"] == single["files"]
+    assert [file["path"] for file in staged["files"]] == ["a.py", "new.py"]
+    assert (staged["mode"], staged["commit"], staged["history"], single["commit"]) == (
+        "change",
+        None,
+        "full",
+        commit,
+    )
+
+
+def test_staged_reads_the_index_and_not_the_work_tree(grown):
+    grown.stage({"a.py": simple(value=2)})
+    grown.write({"a.py": tangled()})
+    assert by_path(report(grown.path, "--staged"))["a.py"]["metrics"]["nloc"] == 2
+
+
+def test_base_starts_at_the_merge_base(grown):
+    grown.git("branch", "topic")
+    grown.commit("Move on", {"main_only.py": simple()})
+    grown.git("switch", "-q", "topic")
+    grown.commit("Work", {"mine.py": simple()})
+    assert set(by_path(report(grown.path, "--base", "main"))) == {"mine.py"}
+
+
+def test_commits_gives_a_report_a_line_that_later_commits_do_not_change(grown):
+    first = grown.commit("Add", {"a.py": tangled()})
+    alone = report(grown.path, "--commits", "HEAD~..HEAD")
+    ignored = grown.git("rev-parse", "HEAD~")
+    second = grown.commit("Fix a crash", {"a.py": simple(), ".git-blame-ignore-revs": ignored})
+    lines = scan(grown.path, "--commits", "HEAD~2..HEAD", "--format", "json").out.splitlines()
+    assert [json.loads(line)["commit"] for line in lines] == [first, second]
+    assert json.loads(lines[0]) == alone
+
+
+def test_no_score_depends_on_the_paths_named_or_on_test_files(grown):
+    grown.stage({"a.py": tangled(), "b.py": tangled("other")})
+    together = by_path(report(grown.path, "--staged"))["a.py"]
+    grown.stage({"tests/test_a.py": tangled("check")})
+    assert report(grown.path, "--staged", "a.py")["files"] == [together]
+
+
+def test_utf16_is_judged_though_git_calls_it_binary(grown):
+    grown.stage({"a.py": tangled()})
+    plain = report(grown.path, "--staged")["files"]
+    grown.stage({"a.py": tangled().replace("\n", "\r\n").encode("utf-16")})
+    assert report(grown.path, "--staged")["files"] == plain
+
+
+def test_line_ends_in_the_work_tree_are_no_change(grown):
+    grown.write({"a.py": simple().replace("\n", "\r\n")})
+    assert report(grown.path, "--base", "HEAD")["files"] == []
+
+
+def test_a_newly_silenced_file_says_so(grown):
+    grown.stage({"a.py": "# sdp-scan: ignore\n" + tangled()})
+    assert skipped(report(grown.path, "--staged")) == {"a.py": "newly silenced by a comment"}
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "diff.noprefix=true", "diff.external=false", "diff.renames=false", "diff.relative=true",
+        "color.ui=always", "core.autocrlf=true", "core.quotePath=true", "log.showSignature=true",
+        "format.pretty=oneline", "i18n.logOutputEncoding=utf-16",
+    ],
+)  # fmt: skip
+def test_git_settings_change_no_result(grown, setting, monkeypatch):
+    grown.commit("Fix a crash", {"é.py": tangled()})
+    grown.git("mv", "é.py", "ü.py")
+    grown.stage({"ü.py": tangled() + simple()})
+    expected = report(grown.path / "lib", "--staged", "--no-cache")
+    grown.git("config", *setting.split("="))
+    monkeypatch.setenv("LANGUAGE", "de")
+    assert report(grown.path / "lib", "--staged", "--no-cache") == expected
+
+
+def test_nothing_from_the_repository_is_run(grown):
+    alarm = f"echo ran >> {(grown.path / 'alarm').as_posix()}; cat"
+    grown.stage({"a.py": tangled(), ".gitattributes": "*.py diff=evil filter=evil\n"})
+    grown.write({"lib/part1.py": simple(value=99)})
+    for name in (
+        "core.fsmonitor",
+        "diff.evil.textconv",
+        "diff.evil.command",
+        "filter.evil.clean",
+        "core.pager",
+    ):
+        grown.git("config", name, alarm)
+    for arguments in ("", "--staged", "--base HEAD~2", "--commits HEAD~2..HEAD"):
+        assert scan(grown.path, *arguments.split()).status == 0
+    assert not (grown.path / "alarm").exists()
