@@ -49,10 +49,7 @@ def reasons_from(
     reasons: dict[str, Reason] = {}
     for name, contribution in sorted(contributions.items(), key=lambda item: -item[1]):
         feature, value = CATALOGUE[name], values[name]
-        stands_out = (value - typical[name]) * feature.direction > 0 and feature.shown(
-            value
-        ) != feature.shown(typical[name])
-        if contribution >= MIN_CONTRIBUTION and feature.advice and stands_out:
+        if contribution >= MIN_CONTRIBUTION and feature.advice and feature.stands_out(value, typical[name]):
             text = feature.describe(value, typical[name])
             reasons.setdefault(feature.family, Reason(name, value, contribution, text, feature.advice, line))
     return list(reasons.values())[:MAX_REASONS]

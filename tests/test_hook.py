@@ -61,7 +61,7 @@ def commit(repo, *arguments, **options):
 
 def flagged(output):
     assert "could not judge" not in output
-    return re.findall(r"(?m)^\s*(?:│ )?high +\d+%  (.*)$", output)
+    return re.findall(r"(?m)^\s*(?:│ )?high +\d+%  (.*) \(\+", output)
 
 
 def test_the_manifest_matches_every_extension():
@@ -196,9 +196,9 @@ def test_pushes(hooked, tmp_path, plain):
     assert flagged(said(hooked, "git", "push", "origin", "main")) == []
 
     hooked.git("switch", "-qc", "topic")
-    hooked.commit("Mine", {"mine.py": tangled()})
+    hooked.commit("Mine", {"a.py": tangled()})
     hooked.git("switch", "-q", "main")
-    assert flagged(said(hooked, "git", "push", "origin", "topic")) == ["mine.py"]
+    assert flagged(said(hooked, "git", "push", "origin", "topic")) == ["a.py"]
 
     hooked.commit("Theirs", {"theirs.py": tangled("theirs")})
     hooked.git("push", "-q", "--no-verify", "origin", "main")

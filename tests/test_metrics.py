@@ -89,6 +89,10 @@ def test_one_function_reads_the_same_in_every_language(path):
          [("f", 1, 8, 1)]),
         ("a.rs", "fn f<T: ?Sized, F>(a: &&T)\nwhere F: for<'a> Fn(&'a T),\n{\n  g(|| 1);\n  a() || b();\n}\n",
          [("f", 1, 6, 2)]),
+        ("a.rs", "fn f<U>() where U: A, for<'a> &'a U: B {\n  impl X<U> for S {}\n  'a: for b in c {}\n}\n",
+         [("f", 1, 4, 2)]),
+        ("a.c", "int f() {\n  if (a\n#ifdef B\n  && b) {\n#else\n  ) {\n#endif\n  }\n}\nint g() { }\n",
+         [("f", 1, 9, 3), ("g", 10, 10, 1)]),
         ("a.kt", "fun f(a: Int?) = a\n\n@Marked\nfun g() { }\n", [("f", 1, 1, 1), ("g", 4, 4, 1)]),
         ("a.ts", "interface A { f(): void }\ndeclare function g(): void;\nclass B {\n  h = async <T,>(\n"
          "    a?: T,\n  ) => a ?? 1;\n}\n", [("h", 4, 6, 2)]),
@@ -172,6 +176,12 @@ def test_limits(content, reason):
         check_shape(source_text(content))
 
 
+def test_a_parse_that_runs_out_of_time_is_refused(monkeypatch):
+    monkeypatch.setattr("sdp_hook.metrics.tree_reader.MAX_PARSE_SECONDS", 0)
+    with pytest.raises(Unreadable, match="Timeout"):
+        measure("a.cs", SAMPLES["a.cs"])
+
+
 @pytest.mark.parametrize("path", SAMPLES)
 def test_damaged_source_is_still_measured_consistently(path):
     chance = random.Random(path)
@@ -199,3 +209,9 @@ def test_damaged_source_is_still_measured_consistently(path):
 )
 def test_only_a_comment_silences(path, text, silenced):
     assert measure(path, text).silenced is silenced
+
+
+@pytest.mark.parametrize("path", ["a.js", "a.cs", "a.rb", "a.kt"])
+def test_a_long_file_of_wide_characters_is_read_whole(path):
+    text = 'a = "' + "é€" * 7 + '";\n'
+    assert {line.text for line in measure(path, text * 2000).code} == {measure(path, text).code[0].text}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sdp_hook.history.log import DAY, WINDOW, YEAR
-from sdp_hook.wording import inflected, number, percent
+from sdp_hook.wording import counted, inflected, number, percent
 
 _YEARS = WINDOW // YEAR
 
@@ -16,23 +16,28 @@ class Feature(NamedTuple):
     family: str = ""
     sentence: str = ""  # `{}` is the value, and `(s)` is there unless the value is 1
     unit: str = ""
+    notable: float | None = None  # short of this, the sentence would be true but not worth reading
 
     @property
     def advice(self) -> str:
         return ADVICE.get(self.family, "")
 
-    def shown(self, value: float) -> str:
-        if self.unit == "days" and value >= WINDOW // DAY:
-            return f"over {_YEARS} years"
+    def stands_out(self, value: float, typical: float) -> bool:
+        notable = self.notable is None or (value - self.notable) * self.direction >= 0
+        return (
+            notable and (value - typical) * self.direction > 0 and self._shown(value) != self._shown(typical)
+        )
+
+    def _shown(self, value: float) -> str:
         return percent(value) if self.unit == "share" else number(value)
 
     def describe(self, value: float, typical: float) -> str:
-        said = (
-            "The file is new"
-            if self.label == _AGE and not value
-            else inflected(self.sentence, self.shown(value))
-        )
-        return f"{said} (typical: {self.shown(typical)})"
+        usual = self._shown(typical)
+        if self.unit == "days":
+            usual = f"over {_YEARS} years" if typical >= WINDOW // DAY else counted(typical, "day")
+        if self.label == _AGE and not value:
+            return f"The file is new (typical age: {usual})"
+        return f"{inflected(self.sentence, self._shown(value))} (typical: {usual})"
 
 
 # A report gives at most one reason from each family.
@@ -41,7 +46,7 @@ ADVICE = {
     "branching": "Test the rarer branches, or split the most tangled function.",
     "churn": "Find out why it keeps changing, and cover that with tests.",
     "fixes": "Read its latest fixes (git log) for a cause that they share.",
-    "neighbours": "Check how it works with the files that are fixed alongside it.",
+    "neighbours": "See whether the latest fixes around it (git log) apply here too.",
     "youth": "Young code has met few real inputs: try the unusual ones.",
     "new code": "Re-read the new code, and test it with empty and bad input.",
     "new branching": "Check that a test takes each new branch, both ways.",
@@ -69,9 +74,9 @@ CODE = {
     "effort": Feature("Halstead effort", 1, "size", "Is a lot to follow: Halstead effort {}"),
     "cyclomatic": Feature("McCabe complexity", 1, "branching", "Has a complexity of {} in all"),
     "max_cyclomatic": Feature(
-        "highest complexity of a function", 1, "branching", "Has a function of complexity {}"
+        "highest complexity of a function", 1, "branching", "Has a function of complexity {}", notable=8
     ),
-    "nesting": Feature("nesting depth", 1, "branching", "Nests {} deep"),
+    "nesting": Feature("nesting depth", 1, "branching", "Nests {} deep", notable=3),
     "parameters": Feature("most parameters of a function"),
     "time": Feature("Halstead time"),
     "content": Feature("Halstead content"),
@@ -84,10 +89,14 @@ PLACE = {"auxiliary": Feature("is an example, script or benchmark", -1)}
 
 HISTORY = {
     "activity": Feature(
-        "work on it, against the average", 1, "churn", "Gets {} times the average file's work"
+        "work on it, against the average", 1, "churn", "Gets {} times the average file's work", notable=1.5
     ),
     "recent_activity": Feature(
-        "recent work on it, against the average", 1, "churn", "Lately gets {} times the average file's work"
+        "recent work on it, against the average",
+        1,
+        "churn",
+        "Lately gets {} times the average file's work",
+        notable=1.5,
     ),
     "activity_rank": Feature(
         "share of active files with less work",
@@ -98,38 +107,44 @@ HISTORY = {
     ),
     "commits": Feature("commits in the last year", 1, "churn", "Changed in {} commit(s) in the last year"),
     "days_since_change": Feature(
-        "days since its last change", -1, "churn", "Last changed {} day(s) ago", "days"
+        "days since its last change", -1, "churn", "Last changed {} day(s) ago", "days", notable=90
     ),
     "fixes": Feature(
         f"fixes in {_YEARS} years", 1, "fixes", f"Fixed {{}} time(s) in the last {_YEARS} years"
     ),
-    "days_since_fix": Feature("days since its last fix", -1, "fixes", "Last fixed {} day(s) ago", "days"),
+    "days_since_fix": Feature(
+        "days since its last fix", -1, "fixes", "Last fixed {} day(s) ago", "days", notable=180
+    ),
     "fix_lean": Feature(
         "share of fixes, against the repository's",
         1,
         "fixes",
-        "Its commits are fixes {} times as often as others'",
+        "Its commits are fixes {} times as often as is usual here",
+        notable=1.5,
     ),
     "partner_fixes": Feature(
         "fixes to files that change with it",
         1,
         "neighbours",
         "Files changed with it get {} times the average fixes",
+        notable=1.5,
     ),
     "folder_fixes": Feature(
         "fixes in its folder, against the average",
         1,
         "neighbours",
         "Files in its folder get {} times the average fixes",
+        notable=1.5,
     ),
     "folder_lean": Feature(
         "its folder's share of fixes, against the whole",
         1,
         "neighbours",
-        "Its folder's commits are fixes {} times as often as others'",
+        "Commits to its folder are fixes {} times as often as is usual here",
+        notable=1.5,
     ),
     "folder_activity": Feature("work in its folder, against the average", 1),
-    "age": Feature(_AGE, -1, "youth", "The file is {} day(s) old", "days"),
+    "age": Feature(_AGE, -1, "youth", "The file is {} day(s) old", "days", notable=365),
 }
 
 CHANGE = {
@@ -140,7 +155,7 @@ CHANGE = {
         "different names and values added", 1, "new code", "The added code uses {} different names and values"
     ),
     "added_operators": Feature(
-        "different operators added", 1, "new code", "The added code uses {} different operators and keywords"
+        "different operators added", 1, "new code", "The added code mixes {} kinds of operator and keyword"
     ),
     "added_calls": Feature(
         "calls and brackets added", 1, "new code", "Adds {} calls and bracketed expressions"
@@ -158,15 +173,29 @@ CHANGE = {
         "growth of functions' Halstead volume", 1, "new code", "Grows its functions' Halstead volume by {}"
     ),
     "nloc_growth": Feature("growth of functions' lines", 1, "new code", "Grows its functions by {} line(s)"),
-    "added_branches": Feature("conditions added", 1, "new branching", "Writes {} condition(s)"),
+    "added_branches": Feature(
+        "conditions added", 1, "new branching", "Adds or rewrites {} condition(s)", notable=2
+    ),
     "cyclomatic_growth": Feature(
-        "growth of functions' complexity", 1, "new branching", "Raises its functions' complexity by {} in all"
+        "growth of functions' complexity",
+        1,
+        "new branching",
+        "Raises its functions' complexity by {} in all",
+        notable=2,
     ),
-    "added_nesting": Feature("nesting depth of added code", 1, "tangled place", "Adds code nested {} deep"),
+    "added_nesting": Feature(
+        "nesting depth of added code", 1, "tangled place", "Adds code nested {} deep", notable=3
+    ),
     "touched_cyclomatic": Feature(
-        "highest complexity of a touched function", 1, "tangled place", "Works in a function of complexity {}"
+        "highest complexity of a touched function",
+        1,
+        "tangled place",
+        "Works in a function of complexity {}",
+        notable=8,
     ),
-    "places": Feature("places where code is added", 1, "scatter", "Adds code in {} separate places"),
+    "places": Feature(
+        "places where code is added", 1, "scatter", "Adds code in {} separate places", notable=4
+    ),
     "removed": Feature("lines of code removed", 1),
     "repeated_share": Feature("share of added lines repeated in other files", -1),
     "share_of_change": Feature("its share of the whole change", 1),

@@ -16,9 +16,11 @@ def _entry(
     yield from wrapped(where(explanation.place), "  ", "    ")
     for reason in explanation.reasons:
         yield from wrapped(reason.text, "  - ")
-    steps = [reason.advice for reason in explanation.reasons] or [
-        "Read the change once more, and test what it adds."
-    ]
+    from sdp_hook.features.catalogue import ADVICE  # imported late: a silent hook has no use for it
+
+    # "Re-read the new code" fits every change, so any other reason's advice goes first.
+    general = ADVICE["new code"]
+    steps = sorted((reason.advice for reason in explanation.reasons), key=general.__eq__) or [general]
     step = next((step for step in steps if step not in advised), steps[0])
     advised.add(step)
     yield from wrapped(step, "  Next: ")

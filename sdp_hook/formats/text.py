@@ -24,6 +24,8 @@ def wrapped(text: str, first: str = "", rest: str | None = None) -> list[str]:
 
 
 def heading(finding: Finding, colour: bool, label: str = "") -> list[str]:
+    if finding.change and (finding.change.added or finding.change.removed):
+        label = f" (+{finding.change.added:,} -{finding.change.removed:,})"
     first, *rest = wrapped(finding.path + label, f"{finding.level:<8} {percent(finding.risk):>4}  ")
     if colour:
         first = f"\x1b[{COLOURS[finding.level]}m{finding.level}\x1b[0m{first.removeprefix(finding.level)}"

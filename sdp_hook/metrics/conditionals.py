@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 _LEXEME = re.compile(
     r"""^[ \t]*\#[ \t]*(?P<directive>\w+)(?P<condition>(?:\\\n|[^\n])*)
     |/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n]){1,4}'
-    |(?P<opens>[{(])|(?P<closes>[})])""",
+    |[{}()]""",
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
+# Unequal, so that the `) {` of a split condition does not cancel out.
+_WEIGHTS = {"{": 1000, "}": -1000, "(": 1, ")": -1}
 _RIVALS = re.compile(r"\#[ \t]*(?:el|if[ \t]+(?:0|false)\b)")
 
 
@@ -38,7 +40,7 @@ def without_rival_branches(text: str) -> str:
     for match in _LEXEME.finditer(text):
         directive = match["directive"]
         if directive is None:
-            stack[-1].balance += bool(match["opens"]) - bool(match["closes"])
+            stack[-1].balance += _WEIGHTS.get(match[0], 0)
             continue
         if directive.startswith("if"):
             stack.append(_Conditional())

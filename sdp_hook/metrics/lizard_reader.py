@@ -1,7 +1,7 @@
 """The general reader: lizard's tokens and function finder, with its known misreadings set right."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 import lizard_languages
@@ -44,14 +44,17 @@ def _java_records(tokens: Sequence[str]) -> Iterator[str]:
     yield from chain.from_iterable(rewritten)
 
 
-def _rust_false_branches(tokens: Iterable[str]) -> Iterator[str]:
-    """Hide `where`, `for<'a>`, `?Sized`, `&&T` and the `||` of a closure from the branch count."""
+def _rust_false_branches(tokens: Sequence[str]) -> Iterator[str]:
+    """Hide `where`, `for<'a>`, `impl A for B`, `?Sized`, `&&T` and a closure's `||` from the branch count."""
     previous = ""
-    for token in tokens:
-        follows_value = previous[-1:].isalnum() or previous[-1:] in (")", "]", "}", '"', "'", "?", "_")
-        prefix = not follows_value or previous in ("move", "return", "async", "in", "as")
-        in_type = previous in (":", "+", "<", "where", "dyn", "impl")
-        hidden = token == "where" or (token in ("||", "&&", "?") and prefix) or (token == "for" and in_type)
+    for token, following in pairwise([*tokens, ""]):
+        hidden = token == "where"
+        if token in ("||", "&&", "?", "for"):
+            after_name = previous[-1:].isalnum() and previous not in ("move", "return", "async", "in", "as")
+            if token == "for":
+                hidden = after_name or previous in (">", ">>") or following == "<"
+            else:
+                hidden = not (after_name or previous[-1:] in (")", "]", "}", '"', "'", "?", "_"))
         yield MemberName(token) if hidden else token
         if not token.isspace():
             previous = token
@@ -104,7 +107,9 @@ def read(text: str, language: str) -> Reading:
         reader.conditions = reader.conditions - {"finally"} | {"assert"}  # as radon counts
 
     reading = Reading()
-    code = _record(reader.generate_tokens(text), 1, reader, reading)
+    # Without an end for it to find, lizard searches the whole file again for each comment left open.
+    closed = text if language == "python" else f"{text}\n/**/"
+    code = _record(reader.generate_tokens(closed), 1, reader, reading)
     tokens = CORRECTIONS[language](code) if language in CORRECTIONS else iter(code)
     for step in (preprocessing, line_counter, condition_counter):
         tokens = step(tokens, reader)

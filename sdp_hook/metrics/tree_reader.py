@@ -1,5 +1,6 @@
 """Reads a language through its own tree-sitter grammar."""
 
+import time
 from functools import cache
 from importlib import import_module
 
@@ -8,6 +9,8 @@ from tree_sitter import Language, Node, Parser
 from sdp_hook.metrics.grammars import COMMENTS, GRAMMARS, INTERPOLATIONS, PROSE, Grammar
 from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span
 
+# Ten times what sound source of the largest size takes.
+MAX_PARSE_SECONDS = 20
 BODIES = frozenset({"block", "function_body", "arrow_expression_clause", "compound_statement"})
 PARAMETER_LISTS = frozenset({"function_value_parameters", "bracketed_parameter_list"})
 # Where a nameless function finds the name that it is bound to.
@@ -26,8 +29,21 @@ def _parser(grammar: Grammar) -> Parser:
     return Parser(Language(getattr(import_module(grammar.module), grammar.entry)()))
 
 
-def _text(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
+def _parse(grammar: Grammar, source: bytes) -> Node:
+    """Recovering from error after error can take quadratic time, so past a deadline the input runs dry."""
+    deadline = time.process_time() + MAX_PARSE_SECONDS
+
+    def feed(offset: int, _: object) -> bytes:
+        return source[offset : offset + 4096] if time.process_time() < deadline else b""
+
+    root = _parser(grammar).parse(feed).root_node
+    if time.process_time() >= deadline:
+        raise TimeoutError
+    return root
+
+
+def _text(source: bytes, node: Node) -> str:
+    return source[node.start_byte : node.end_byte].decode(errors="replace")
 
 
 def _has_body(node: Node) -> bool:
@@ -57,11 +73,13 @@ def _parameter_count(node: Node) -> int:
     return parts[:-1].count(",") + 1 if parts else 0
 
 
-def _span(node: Node, parent: Node) -> Span:
+def _span(source: bytes, node: Node, parent: Node) -> Span:
     # Annotations above the name belong to the node, but nobody calls that the function's first line.
     name = _name(node, parent)
     start = (name or node).start_point.row + 1
-    return Span(_text(name) if name else ANONYMOUS, start, node.end_point.row + 1, 1, _parameter_count(node))
+    return Span(
+        _text(source, name) if name else ANONYMOUS, start, node.end_point.row + 1, 1, _parameter_count(node)
+    )
 
 
 def _is_default_arm(node: Node) -> bool:
@@ -74,7 +92,7 @@ def _is_default_arm(node: Node) -> bool:
 def read(text: str, dialect: str) -> Reading:
     grammar = GRAMMARS[dialect]
     source = text.encode()
-    root = _parser(grammar).parse(source).root_node
+    root = _parse(grammar, source)
     reading = Reading()
     decisions = {-1: 0}  # by index into reading.spans; -1 is outside any function
 
@@ -92,11 +110,11 @@ def read(text: str, dialect: str) -> Reading:
                 elif kind in grammar.functions and _has_body(node):
                     owner = len(reading.spans)
                     decisions[owner] = 0
-                    reading.spans.append(_span(node, parent))
+                    reading.spans.append(_span(source, node, parent))
                 stack.append((iter(children), node, owner))
                 break
 
-            written = source[node.start_byte : node.end_byte].decode(errors="replace")
+            written = _text(source, node)
             token = written.strip()
             if not token:
                 continue

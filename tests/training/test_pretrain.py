@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from repos import run_main
@@ -19,6 +20,7 @@ def test_the_shipped_models_match_the_recipes_and_the_mined_rows(name):
     model, rows = shipped_model(name), load_mined(MINED).tables[RECIPES[name].subject]
     rows = fitting.usable_rows(rows, model.features)
     assert (tuple(model.features), model.name) == (RECIPES[name].features, name)
+    assert pd.to_datetime(rows.time, unit="s").dt.year.between(2010, 2026).all()
     assert model.forest.leaf_count <= MAX_LEAVES
     assert model.about["data"] == f"{len(rows)} rows from 37 repositories"
     assert fitting.risks_of(model, rows[::10]).mean() == pytest.approx(rows.fixed.mean(), abs=0.005)

@@ -61,7 +61,7 @@ def _row(candidate: Candidate, event: int, time: int, fixed: bool) -> Row:
         "fixed": int(fixed),
         "nasa": nasa,
     }
-    return facts | dict(candidate.features) | {"nloc": candidate.measurement.metrics.nloc}
+    return {"nloc": candidate.measurement.metrics.nloc, **candidate.features, **facts}
 
 
 def _file_rows(past: Past, admits: Admits, end: int, sampling: Sampling) -> Iterator[Row]:
