@@ -1,4 +1,4 @@
-"""How many real pull requests would get a comment, beside two rules that only count lines.
+"""How many real pull requests would get a comment, beside two rules that need no model.
 
     python benchmarks/pull_requests.py [--each N] [--comments DIR] CLONE...
 

@@ -108,6 +108,7 @@ def test_markdown_gives_the_verdict_then_places_reasons_and_folded_figures():
         f"   - Look at [`charge`, line 12]({FILES_URL}/app/pay.py#L12-L15) (complexity 9 → 17, 40 lines)",
         "   - adds 80 lines (typical: 4) **+0.69**",
         "   - Next: Split the change.",
+        "",
         "2. **Elevated, 20%** `app/tax.py`",
         f"   - Look at [line 3]({FILES_URL}/app/tax.py#L3-L6) (complexity 9 → 17, 40 lines)",
         "   - adds 80 lines (typical: 4) **+0.69**",

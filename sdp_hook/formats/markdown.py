@@ -11,12 +11,8 @@ from sdp_hook.report import NEWLY_SILENCED, Explanation, Finding, Level, Place, 
 from sdp_hook.wording import counted, number, percent
 
 RISKY_LEVELS: tuple[Level, ...] = ("high", "elevated")
-FIGURES = {
-    "nloc": "Lines of code",
-    "cyclomatic": "McCabe complexity",
-    "volume": "Halstead volume",
-    "difficulty": "Halstead difficulty",
-}
+# Any more columns would not fit the width of a comment.
+FIGURES = {"nloc": "Lines of code", "cyclomatic": "McCabe complexity", "volume": "Halstead volume"}
 
 
 @dataclass(frozen=True)
@@ -57,8 +53,9 @@ def _entries(shown: Sequence[tuple[Finding, Explanation]], files_url: str | None
         if advice := next((reason.advice for reason in reasons if reason.advice not in advised), None):
             advised.add(advice)  # said once, it holds for the files below too
             points.append(f"Next: {prose(advice)}")
-        yield f"{rank}. **{finding.level.capitalize()}, {percent(finding.risk)}** {code(finding.path)}"
-        yield from (f"{' ' * len(f'{rank}. ')}- {point}" for point in points)
+        heading = f"{rank}. **{finding.level.capitalize()}, {percent(finding.risk)}** {code(finding.path)}"
+        indent = " " * len(f"{rank}. ")
+        yield "\n".join([heading, *(f"{indent}- {point}" for point in points)])
 
 
 def _score(finding: Finding | None) -> str:
@@ -130,7 +127,7 @@ def _document(report: Report, context: Context, rows: int) -> str:
     unlisted = sum(finding.level in RISKY_LEVELS for finding in report.files) - len(shown)
     blocks = [
         _verdict(report, context.label),
-        "\n".join(_entries(shown, context.files_url)),
+        *_entries(shown, context.files_url),
         f"And {counted(unlisted, 'more risky file')}." if unlisted else "",
         *(f"Note: {prose(note)}" for note in report.notes),
         *_folds(report, context, [finding for finding, _ in shown], rows),
