@@ -75,7 +75,11 @@ class Repository:
 
 def _run(arguments: Sequence[str], folder: Path, environment: Mapping[str, str], stdin: str = "") -> str:
     result = subprocess.run(
-        [*GIT, *arguments], cwd=folder, env=environment, input=os.fsencode(stdin), capture_output=True
+        [*GIT, *arguments],
+        cwd=folder,
+        env=environment,
+        input=stdin.encode(errors="surrogateescape"),
+        capture_output=True,
     )
     output = result.stdout.decode(errors="surrogateescape")
     if result.returncode:
@@ -173,14 +177,6 @@ def attributes(
     return found
 
 
-def _diff_fields(repository: Repository, command: str, *arguments: str, stdin: str = "") -> Iterator[str]:
-    try:
-        return iter(repository.fields(command, "-z", *SIMILAR_RENAMES, *arguments, stdin=stdin))
-    except GitError:
-        # Comparing contents needs blobs, which a partial clone may lack.
-        return iter(repository.fields(command, "-z", *EXACT_RENAMES, *arguments, stdin=stdin))
-
-
 def _difference(header: str, fields: Iterator[str]) -> Difference:
     old_mode, new_mode, old_blob, new_blob, status = header[1:].split()
     old_path = next(fields)
@@ -190,19 +186,21 @@ def _difference(header: str, fields: Iterator[str]) -> Difference:
 
 def differences(repository: Repository, base: str, head: str | None) -> list[Difference]:
     """From `base` to the commit `head`, or to the index."""
-    if head is None:
-        fields = _diff_fields(repository, "diff-index", "--cached", "--ita-invisible-in-index", base, "--")
-    else:
-        fields = _diff_fields(repository, "diff-tree", "-r", base, head, "--")
+    command = ("diff-tree", "-r") if head else ("diff-index", "--cached", "--ita-invisible-in-index")
+    trees = (base, head, "--") if head else (base, "--")
+    try:
+        fields = iter(repository.fields(*command, "-z", *SIMILAR_RENAMES, *trees))
+    except GitError:
+        # Comparing contents needs blobs, which a partial clone may lack.
+        fields = iter(repository.fields(*command, "-z", *EXACT_RENAMES, *trees))
     return [_difference(header, fields) for header in fields]
 
 
-def commit_differences(
-    repository: Repository, parents: Mapping[str, str | None]
+def _batch_differences(
+    repository: Repository, parents: Mapping[str, str | None], renames: Sequence[str]
 ) -> dict[str, list[Difference]]:
-    """What each commit changed against the given parent, from one git process."""
     asked = "".join(f"{commit} {parent}\n" if parent else f"{commit}\n" for commit, parent in parents.items())
-    fields = _diff_fields(repository, "diff-tree", "--stdin", "-r", "--root", stdin=asked)
+    fields = iter(repository.fields("diff-tree", "-z", *renames, "--stdin", "-r", "--root", stdin=asked))
     found: dict[str, list[Difference]] = {commit: [] for commit in parents}
     current: list[Difference] = []
     for field in fields:
@@ -210,6 +208,21 @@ def commit_differences(
             current.append(_difference(field, fields))
         else:
             current = found[field]
+    return found
+
+
+def commit_differences(
+    repository: Repository, parents: Mapping[str, str | None]
+) -> dict[str, list[Difference]]:
+    """What each commit changed against the given parent, from one git process."""
+    with suppress(GitError):
+        return _batch_differences(repository, parents, SIMILAR_RENAMES)
+    # A blob that one commit lacks must not cost the others their renames.
+    found = _batch_differences(repository, parents, EXACT_RENAMES)
+    for commit, changed in found.items():
+        adds, deletes = (any(pair[side].mode == ABSENT for pair in changed) for side in (0, 1))
+        if adds and deletes and (parent := parents[commit]):
+            found[commit] = differences(repository, parent, commit)
     return found
 
 

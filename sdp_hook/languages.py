@@ -43,8 +43,8 @@ _RESERVED = {
         public private protected as keyof satisfies""",
     "go": """func var const type struct interface map chan go defer select switch case default range package
         import goto fallthrough""",
-    "rust": """fn let mut const static struct enum trait impl type mod use pub crate match loop while in as ref
-        move unsafe async await dyn where extern""",
+    "rust": """fn let mut const static struct enum trait impl type mod use pub crate match loop while in as
+        ref move unsafe async await dyn where extern""",
     "csharp": f"""{_OBJECTS} foreach in out ref is as using namespace public private protected internal
         readonly const sealed abstract virtual override partial async await yield interface struct enum
         delegate event lock goto typeof var void bool byte char short int long float double decimal string

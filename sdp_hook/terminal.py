@@ -34,7 +34,7 @@ def with_progress(items: Iterable[Item], total: int, label: str) -> Iterator[Ite
     line = ""
     for done, item in enumerate(items, 1):
         if time.monotonic() >= due:
-            line = f"{label} {done:,} of {total:,}"
+            line = f"{label} {done:,} of {max(done, total):,}"
             print(line, end="\r" if in_place else "\n", file=sys.stderr, flush=True)
             due = time.monotonic() + interval
         yield item

@@ -127,6 +127,17 @@ def test_a_partial_clone_fetches_nothing(grown, tmp_path):
     assert clone.git("count-objects", "-v") == objects
 
 
+def test_one_missing_blob_costs_no_other_commit_its_renames(grown):
+    grown.git("mv", "a.py", "b.py")
+    grown.commit("Rename and edit", {"b.py": tangled() + simple()})
+    grown.commit("Add", {"old.bin": "one"})
+    grown.git("rm", "-q", "old.bin")
+    grown.commit("Replace", {"new.bin": "two"})
+    expected, blob = report(grown.path, "--no-cache"), grown.git("rev-parse", "HEAD~:old.bin")
+    (grown.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert report(grown.path) == expected
+
+
 @pytest.mark.parametrize("in_git", [True, False])
 def test_links_are_never_followed(tmp_path, in_git):
     folder = Repo.create(tmp_path / "app").path if in_git else tmp_path / "app"

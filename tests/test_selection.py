@@ -98,3 +98,8 @@ def test_a_folder_outside_git_respects_nested_ignore_files(tmp_path):
     found = report(tmp_path, "app")
     assert (set(by_path(found)), found["history"]) == ({"app/src/a.py", "app/src/keep.c"}, "none")
     assert set(by_path(report(tmp_path / "app" / "out", "../src/a.py"))) == {"../src/a.py"}
+
+
+def test_exclude_can_keep_just_one_folder():
+    selection = Selection(exclude=("/*", "!/src/"))
+    assert list(filter(selection.admits, ["a.py", "lib/b.py", "src/c/d.py", "src/tests/e.py"])) == ["src/c/d.py"]

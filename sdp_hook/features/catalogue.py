@@ -104,10 +104,13 @@ HISTORY = {
         "churn",
         "Is worked on more than {} of active files",
         "share",
+        notable=0.75,
     ),
-    "commits": Feature("commits in the last year", 1, "churn", "Changed in {} commit(s) in the last year"),
+    "commits": Feature(
+        "commits in the last year", 1, "churn", "Changed in {} commit(s) in the last year", notable=3
+    ),
     "days_since_change": Feature(
-        "days since its last change", -1, "churn", "Last changed {} day(s) ago", "days", notable=90
+        "days since its last change", -1, "youth", "Last changed {} day(s) ago", "days", notable=90
     ),
     "fixes": Feature(
         f"fixes in {_YEARS} years", 1, "fixes", f"Fixed {{}} time(s) in the last {_YEARS} years"

@@ -21,10 +21,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_mining_options(parser, Sampling())
 
 
-def _attempt(target: Target, arguments: Namespace) -> tuple[bool, str]:
+def _attempt(target: Target, arguments: Namespace, jobs: int) -> tuple[bool, str]:
     try:
         pattern = fix_pattern_of(arguments)
-        return True, mine_into(arguments.output, target, arguments.clones, sampling_of(arguments), pattern)
+        return True, mine_into(
+            arguments.output, target, arguments.clones, sampling_of(arguments), pattern, jobs
+        )
     except SdpError as error:
         return False, f"{target.name}: {error}"
 
@@ -33,8 +35,10 @@ def run(arguments: Namespace) -> None:
     targets = targets_in(arguments.source)
     note(f"Mining {len(targets)} into {arguments.output}; each takes a minute or two")
     pool = Parallel(min(arguments.jobs, len(targets)), return_as="generator_unordered")
-    failures = 0
-    for done, (succeeded, line) in enumerate(pool(delayed(_attempt)(t, arguments) for t in targets), 1):
+    jobs_each, failures = max(arguments.jobs // len(targets), 1), 0
+    for done, (succeeded, line) in enumerate(
+        pool(delayed(_attempt)(t, arguments, jobs_each) for t in targets), 1
+    ):
         note(f"[{done}/{len(targets)}] {line}")
         failures += not succeeded
     write_index(arguments.output)

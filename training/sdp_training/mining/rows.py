@@ -1,10 +1,12 @@
 """Labelled rows from one repository, through the very code that scanning uses."""
 
 import random
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import pandas as pd
@@ -22,6 +24,7 @@ from sdp_hook.metrics.values import Measurement
 from sdp_hook.model import shipped_model
 from sdp_hook.scanning import file_candidates, measure_entries
 from sdp_hook.scoring import Candidate
+from sdp_hook.terminal import with_progress
 from sdp_hook.workspace import Workspace
 from sdp_training.mining.labels import HORIZON, Origin, files_later_fixed, fixed_paths, replay
 from sdp_training.mining.patches import landing_patches
@@ -105,7 +108,11 @@ def _change_rows(past: Past, admits: Admits, end: int, sampling: Sampling) -> tu
     workspace, repository = past.workspace, past.workspace.require_repository()
     start = end - HORIZON - sampling.years * YEAR
     first = next((index for index, landing in enumerate(past.landings) if landing.time >= start), 0)
-    labels = replay(landing_patches(repository, past.landings[first:]), admits)
+    patches, label = (
+        landing_patches(repository, past.landings[first:]),
+        f"{workspace.root.name}: replaying commit",
+    )
+    labels = replay(with_progress(patches, len(past.landings) - first, label), admits)
     widths = Counter(origin.commit for origin in labels.lines_added if admits(origin.path))
     judged = [
         landing
@@ -115,7 +122,13 @@ def _change_rows(past: Past, admits: Admits, end: int, sampling: Sampling) -> tu
     changes: list[Row] = []
     functions: list[Row] = []
     # Commit names are hashes, so their order is a fair and repeatable shuffle.
-    for event, landing in enumerate(sorted(judged)):
+    judged.sort()
+    expected = bisect_left(
+        list(accumulate(widths[landing.commit] for landing in judged)), sampling.changed_files
+    )
+    for event, landing in enumerate(
+        with_progress(judged, expected, f"{workspace.root.name}: measuring commit")
+    ):
         if len(changes) >= sampling.changed_files:
             break
         if landing.parent is None:

@@ -43,9 +43,11 @@ def root_commits(workspace: Workspace, head: str) -> list[str]:
     return sorted(workspace.require_repository().run("rev-list", "--max-parents=0", head, "--").split())
 
 
-def mine_into(output: Path, target: Target, clones: Path, sampling: Sampling, fix_pattern: str | None) -> str:
+def mine_into(
+    output: Path, target: Target, clones: Path, sampling: Sampling, fix_pattern: str | None, jobs: int
+) -> str:
     """Mine one repository unless the same work is already there. Returns a line for the log."""
-    workspace, head = open_target(target, clones, fix_pattern)
+    workspace, head = open_target(target, clones, fix_pattern, jobs)
     about = {
         "repository": target.name,
         "commit": head,
