@@ -2,18 +2,15 @@
 
     python benchmarks/pull_requests.py [--each N] [--comments DIR] CLONE...
 
-Replays each clone's newest merged pull requests of two or more commits. It writes nothing in the clones.
+Replays each clone's newest merged pull requests of two or more commits.
 """
 
 import argparse
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from sdp_hook import git
-from sdp_hook.cache import cache_in
 from sdp_hook.formats import markdown
 from sdp_hook.github.comment import deserves_comment
 from sdp_hook.github.inputs import COMMENT_FROM
@@ -49,12 +46,11 @@ def pull_requests(repository: git.Repository) -> Iterator[tuple[str, str]]:
 
 
 def replay(clone: Path, count: int) -> list[Report]:
-    with tempfile.TemporaryDirectory() as scratch:
-        workspace = replace(find_workspace([clone]), cache=cache_in(Path(scratch)))
-        return [
-            judge_branch(workspace, base, head, EVERYTHING, View(lowest="elevated"))
-            for base, head in islice(pull_requests(workspace.require_repository()), count)
-        ]
+    workspace = find_workspace([clone])
+    return [
+        judge_branch(workspace, base, head, EVERYTHING, View(lowest="elevated"))
+        for base, head in islice(pull_requests(workspace.require_repository()), count)
+    ]
 
 
 def row(name: str, reports: Sequence[Report]) -> str:

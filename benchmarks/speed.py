@@ -154,7 +154,12 @@ def peer_rows(scrapy: Path) -> None:
         lizard = timed([*LIZARD, *five_files(scrapy, ".py")], scrapy, 5)
         row("Peer: `repowise risk` (scrapy)", timed([peer, "risk"], scrapy, 3), lizard, "")
         lizard = timed([*LIZARD, *judged_files(scrapy)], scrapy, 3)
-        row("Peer: `repowise health` (scrapy)", timed([peer, "health"], scrapy, 1), lizard, "")
+        row(
+            "Peer: `repowise health --recompute` (scrapy)",
+            timed([peer, "health", "--recompute"], scrapy, 1),
+            lizard,
+            "",
+        )
 
 
 def main() -> None:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NoReturn
 
 from sdp_hook import __version__
-from sdp_hook.cache import Cache
 from sdp_hook.errors import SdpError
 from sdp_hook.formats import DEFAULT_TOP, VIEWS
 from sdp_hook.languages import language_of
@@ -79,7 +78,7 @@ def configured(workspace: Workspace, settings: Settings, arguments: argparse.Nam
     return replace(
         workspace,
         settings=settings,
-        cache=Cache() if arguments.no_cache else workspace.cache,
+        use_cache=not arguments.no_cache,
         jobs=arguments.jobs,
         use_history=not arguments.no_history,
     )

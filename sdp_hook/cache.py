@@ -38,7 +38,6 @@ def _checksum(key: str, value: bytes) -> int:
 @dataclass(frozen=True)
 class Cache:
     path: Path | None = None
-    max_bytes: int = MAX_BYTES
 
     def _connect(self, path: Path) -> "closing[sqlite3.Connection]":
         return closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS))
@@ -72,7 +71,7 @@ class Cache:
         rows = [(PREFIX + key, value, _checksum(PREFIX + key, value)) for key, value in entries.items()]
         try:
             self.path.parent.mkdir(exist_ok=True)
-            if self.path.exists() and self.path.stat().st_size > self.max_bytes:
+            if self.path.exists() and self.path.stat().st_size > MAX_BYTES:
                 self.path.unlink()
             with self._connect(self.path) as database, database:
                 database.execute("PRAGMA synchronous = OFF")  # the checksums catch what a power cut does
@@ -80,7 +79,3 @@ class Cache:
                 database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
         except (sqlite3.Error, OSError, UnicodeError) as error:
             self._discard_if_damaged(error)
-
-
-def cache_in(git_folder: Path) -> Cache:
-    return Cache(git_folder / "sdp-hook" / "cache.sqlite")

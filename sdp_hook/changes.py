@@ -15,6 +15,7 @@ from sdp_hook.metrics.values import Measurement
 from sdp_hook.report import NEWLY_SILENCED, SILENCED, Skipped
 from sdp_hook.selection import verdicts
 from sdp_hook.terminal import with_progress
+from sdp_hook.versions import Versions
 from sdp_hook.workspace import Workspace
 
 IN_WORK_TREE = "work tree"
@@ -32,29 +33,6 @@ class Change:
 
     files: Sequence[FileEdit]
     skipped: Sequence[Skipped]
-
-
-class Versions(NamedTuple):
-    """A file after the change, before it, and in each other parent of a merge."""
-
-    new: git.Entry
-    old: git.Entry
-    others: Sequence[git.Entry] = ()
-
-
-def committed_versions(repository: git.Repository, base: str, head: str) -> list[Versions]:
-    return [Versions(new, old) for old, new in git.differences(repository, base, head)]
-
-
-def staged_versions(repository: git.Repository, base: str) -> list[Versions]:
-    """During a merge, a file that equals any parent's is that parent's work."""
-    merged = git.commits_being_merged(repository)
-    others = [{new.path: old for old, new in git.differences(repository, other, None)} for other in merged]
-    return [
-        Versions(new, old, [other[new.path] for other in others])
-        for old, new in git.differences(repository, base, None)
-        if all(new.path in other for other in others)
-    ]
 
 
 def work_tree_versions(repository: git.Repository, base: str) -> list[Versions]:

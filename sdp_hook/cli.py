@@ -1,5 +1,7 @@
 """The `sdp-scan` command."""
 
+import atexit
+import gc
 import os
 import sys
 from argparse import Namespace
@@ -108,6 +110,9 @@ def run(argv: Sequence[str]) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     # We do no linear algebra, and starting a thread for each core is a third of numpy's import time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # We make many small values and next to no cycles, so looking for cycles often, or on exit, is lost time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     words = sys.argv[1:] if argv is None else argv
     if "--hook" in words or "--push-hook" in words:
         from sdp_hook import hook

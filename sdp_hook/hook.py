@@ -9,7 +9,6 @@ from pathlib import Path
 
 from sdp_hook import git
 from sdp_hook.arguments import configured, parse
-from sdp_hook.changes import staged_versions
 from sdp_hook.errors import COULD_NOT_JUDGE, GATE_TRIPPED, SdpError
 from sdp_hook.formats import hook as hook_format
 from sdp_hook.judging import Moment, judge_branch, judge_commit, judge_staged
@@ -17,6 +16,7 @@ from sdp_hook.languages import language_of
 from sdp_hook.report import Report, View
 from sdp_hook.settings import find_table, gate_of, settings_from
 from sdp_hook.terminal import note, open_output, wants_colour
+from sdp_hook.versions import staged_versions
 from sdp_hook.workspace import EVERYTHING, Workspace, find_workspace
 
 FILES_SHOWN = 5

@@ -1,12 +1,16 @@
-"""Judges changes: what is staged, a branch against its base, or each of a run of commits."""
+"""Judges changes: what is staged, a branch against its base, or each of a run of commits.
+
+Much is imported late here. For a commit that touches no source, imports are nearly all of the hook's time.
+"""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
-from sdp_hook.changes import Versions, committed_versions, read_change, staged_versions, work_tree_versions
 from sdp_hook.errors import SdpError
+from sdp_hook.languages import language_of
 from sdp_hook.report import Report, View
+from sdp_hook.versions import Versions, committed_versions, staged_versions
 from sdp_hook.workspace import Workspace, is_within
 
 if TYPE_CHECKING:
@@ -27,13 +31,16 @@ def _judge(
     view: View,
     past: "Past | None" = None,
 ) -> Report:
+    if not any(language_of(versions.new.path) for versions in listed):
+        return Report("change", moment.commit, "none", [], [])
+    from sdp_hook.changes import read_change
+
     # The whole change is read whatever the scopes, so that no score depends on which paths were named.
     change = read_change(workspace, listed)
     skipped = [item for item in change.skipped if is_within(item.path, scopes)]
     if not any(is_within(file.path, scopes) for file in change.files):
         return Report("change", moment.commit, "none", [], skipped)
 
-    # Imported late: numpy alone takes longer than the rest of a commit that touches no source.
     from sdp_hook.change_candidates import change_candidates
     from sdp_hook.history.past import Past
     from sdp_hook.scoring import Scorer
@@ -55,6 +62,8 @@ def judge_branch(
     workspace: Workspace, base: str, head: str | None, scopes: frozenset[str], view: View
 ) -> Report:
     """From the merge base to `head`, or to the work tree."""
+    from sdp_hook.changes import work_tree_versions
+
     repository = workspace.require_repository()
     tip = git.require_commit(repository, head or "HEAD")
     start = git.merge_base(repository, git.require_commit(repository, base), tip)

@@ -9,29 +9,24 @@ from sdp_hook import git
 from sdp_hook.languages import language_of
 from sdp_hook.report import EXCLUDED
 
+# Not compiled here, where a commit with no source files would pay for it.
 _BY_PATH = {
-    "vendored": re.compile(
-        r"""(?ix)(?:^|/)(?:_?vendor(?:s|ed)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components
-        |site-packages|\.venv|\.tox|\.yarn)/ | ^(?:deps|extern|external|venv|(?-i:Pods))/"""
-    ),
-    "test": re.compile(
-        r"""(?x)(?:^|/)(?i:tests?|__tests?__|__mocks__|testdata|test[-_]data|testsuite[\w-]*|e2e|__fixtures__
-            |(?:unit|integration)[-_]?tests?|[^/]*[-_.]tests|[^/]*\.\w*tests?)/
+    "vendored": r"""(?ix)(?:^|/)(?:_?vendor(?:s|ed)?|third[-_]?party|3rd[-_]?party|node_modules
+        |bower_components|site-packages|\.venv|\.tox|\.yarn)/ | ^(?:deps|extern|external|venv|(?-i:Pods))/""",
+    "test": r"""(?x)(?:^|/)(?i:tests?|__tests?__|__mocks__|testdata|test[-_]data|testsuite[\w-]*
+            |e2e|__fixtures__|(?:unit|integration)[-_]?tests?|[^/]*[-_.]tests|[^/]*\.\w*tests?)/
         | ^(?i:specs?|testing|fixtures)/
         | (?:^|/)(?:[a-z]\w*|Self)Tests?/ | (?:^|/)testFixtures/
         | (?:^|/)(?i:test_[^/]*|conftest|tests?)\.\w+$
         | (?i:[-_.](?:tests?|unittest)|\.spec|\.test-d)\.\w+$ | _spec\.rb$
-        | [a-z0-9](?:Tests?|TestCase)\.\w+$"""
-    ),
-    "minified": re.compile(r"(?i)[-.]min\.[cm]?js$|\.bundle\.js$"),
-    "generated": re.compile(
-        r"""(?ix)(?:^|/)(?:generated|__generated__|dist)/
-        | (?:_pb2(?:_grpc)?\.py|\.pb\.(?:go|cc|h)|\.(?:g|g\.i|designer)\.cs|[._]generated\.\w+|\.gen\.\w+)$"""
-    ),
+        | [a-z0-9](?:Tests?|TestCase)\.\w+$""",
+    "minified": r"(?i)[-.]min\.[cm]?js$|\.bundle\.js$",
+    "generated": r"""(?ix)(?:^|/)(?:generated|__generated__|dist)/
+        | (?:_pb2(?:_grpc)?\.py|\.pb\.(?:go|cc|h)|\.(?:g|g\.i|designer)\.cs
+            |[._]generated\.\w+|\.gen\.\w+)$""",
 }
 _ATTRIBUTES = {"linguist-generated": "generated", "linguist-vendored": "vendored"}
-_GENERATED_HEADER = re.compile(
-    r"""(?imx)^[ \t]*(?:\#|//|/?\*|<!--|\"\"\")?[\W_]{0,20}
+_GENERATED_HEADER = r"""(?imx)^[ \t]*(?:\#|//|/?\*|<!--|\"\"\")?[\W_]{0,20}
     (?:@generated\b | auto-generated\ ?/?>
     | (?:this\ (?:\w+\ ){0,2}(?:file|code|class|module)\ (?:is|was|has\ been)\ )
       (?:auto-?|automatically\ |machine[-\ ])?generated\b
@@ -39,7 +34,6 @@ _GENERATED_HEADER = re.compile(
     | (?:code\ |file\ )?(?:auto-?)?generated\b[^\n]{0,200}\bdo\ not\ (?:edit|modify)
     | do\ not\ (?:edit|modify)\b[^\n]{0,200}generated\b
     | generated\ by\ (?:django|the\ protocol\ buffer)\b)"""
-)
 HEADER_LINES = 30
 MINIFIED_LINE_LENGTH = 500
 
@@ -68,7 +62,7 @@ class Selection:
         if self.insists_on(path):
             return None
         said = dict(marks)
-        return next((kind for kind, rule in _BY_PATH.items() if said.get(kind, rule.search(path))), None)
+        return next((kind for kind, rule in _BY_PATH.items() if said.get(kind, re.search(rule, path))), None)
 
     def admits(self, path: str) -> bool:
         return language_of(path) is not None and self.reason_to_skip(path) is None
@@ -95,7 +89,7 @@ def verdicts(
 
 def reason_from_content(path: str, text: str) -> str | None:
     lines = text.split("\n")
-    if _GENERATED_HEADER.search("\n".join(_header(lines[:HEADER_LINES]))):
+    if re.search(_GENERATED_HEADER, "\n".join(_header(lines[:HEADER_LINES]))):
         return "generated"
     in_long_lines = sum(len(line) for line in lines if len(line) > MINIFIED_LINE_LENGTH)
     if language_of(path) in ("javascript", "typescript") and in_long_lines > 0.8 * len(text):

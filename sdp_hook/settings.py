@@ -12,6 +12,7 @@ from sdp_hook.selection import Selection
 
 GATES = ("never", "high", "elevated")
 NAMES = ("include", "exclude", "fail-on", "fix-pattern", "model")
+MENTIONS_US = re.compile(rb"(?i)s\0*d\0*p(?![-\w])")  # in any encoding that we read
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,12 @@ def _read_table(path: Path) -> Mapping[str, Any] | None:
     if not path.is_file():
         return None
     try:
-        text = source_text(read_file(path))
-        own_file = path.name == ".sdp.toml"
-        if not own_file and not re.search(r"(?i)\bsdp\b(?!-)", text):
-            return None  # somebody else's settings need not even parse
+        content, own_file = read_file(path), path.name == ".sdp.toml"
+        if not own_file and not MENTIONS_US.search(content):
+            return None  # somebody else's settings need not parse, nor cost every commit their decoding
         import tomllib
 
-        document = tomllib.loads(text)
+        document = tomllib.loads(source_text(content))
     except (Unreadable, ValueError, RecursionError) as error:
         raise SdpError(f"{path.name}: {error}") from error
     tools = _plain(document).get("tool")

@@ -4,11 +4,14 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sdp_hook import git
-from sdp_hook.cache import Cache, cache_in
 from sdp_hook.errors import SdpError
 from sdp_hook.settings import Settings
+
+if TYPE_CHECKING:
+    from sdp_hook.cache import Cache
 
 # More workers than this wait on the one process that feeds them.
 MAX_DEFAULT_JOBS = 8
@@ -19,10 +22,18 @@ class Workspace:
     root: Path
     repository: git.Repository | None
     settings: Settings = field(default_factory=Settings)
-    cache: Cache = field(default_factory=Cache)
+    use_cache: bool = True
     jobs: int = 1
     use_history: bool = True
     why_no_repository: str = "this is not a git repository"
+
+    @property
+    def cache(self) -> "Cache":
+        from sdp_hook.cache import Cache  # imported late: a commit with no source files needs no database
+
+        if self.repository and self.use_cache:
+            return Cache(self.repository.common_dir / "sdp-hook" / "cache.sqlite")
+        return Cache()
 
     def require_repository(self) -> git.Repository:
         if self.repository is None:
@@ -62,7 +73,7 @@ def find_workspace(paths: Sequence[Path]) -> Workspace:
     cause = "this is not a git repository"
     try:
         if repository := git.find_repository(min(folders, key=lambda folder: len(folder.parts))):
-            return Workspace(repository.root, repository, cache=cache_in(repository.common_dir))
+            return Workspace(repository.root, repository)
     except FileNotFoundError:
         cause = "git is not on the PATH"
     except git.GitError as error:

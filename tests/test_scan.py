@@ -136,4 +136,4 @@ def test_scanning_imports_nothing_from_the_train_extra(project):
 
 def test_a_commit_with_no_source_imports_nothing_heavy(project):
     project.stage({"notes.md": "words"})
-    assert imported_by(project.path, "--hook").isdisjoint({"numpy", "lizard_languages", "radon"})
+    assert imported_by(project.path, "--hook").isdisjoint({"numpy", "lizard_languages", "radon", "sqlite3"})

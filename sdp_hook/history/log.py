@@ -6,8 +6,9 @@ A merged pull request is one unit, as it would be if squashed. A merge that says
 
 import re
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import NamedTuple
 
 from sdp_hook import git
@@ -21,13 +22,21 @@ DAY = 86_400
 YEAR = 365 * DAY
 WINDOW = 3 * YEAR
 MAX_COMMITS = 50_000
-COMMITS_PER_BATCH = 2_000
+COMMITS_PER_BATCH = 1_000
+GIT_PROCESSES = 3
 IGNORE_REVS = ".git-blame-ignore-revs"
+
+# Whether a commit is a fix (None for a merge that does not say), and its files as in `Unit`.
+Record = tuple[bool | None, list[tuple[str, str, bool]]]
 
 
 class Commit(NamedTuple):
     time: int
     parents: list[str]
+
+    @property
+    def first_parent(self) -> str | None:
+        return self.parents[0] if self.parents else None
 
 
 class Unit(NamedTuple):
@@ -88,7 +97,7 @@ def _chain(graph: Mapping[str, Commit], tip: str, seen: set[str]) -> list[str]:
     chain = []
     while tip in graph and tip not in seen:
         chain.append(tip)
-        tip = next(iter(graph[tip].parents), "")
+        tip = graph[tip].first_parent or ""
     return chain
 
 
@@ -128,47 +137,62 @@ def ignored_commits(repository: git.Repository, commit: str | None) -> frozenset
     return frozenset()
 
 
+def _read_records(
+    repository: git.Repository, graph: Mapping[str, Commit], pattern: str | None, commits: Sequence[str]
+) -> dict[str, Record]:
+    verdicts = _fix_verdicts(repository, commits, graph, pattern)
+    parents = {commit: graph[commit].first_parent for commit, fix in verdicts.items() if fix is not None}
+    changed = git.commit_differences(repository, parents)
+    return {commit: (fix, _source_files(changed.get(commit, []))) for commit, fix in verdicts.items()}
+
+
+def _cached_records(
+    read: Callable[[Sequence[str]], dict[str, Record]], cache: Cache, prefix: str, commits: Sequence[str]
+) -> dict[str, Record]:
+    found = {
+        key[len(prefix) :]: unpack(value) for key, value in cache.get(prefix + c for c in commits).items()
+    }
+    missing = [commit for commit in commits if commit not in found]
+    batches = [
+        missing[start : start + COMMITS_PER_BATCH] for start in range(0, len(missing), COMMITS_PER_BATCH)
+    ]
+    with ExitStack() as stack:
+        results: Iterator[dict[str, Record]] = map(read, batches)
+        if len(batches) > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
+            pool = ThreadPoolExecutor(GIT_PROCESSES)
+            stack.callback(pool.shutdown, cancel_futures=True)
+            results = pool.map(read, batches)
+        for fresh in results:
+            cache.put({prefix + commit: pack(record) for commit, record in fresh.items()})
+            found |= fresh
+    return found
+
+
 def read_landings(
     repository: git.Repository, head: str, since: int, cache: Cache, fix_pattern: str | None
 ) -> list[Landing]:
     """Oldest first."""
-    graph = commit_graph(repository, head, since)
     # A shallow clone's oldest commits seem to add every file.
     cut = git.shallow_commits(repository)
-    graph = {commit: facts for commit, facts in graph.items() if commit not in cut}
+    graph = {c: facts for c, facts in commit_graph(repository, head, since).items() if c not in cut}
     prefix = f"commit/{zlib.crc32(repr(fix_pattern).encode()):x}/"
+    records_of = partial(
+        _cached_records, partial(_read_records, repository, graph, fix_pattern), cache, prefix
+    )
 
-    def verdict_and_files(
-        commits: Sequence[str],
-    ) -> dict[str, tuple[bool | None, list[tuple[str, str, bool]]]]:
-        found = {
-            key[len(prefix) :]: unpack(value) for key, value in cache.get(prefix + c for c in commits).items()
-        }
-        missing = [commit for commit in commits if commit not in found]
-        for start in range(0, len(missing), COMMITS_PER_BATCH):
-            verdicts = _fix_verdicts(
-                repository, missing[start : start + COMMITS_PER_BATCH], graph, fix_pattern
-            )
-            parents = {
-                c: next(iter(graph[c].parents), None) for c, fix in verdicts.items() if fix is not None
-            }
-            changed = git.commit_differences(repository, parents)
-            fresh = {c: (fix, _source_files(changed.get(c, []))) for c, fix in verdicts.items()}
-            cache.put({prefix + commit: pack(record) for commit, record in fresh.items()})
-            found |= fresh
-        return found
-
-    records = verdict_and_files([commit for commit, facts in graph.items() if len(facts.parents) > 1])
+    records = records_of([commit for commit, facts in graph.items() if len(facts.parents) > 1])
     silent = {commit for commit, (verdict, _) in records.items() if verdict is None}
     seen: set[str] = set()
     brought = {c: list(_unit_commits(graph, c, silent, seen)) for c in reversed(_chain(graph, head, seen))}
-    records |= verdict_and_files([c for commits in brought.values() for c in commits if c not in records])
+    records |= records_of([c for commits in brought.values() for c in commits if c not in records])
 
     def unit(commit: str) -> Unit:
         verdict, files = records[commit]
         return Unit((commit, *graph[commit].parents[1:]), graph[commit].time, bool(verdict), files)
 
     return [
-        Landing(commit, graph[commit].time, next(iter(graph[commit].parents), None), list(map(unit, commits)))
+        Landing(commit, graph[commit].time, graph[commit].first_parent, list(map(unit, commits)))
         for commit, commits in brought.items()
     ]

@@ -13,7 +13,7 @@ import pandas as pd
 
 from sdp_hook import git
 from sdp_hook.change_candidates import change_candidates
-from sdp_hook.changes import FileEdit, committed_versions, read_change
+from sdp_hook.changes import FileEdit, read_change
 from sdp_hook.errors import SdpError
 from sdp_hook.features.catalogue import HISTORY, SUPPLIED
 from sdp_hook.features.code import function_features
@@ -25,6 +25,7 @@ from sdp_hook.model import shipped_model
 from sdp_hook.scanning import file_candidates, measure_entries
 from sdp_hook.scoring import Candidate
 from sdp_hook.terminal import with_progress
+from sdp_hook.versions import committed_versions
 from sdp_hook.workspace import Workspace
 from sdp_training.mining.labels import HORIZON, Origin, files_later_fixed, fixed_paths, replay
 from sdp_training.mining.patches import landing_patches
