@@ -102,4 +102,6 @@ def test_a_folder_outside_git_respects_nested_ignore_files(tmp_path):
 
 def test_exclude_can_keep_just_one_folder():
     selection = Selection(exclude=("/*", "!/src/"))
-    assert list(filter(selection.admits, ["a.py", "lib/b.py", "src/c/d.py", "src/tests/e.py"])) == ["src/c/d.py"]
+    assert list(filter(selection.admits, ["a.py", "lib/b.py", "src/c/d.py", "src/tests/e.py"])) == [
+        "src/c/d.py"
+    ]
