@@ -14,7 +14,9 @@ LEVELS: tuple[Level, ...] = ("low", "elevated", "high")
 SILENCED = "silenced by a comment"
 NEWLY_SILENCED = "newly silenced by a comment"
 EXCLUDED = "excluded by settings"
+TRANSLATION = "Qt translation"
 LEFT_OUT_BY_RULE = (
+    TRANSLATION,
     "test",
     "vendored",
     "generated",

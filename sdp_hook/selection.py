@@ -7,7 +7,7 @@ from functools import cache
 
 from sdp_hook import git
 from sdp_hook.languages import language_of
-from sdp_hook.report import EXCLUDED
+from sdp_hook.report import EXCLUDED, TRANSLATION
 
 # Not compiled here, where a commit with no source files would pay for it.
 _BY_PATH = {
@@ -29,7 +29,7 @@ _ATTRIBUTES = {"linguist-generated": "generated", "linguist-vendored": "vendored
 _GENERATED_HEADER = r"""(?imx)^[ \t]*(?:\#|//|/?\*|<!--|\"\"\")?[\W_]{0,20}
     (?:@generated\b | auto-generated\ ?/?>
     | (?:this\ (?:\w+\ ){0,2}(?:file|code|class|module)\ (?:is|was|has\ been)\ )
-      (?:auto-?|automatically\ |machine[-\ ])?generated\b
+      (?:auto-?|automatically\ |machine[-\ ])?generated\b(?!\ (?:to|when|if|for|in)\b)
     | (?:code\ |file\ )?(?:auto-?|automatically\ )generated\ (?:by|from|file|code|with)\b
     | (?:code\ |file\ )?(?:auto-?)?generated\b[^\n]{0,200}\bdo\ not\ (?:edit|modify)
     | do\ not\ (?:edit|modify)\b[^\n]{0,200}generated\b
@@ -88,6 +88,8 @@ def verdicts(
 
 
 def reason_from_content(path: str, text: str) -> str | None:
+    if text.lstrip().startswith(("<?xml", "<!DOCTYPE TS")) and language_of(path) == "typescript":
+        return TRANSLATION  # Qt's share an extension with TypeScript
     lines = text.split("\n")
     if re.search(_GENERATED_HEADER, "\n".join(_header(lines[:HEADER_LINES]))):
         return "generated"
