@@ -37,7 +37,8 @@ class Feature(NamedTuple):
             usual = f"over {_YEARS} years" if typical >= WINDOW // DAY else counted(typical, "day")
         if self.label == _AGE and not value:
             return f"The file is new (typical age: {usual})"
-        return f"{inflected(self.sentence, self._shown(value))} (typical: {usual})"
+        said = inflected(self.sentence, self._shown(value)).replace(" 0 days ago", " today")
+        return f"{said} (typical: {usual})"
 
 
 # A report gives at most one reason from each family.
