@@ -168,6 +168,14 @@ def test_our_own_failure_is_one_line_and_blocks_only_behind_a_gate(repo, gate, s
     assert (result.status, result.out, result.err.count("\n")) == (status, "", 1)
 
 
+def test_a_file_that_could_not_be_read_is_named_but_one_left_out_by_rule_is_not(repo):
+    repo.stage({"deep.py": "(\n" * 2000, "tests/a.py": tangled()})
+    assert scan(repo.path, "--hook")[:2] == (
+        0,
+        "Skipped deep.py: brackets nest deeper than the limit of 1,000\n",
+    )
+
+
 def test_even_a_bug_blocks_nothing(repo, monkeypatch):
     repo.stage({"a.py": tangled()})
     monkeypatch.setattr("sdp_hook.changes.edit_between", None)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from sdp_hook.formats.text import heading, where, wrapped
+from sdp_hook.formats.text import heading, unread_lines, where, wrapped
 from sdp_hook.report import Explanation, Finding, Level, Report, at_least
 from sdp_hook.wording import counted
 from sdp_hook.workspace import is_within
@@ -27,8 +27,10 @@ def _entry(
 
 
 def render(report: Report, lowest: Level, colour: bool) -> str:
+    # Silence means low risk, so a file that could not be read is always named.
+    unread = "".join(f"{line}\n" for line in unread_lines(report))
     if not report.shown:
-        return ""
+        return unread
     advised: set[str] = set()
     lines = ["sdp-scan: the chance that a bug fix rewrites this change within a year"]
     for finding, explanation in report.shown:
@@ -36,7 +38,7 @@ def render(report: Report, lowest: Level, colour: bool) -> str:
     if hidden := sum(at_least(finding.level, lowest) for finding in report.files) - len(report.shown):
         lines.append(f"And {counted(hidden, 'more file')} like these; --top N shows more.")
     lines += [line for note in report.notes for line in wrapped(note)]
-    return "\n".join([*lines, ""])
+    return "\n".join([*lines, unread])
 
 
 def render_overview(report: Report, paths: frozenset[str], colour: bool) -> str:

@@ -39,7 +39,7 @@ def where(place: Place) -> str:
 def _entry(finding: Finding, explanation: Explanation, colour: bool, advised: set[str]) -> Iterator[str]:
     yield from heading(finding, colour)
     if finding.change and not (finding.change.added or finding.change.removed):
-        yield "  Only comments, layout, the order of lines or the file's name changed."
+        yield "  Adds and removes no code, apart from punctuation, layout and moved lines."
         return
     yield from wrapped(where(explanation.place), "  ", "    ")
     for reason in explanation.reasons:
@@ -49,12 +49,12 @@ def _entry(finding: Finding, explanation: Explanation, colour: bool, advised: se
             yield from wrapped(reason.advice, "    > ")
 
 
-def unread_lines(report: Report, limit: int | None = UNREAD_LISTED) -> Iterator[str]:
+def unread_lines(report: Report) -> Iterator[str]:
     unread = [item for item in report.skipped if not item.by_rule]
-    for item in unread[:limit]:
+    for item in unread[:UNREAD_LISTED]:
         yield from wrapped(f"Skipped {item.path}: {item.reason}", "", "  ")
-    if limit is not None and len(unread) > limit:
-        yield f"Skipped {len(unread) - limit:,} more: --verbose lists them."
+    if len(unread) > UNREAD_LISTED:
+        yield f"Skipped {len(unread) - UNREAD_LISTED:,} more: sdp-scan --verbose lists them."
 
 
 def _summary(report: Report) -> Iterator[str]:
