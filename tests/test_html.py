@@ -292,7 +292,7 @@ def test_a_change_is_sized_by_its_changed_lines(show):
     assert "30 added, 0 removed · new file" in page.inner_text("#panel")
     page.click("#files >> text=moved.py")
     assert "renamed from old.py" in page.inner_text("#panel")
-    assert "Only comments, layout" in page.inner_text("#panel")
+    assert "Adds and removes no code" in page.inner_text("#panel")
 
 
 def test_odd_names_stay_text(show):

@@ -22,7 +22,7 @@ function fileHeading(file) {
 
 function reasonsSection({ change, place, reasons }) {
   if (change && !change.added && !change.removed) {
-    return element("section", {}, "Only comments, layout, the order of lines or the file's name changed.");
+    return element("section", {}, "Adds and removes no code, apart from punctuation, layout and moved lines.");
   }
   const items = reasons.map(({ text, advice }) => element("li", {}, text, element("p", { class: "muted" }, advice)));
   return element("section", {},
