@@ -122,7 +122,7 @@ def _depth_reached(name: str, model: Any) -> float:
     if name == "xgboost":
         # The dump indents a node by one tab per level.
         return float(max(line.count("\t") for line in "".join(model.get_booster().get_dump()).splitlines()))
-    if name == "catboost" or getattr(model, "ccp_alpha", 0):
+    if name == "catboost" or getattr(model, "ccp_alpha", 0.0) > 0:
         return math.inf  # Symmetric trees fill their depth, and pruning hides how deep a tree grew.
     trees = model.estimators_[:, 0] if name == "gradient_boosting" else model.estimators_
     return float(max(tree.tree_.max_depth for tree in trees))
