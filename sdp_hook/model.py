@@ -47,6 +47,12 @@ class Model:
         has_two_forms = self.subject in ("file", "change")
         return f"{self.subject}-no-history" if has_two_forms and not self.uses_history else self.subject
 
+    @property
+    def unsupplied_features(self) -> list[str]:
+        """Those that a scan cannot give it."""
+        supplied = SUPPLIED.get(self.subject, SUPPLIED["file"])
+        return [name for name in self.features if name not in supplied]
+
     def matrix(self, rows: Iterable[Mapping[str, float]]) -> NDArray[np.float64]:
         table = [[row[name] for name in self.features] for row in rows]
         return np.array(table, float).reshape(-1, len(self.features))
@@ -123,8 +129,7 @@ def load_model(folder: Path) -> Model:
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         fault = f"its card lacks {error}" if isinstance(error, KeyError) else error
         raise SdpError(f"the model in {folder} is damaged ({fault}): restore it or train it again") from error
-    supplied = SUPPLIED.get(model.subject, SUPPLIED["file"])
-    if lacking := [name for name in model.features if name not in supplied]:
+    if lacking := model.unsupplied_features:
         raise SdpError(
             f"the model in {folder} needs features that sdp-scan cannot supply: {', '.join(lacking)}"
         )

@@ -3,7 +3,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sdp_hook.errors import SdpError
-from sdp_hook.features.catalogue import SUPPLIED
 from sdp_hook.model import save_model
 from sdp_hook.terminal import note, printable
 from sdp_training.commands.options import add_mining_options
@@ -57,8 +56,7 @@ def _fit_table(arguments: Namespace, learner: Learner) -> None:
         raise SdpError(f"too few fixes to train on: {error}") from error
     save_model(model, arguments.output / model.name)
     print(f"{model.name} model", *report, "", sep="\n")
-    lacking = [name for name in model.features if name not in SUPPLIED.get(model.subject, SUPPLIED["file"])]
-    if lacking:
+    if lacking := model.unsupplied_features:
         print(printable(f"Saved in {arguments.output}. sdp-scan cannot supply: {', '.join(lacking)}"))
     else:
         _say_how_to_use(arguments.output)
