@@ -115,5 +115,5 @@ def test_the_study_writes_its_results_and_repeats_them_from_checkpoints(tmp_path
     next((tmp_path / "checkpoints").glob("CM1-clean-aco-catboost-*")).unlink()
     monkeypatch.setattr(shap2023, "write_figures", lambda *_: None)
     shap2023.run(options)
-    assert "35 of 36 tasks are already done" in capsys.readouterr().err
+    assert "36 tasks, 35 already done" in capsys.readouterr().err
     assert (tmp_path / "results.csv").read_text() == first

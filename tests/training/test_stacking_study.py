@@ -82,6 +82,15 @@ def test_a_killed_run_redoes_only_what_is_missing(finished, monkeypatch):
     assert (finished / "results.csv").read_bytes() == expected
 
 
+def test_a_data_set_scores_the_same_beside_another(finished, tmp_path, monkeypatch):
+    tables = iter([replace(table(count=120), name="pde"), table()])
+    monkeypatch.setattr(datasets, "load", lambda name, data_dir: next(tables))
+    assert reproduce(tmp_path, "--datasets", "pde,jdt") == 0
+    header, *lines = (tmp_path / "results.csv").read_text().splitlines()
+    assert all(line.startswith("pde,") for line in lines[:18])
+    assert [header, *lines[18:]] == (finished / "results.csv").read_text().splitlines()
+
+
 def test_a_dask_cluster_gives_the_same_results(finished, tmp_path):
     settings = {"n_workers": 1, "threads_per_worker": 2, "processes": False, "dashboard_address": None}
     with LocalCluster(host="127.0.0.1", protocol="tcp://", scheduler_port=0, **settings) as cluster:

@@ -1,11 +1,12 @@
 import signal
 import subprocess
 import sys
+import threading
 
 import joblib
 import numpy as np
 
-from sdp_training.studies.runner import Task, run_tasks
+from sdp_training.studies.runner import Task, run_groups, run_tasks
 
 KILLABLE_STUDY = """
 import os, signal, sys
@@ -20,6 +21,15 @@ def square(number):
 
 print(run_tasks([Task("square", square, (number,)) for number in range(4)], Path(sys.argv[1]), "Squaring"))
 """
+
+
+MEETING = threading.Barrier(2, timeout=60)
+
+
+def meet(number):
+    """Ends only if another task runs at the same time."""
+    MEETING.wait()
+    return number
 
 
 def counting_tasks(*lengths):
@@ -38,6 +48,19 @@ def test_a_killed_run_resumes_with_only_the_unfinished_tasks(tmp_path):
 def test_parallel_results_come_in_the_order_of_the_tasks(tmp_path):
     with joblib.parallel_config("threading", n_jobs=2):
         assert run_tasks(counting_tasks(3, 1, 2, 1), tmp_path, "Counting") == [[0, 1, 2], [0], [0, 1], [0]]
+
+
+def test_groups_run_side_by_side_and_keep_their_own_results(tmp_path):
+    groups = [[Task("meet", meet, (1,))], [Task("meet", meet, (2,)), *counting_tasks(1)]]
+    with joblib.parallel_config("threading", n_jobs=2):
+        assert run_groups(groups, tmp_path, "Meeting") == [[1], [2, [0]]]
+
+
+def test_a_stage_is_announced_before_its_first_task_ends(tmp_path, capsys):
+    def heard():
+        return capsys.readouterr().err
+
+    assert run_tasks([Task("hear", heard, ())], tmp_path, "Hearing") == ["Hearing: 1 task, 0 already done\n"]
 
 
 def test_other_arguments_do_not_meet_an_old_result(tmp_path):

@@ -12,6 +12,7 @@ import joblib
 from sdp_hook import __version__
 from sdp_hook.storage import write_atomically
 from sdp_hook.terminal import note, with_progress
+from sdp_hook.wording import counted
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ def run_tasks(tasks: Sequence[Task], output: Path, label: str) -> list[Any]:
     """
     paths = [checkpoint_path(task, output) for task in tasks]
     pending = {path: task for path, task in zip(paths, tasks, strict=True) if not is_finished(path)}
-    if len(pending) < len(tasks):
-        note(f"{label}: {len(tasks) - len(pending):,} of {len(tasks):,} tasks are already done")
+    # The first task may take minutes, and the count of finished ones starts only then.
+    note(f"{label}: {counted(len(tasks), 'task')}, {len(tasks) - len(pending):,} already done")
     pending_paths = list(pending)
     # A batch would hold finished results back from their checkpoints.
     parallel = joblib.Parallel(return_as="generator_unordered", batch_size=1)
@@ -51,6 +52,12 @@ def run_tasks(tasks: Sequence[Task], output: Path, label: str) -> list[Any]:
         write_atomically(pending_paths[position], result)
     # Fresh results are read back too, so that a resumed run cannot differ from an unbroken one.
     return [json.loads(path.read_bytes()) for path in paths]
+
+
+def run_groups(groups: Sequence[Sequence[Task]], output: Path, label: str) -> list[list[Any]]:
+    """Each group's results. All groups share one queue, so that no core waits for the end of a small one."""
+    results = iter(run_tasks([task for group in groups for task in group], output, label))
+    return [[next(results) for _ in group] for group in groups]
 
 
 def checkpoint_path(task: Task, output: Path) -> Path:

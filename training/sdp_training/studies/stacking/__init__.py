@@ -16,14 +16,15 @@ def run(options: Options) -> None:
         datasets.load(name, options.data_dir) for name in datasets.choose("stacking-2022", options.datasets)
     ]
     profile = PROFILES[options.profile]
-    outcomes = []
+    selected = []
     for table in tables:
         if is_selected(table):
-            outcomes.append(run_protocol(table, profile, options.output))
+            selected.append(table)
         else:
             note(f"{table.name} is left out: it needs over 10 events per variable and at most 50% defective")
-    if not outcomes:
+    if not selected:
         raise SdpError("no data set meets the paper's criteria; choose others with --datasets")
+    outcomes = run_protocol(selected, profile, options.output)
     write_results(outcomes, profile, options.output)
     write_report(outcomes, profile, options.output)
     write_figures(outcomes, profile, options.output / "figures")

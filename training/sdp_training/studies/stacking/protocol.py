@@ -13,7 +13,7 @@ from sdp_hook.forest import transform
 from sdp_training import splits, tuning
 from sdp_training.members import Floats, Grid, Params
 from sdp_training.stack import column_means
-from sdp_training.studies.runner import Task, run_tasks
+from sdp_training.studies.runner import Task, run_groups
 from sdp_training.studies.stacking.evaluation import MEASURES, evaluate_repeat
 from sdp_training.studies.stacking.profiles import Profile
 from sdp_training.tables import Table
@@ -24,6 +24,13 @@ TUNING_SHARE = 0.1
 
 # jdt, pde and mylyn hold no code metrics. The lines ever added to a class are their nearest thing to size.
 SIZE_FEATURES = ("LOC_TOTAL", "loc", "LOC", "TLOC", "linesAddedUntil:")
+
+
+@dataclass(frozen=True)
+class Parts:
+    table: Table
+    for_tuning: Sample
+    for_judging: Sample
 
 
 @dataclass(frozen=True)
@@ -50,21 +57,21 @@ def is_selected(table: Table) -> bool:
     return events_per_variable(table) > 10 and bool(table.labels.mean() <= 0.5)
 
 
-def run_protocol(table: Table, profile: Profile, output: Path) -> Outcome:
-    size_column = next(table.features.index(name) for name in SIZE_FEATURES if name in table.features)
-    tuning_part, judged_part = _parts(table, profile.max_rows)
-    tuned, seconds = _tune(table.name, tuning_part, profile, output)
-    tasks = [
-        Task(
-            f"{table.name} repeat {seed}",
-            evaluate_repeat,
-            (judged_part, tuned, size_column, profile.folds, seed),
+def run_protocol(tables: Sequence[Table], profile: Profile, output: Path) -> list[Outcome]:
+    parts = [_parts(table, profile.max_rows) for table in tables]
+    tunings = _tune(parts, profile, output)
+    tasks = [_repeat_tasks(part, tuned, profile) for part, (tuned, _) in zip(parts, tunings, strict=True)]
+    evaluations = run_groups(tasks, output, "Cross-validating")
+    return [
+        Outcome(
+            part.table,
+            len(part.for_tuning.labels) + len(part.for_judging.labels),
+            tuned,
+            seconds,
+            {model: np.concatenate([repeat[model] for repeat in repeats]) for model in repeats[0]},
         )
-        for seed in range(profile.repeats)
+        for part, (tuned, seconds), repeats in zip(parts, tunings, evaluations, strict=True)
     ]
-    repeats = run_tasks(tasks, output, f"{table.name}: cross-validating")
-    scores = {model: np.concatenate([repeat[model] for repeat in repeats]) for model in repeats[0]}
-    return Outcome(table, len(tuning_part.labels) + len(judged_part.labels), tuned, seconds, scores)
 
 
 def search_fold(name: str, grid: Grid, train: Sample, test: Sample) -> tuple[list[float], float]:
@@ -73,7 +80,7 @@ def search_fold(name: str, grid: Grid, train: Sample, test: Sample) -> tuple[lis
     return tuning.score_grid(name, grid, train, test, SEED), time.thread_time() - start
 
 
-def _parts(table: Table, max_rows: int | None) -> tuple[Sample, Sample]:
+def _parts(table: Table, max_rows: int | None) -> Parts:
     sample = Sample(transform(table.rows, column_means(table.rows)), table.labels.astype(np.intp))
     if max_rows is not None and len(sample.labels) > max_rows:
         everything = np.arange(len(sample.labels))
@@ -82,22 +89,46 @@ def _parts(table: Table, max_rows: int | None) -> tuple[Sample, Sample]:
     parts = splits.hold_out(sample.labels, None, TUNING_SHARE, SEED)
     if parts is None:
         raise SdpError(f"{table.name} has too few rows of one class to set a tuning part aside")
-    return sample.take(parts[1]), sample.take(parts[0])
+    return Parts(table, for_tuning=sample.take(parts[1]), for_judging=sample.take(parts[0]))
 
 
 def _tune(
-    title: str, sample: Sample, profile: Profile, output: Path
-) -> tuple[dict[str, Params], dict[str, float]]:
+    parts: Sequence[Parts], profile: Profile, output: Path
+) -> list[tuple[dict[str, Params], dict[str, float]]]:
+    """For each data set, every member's best settings and the time that it took to find them."""
+    tasks = [_search_tasks(part, name, profile) for part in parts for name in profile.grids]
+    searches = iter(run_groups(tasks, output, "Tuning"))
+    tunings = []
+    for _ in parts:
+        tuned, seconds = {}, {}
+        for name, grid in profile.grids.items():
+            scores, times = zip(*next(searches), strict=True)
+            tuned[name], seconds[name] = tuning.pick(grid, scores), sum(times)
+        tunings.append((tuned, seconds))
+    return tunings
+
+
+def _search_tasks(parts: Parts, name: str, profile: Profile) -> list[Task]:
+    sample = parts.for_tuning
     folds = splits.folds(sample.labels, None, 2, SEED, profile.tuning_repeats)
-    tasks = [
-        Task(f"{title} {name} {number}", search_fold, (name, grid, sample.take(train), sample.take(test)))
-        for name, grid in profile.grids.items()
+    return [
+        Task(
+            f"{parts.table.name} {name} {number}",
+            search_fold,
+            (name, profile.grids[name], sample.take(train), sample.take(test)),
+        )
         for number, (train, test) in enumerate(folds)
     ]
-    results = iter(run_tasks(tasks, output, f"{title}: tuning"))
-    tuned, seconds = {}, {}
-    for name, grid in profile.grids.items():
-        scores: Sequence[list[float]]
-        scores, times = zip(*(next(results) for _ in folds), strict=True)
-        tuned[name], seconds[name] = tuning.pick(grid, scores), sum(times)
-    return tuned, seconds
+
+
+def _repeat_tasks(parts: Parts, tuned: Mapping[str, Params], profile: Profile) -> list[Task]:
+    features = parts.table.features
+    size_column = next(features.index(name) for name in SIZE_FEATURES if name in features)
+    return [
+        Task(
+            f"{parts.table.name} repeat {seed}",
+            evaluate_repeat,
+            (parts.for_judging, tuned, size_column, profile.folds, seed),
+        )
+        for seed in range(profile.repeats)
+    ]
