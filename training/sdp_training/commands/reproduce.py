@@ -1,8 +1,7 @@
 """`sdp-train reproduce`: rerun the study of one of the two papers."""
 
 import argparse
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -41,7 +40,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help=f"for results and checkpoints; a rerun resumes there (default: {OUTPUT_ROOT}/STUDY-PROFILE)",
     )
-
     parser.add_argument("--jobs", type=job_count, metavar="N", help="local processes (default: one per core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask cluster instead")
 
@@ -53,11 +51,7 @@ def run(arguments: argparse.Namespace) -> None:
         profile=arguments.profile,
         output=arguments.output or OUTPUT_ROOT / f"{arguments.study}-{arguments.profile}",
     )
-    with (
-        cluster(arguments.scheduler)
-        if arguments.scheduler
-        else joblib.parallel_config(n_jobs=arguments.jobs or -1)
-    ):
+    with workers(arguments.scheduler, arguments.jobs):
         import_module(STUDIES[arguments.study]).run(options)
     print(f"The results, the figures and report.md are in {options.output}.")
 
@@ -68,17 +62,14 @@ def job_count(text: str) -> int:
     return int(text)
 
 
-@contextmanager
-def cluster(address: str) -> Iterator[None]:
+def workers(scheduler: str | None, jobs: int | None) -> AbstractContextManager[object]:
+    if not scheduler:
+        local: AbstractContextManager[object] = joblib.parallel_config(n_jobs=jobs or -1)
+        return local
     if not find_spec("distributed"):
         raise SdpError(
             '--scheduler needs the cluster extra: run pip install ".[cluster]" in a clone of sdp-hook'
         )
-    from distributed import Client
+    from sdp_training.studies.cluster import cluster
 
-    try:
-        client = Client(address)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise SdpError(f"no Dask scheduler answers at {address}; check it, or use --jobs") from error
-    with client, joblib.parallel_config(backend="dask", n_jobs=-1):
-        yield
+    return cluster(scheduler)
