@@ -96,7 +96,7 @@ def _tune(
     parts: Sequence[Parts], profile: Profile, output: Path
 ) -> list[tuple[dict[str, Params], dict[str, float]]]:
     """For each data set, every member's best settings and the time that it took to find them."""
-    tasks = [_search_tasks(part, name, profile) for part in parts for name in profile.grids]
+    tasks = [group for part in parts for group in _search_tasks(part, profile)]
     searches = iter(run_groups(tasks, output, "Tuning"))
     tunings = []
     for _ in parts:
@@ -108,16 +108,19 @@ def _tune(
     return tunings
 
 
-def _search_tasks(parts: Parts, name: str, profile: Profile) -> list[Task]:
+def _search_tasks(parts: Parts, profile: Profile) -> list[list[Task]]:
+    """For each member, a task per fold."""
     sample = parts.for_tuning
-    folds = splits.folds(sample.labels, None, 2, SEED, profile.tuning_repeats)
+    folds = [
+        (sample.take(train), sample.take(test))
+        for train, test in splits.folds(sample.labels, None, 2, SEED, profile.tuning_repeats)
+    ]
     return [
-        Task(
-            f"{parts.table.name} {name} {number}",
-            search_fold,
-            (name, profile.grids[name], sample.take(train), sample.take(test)),
-        )
-        for number, (train, test) in enumerate(folds)
+        [
+            Task(f"{parts.table.name} {name} {number}", search_fold, (name, grid, train, test))
+            for number, (train, test) in enumerate(folds)
+        ]
+        for name, grid in profile.grids.items()
     ]
 
 
