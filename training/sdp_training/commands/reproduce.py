@@ -8,6 +8,7 @@ from pathlib import Path
 
 import joblib
 
+from sdp_hook.arguments import positive
 from sdp_hook.errors import SdpError
 from sdp_training.studies.runner import Options
 
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help=f"for results and checkpoints; a rerun resumes there (default: {OUTPUT_ROOT}/STUDY-PROFILE)",
     )
-    parser.add_argument("--jobs", type=job_count, metavar="N", help="local processes (default: one per core)")
+    parser.add_argument("--jobs", type=positive, metavar="N", help="local processes (default: one per core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask cluster instead")
 
 
@@ -54,12 +55,6 @@ def run(arguments: argparse.Namespace) -> None:
     with workers(arguments.scheduler, arguments.jobs):
         import_module(STUDIES[arguments.study]).run(options)
     print(f"The results, the figures and report.md are in {options.output}.")
-
-
-def job_count(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise argparse.ArgumentTypeError("give a whole number from 1 up")
-    return int(text)
 
 
 def workers(scheduler: str | None, jobs: int | None) -> AbstractContextManager[object]:
