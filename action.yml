@@ -59,7 +59,7 @@ runs:
         SDP_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         export LD_LIBRARY_PATH="${SDP_PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-        "$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/github/install.py" locate >> "$GITHUB_OUTPUT"
+        "$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/apps/github/install.py" locate >> "$GITHUB_OUTPUT"
 
     - id: cache
       if: steps.environment.outputs.ready != 'true'
@@ -74,7 +74,7 @@ runs:
         SDP_PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         export LD_LIBRARY_PATH="${SDP_PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-        "$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/github/install.py" install
+        "$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/apps/github/install.py" install
 
     # Saved now, because a job that the gate fails saves nothing at its end.
     - if: steps.environment.outputs.ready != 'true' && steps.cache.outputs.cache-hit != 'true'
@@ -99,6 +99,6 @@ runs:
         SDP_WORKING_DIRECTORY: ${{ inputs.working-directory }}
       run: |
         export LD_LIBRARY_PATH="${SDP_PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-        "$SDP_OWN_PYTHON" -I -m sdp_hook.github --fail-on="$SDP_FAIL_ON" --paths="$SDP_PATHS" \
+        "$SDP_OWN_PYTHON" -I -m sdp_hook.apps.github --fail-on="$SDP_FAIL_ON" --paths="$SDP_PATHS" \
           --model="$SDP_MODEL" --comment="$SDP_COMMENT" --comment-key="$SDP_COMMENT_KEY" \
           --sarif-file="$SDP_SARIF_FILE" --working-directory="$SDP_WORKING_DIRECTORY"

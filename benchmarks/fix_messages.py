@@ -11,7 +11,7 @@ import re
 import sys
 from pathlib import Path
 
-from sdp_hook.fixes import is_fix
+from sdp_hook.history.fixes import is_fix
 
 
 def restored(flattened: str) -> str:

@@ -10,13 +10,13 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from sdp_hook import git
+from sdp_hook import api, git
+from sdp_hook.apps.github.comment import deserves_comment
+from sdp_hook.apps.github.inputs import COMMENT_FROM
+from sdp_hook.diff import proposals
 from sdp_hook.formats import markdown
-from sdp_hook.github.comment import deserves_comment
-from sdp_hook.github.inputs import COMMENT_FROM
-from sdp_hook.judging import judge_branch
-from sdp_hook.report import Report, View
-from sdp_hook.workspace import EVERYTHING, find_workspace
+from sdp_hook.formats.context import Context
+from sdp_hook.report import EVERYTHING, Report, View
 
 LARGE = 100
 RULES: dict[str, Callable[[Report], bool]] = {
@@ -46,10 +46,13 @@ def pull_requests(repository: git.Repository) -> Iterator[tuple[str, str]]:
 
 
 def replay(clone: Path, count: int) -> list[Report]:
-    workspace = find_workspace([clone])
+    workspace = api.open_workspace([clone], api.Options())
+    repository = workspace.require_repository()
     return [
-        judge_branch(workspace, base, head, EVERYTHING, View(lowest="elevated"))
-        for base, head in islice(pull_requests(workspace.require_repository()), count)
+        api.judge_change(
+            workspace, proposals.branch(repository, base, head), EVERYTHING, View(lowest="elevated")
+        )
+        for base, head in islice(pull_requests(repository), count)
     ]
 
 
@@ -74,7 +77,7 @@ def main() -> None:
         for report in filter(RULES["comment"], reports if arguments.comments else []):
             arguments.comments.mkdir(parents=True, exist_ok=True)
             path = arguments.comments / f"{clone.name}-{report.commit}.md"
-            path.write_text(markdown.render(report), encoding="utf-8")
+            path.write_text(markdown.render(report, Context()), encoding="utf-8")
     print(row("all", everything))
 
 

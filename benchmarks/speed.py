@@ -17,8 +17,9 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from sdp_hook.listing import list_sources
-from sdp_hook.workspace import EVERYTHING, find_workspace
+from sdp_hook.report import EVERYTHING
+from sdp_hook.sources.listing import list_sources
+from sdp_hook.sources.workspace import find_workspace
 
 TOOLS = Path(sys.executable).parent
 SDP_SCAN, LIZARD = [str(TOOLS / "sdp-scan")], [str(TOOLS / "lizard"), "-Ehalstead"]
@@ -69,7 +70,7 @@ def forget(folder: Path) -> None:
 
 def judged_files(folder: Path) -> list[str]:
     workspace = find_workspace([folder])
-    return list(filter(workspace.settings.selection.admits, list_sources(workspace, EVERYTHING)[0]))
+    return list(filter(workspace.selection.admits, list_sources(workspace, EVERYTHING)[0]))
 
 
 def five_files(folder: Path, extension: str) -> list[str]:

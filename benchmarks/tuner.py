@@ -12,9 +12,10 @@ from pathlib import Path
 
 from sklearn.model_selection import GridSearchCV
 
-from sdp_hook.forest import transform
-from sdp_training import datasets, members, splits, tuning
-from sdp_training.stack import column_means
+from sdp_hook.model.forest import transform
+from sdp_training.data import datasets
+from sdp_training.learning import members, splits, tuning
+from sdp_training.learning.stack import column_means
 
 SEED = 0
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from sdp_hook import cli
+from sdp_hook.apps import cli
 
 DAY = 86_400
 START = 1_600_000_000

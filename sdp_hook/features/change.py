@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from sdp_hook.changes import Change, FileEdit
-from sdp_hook.edits import Edit
-from sdp_hook.features.code import is_auxiliary
-from sdp_hook.languages import language_of, reserved_words
+from sdp_hook.diff.touched import touched_functions
+from sdp_hook.features.extractor import Values, extractor
+from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.metrics.halstead import halstead_counts, is_operand
-from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Metrics
-from sdp_hook.touched import touched_functions
+from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine
+from sdp_hook.report import Metrics
+from sdp_hook.sources.languages import language_of, reserved_words
 
 BRANCH_WORDS = frozenset(
     """if elif elsif elseif unless for foreach while until case when catch except rescue match
@@ -22,7 +22,10 @@ def _tokens(lines: Iterable[CodeLine]) -> Counter[str]:
     return Counter(filter(None, TOKEN_SEPARATOR.join(line.text for line in lines).split(TOKEN_SEPARATOR)))
 
 
-def _added_code(file: FileEdit, files_adding: Counter[str]) -> dict[str, float]:
+@extractor("""added removed fresh_lines repeated_share places added_branches added_nesting added_calls
+    added_volume added_operands added_operators tokens_gained new_names""")
+def added_code(subject: ChangeSubject) -> Values:
+    file, files_adding = subject.file, subject.change.files_adding
     edit, reserved = file.edit, reserved_words(language_of(file.path) or "")
     added, tokens = edit.added, _tokens(edit.added)
     halstead = Metrics(0, 0, 0, 0, 0, 0, *halstead_counts(tokens, reserved))
@@ -45,7 +48,9 @@ def _added_code(file: FileEdit, files_adding: Counter[str]) -> dict[str, float]:
     }
 
 
-def _function_movement(edit: Edit) -> dict[str, float]:
+@extractor("touched_cyclomatic cyclomatic_growth volume_growth nloc_growth")
+def function_movement(subject: ChangeSubject) -> Values:
+    edit = subject.file.edit
     pairs = [(t.before.metrics if t.before else Metrics(), t.after.metrics) for t in touched_functions(edit)]
     return {
         "touched_cyclomatic": max((after.cyclomatic for _, after in pairs), default=0),
@@ -55,17 +60,13 @@ def _function_movement(edit: Edit) -> dict[str, float]:
     }
 
 
-def change_features(change: Change) -> list[dict[str, float]]:
-    sizes = [len(file.edit.added) + len(file.edit.removed) for file in change.files]
-    total, edited = max(sum(sizes), 1), sum(map(bool, sizes))
-    files_adding = Counter(text for file in change.files for text in {line.text for line in file.edit.added})
-    return [
-        _added_code(file, files_adding)
-        | _function_movement(file.edit)
-        | {
-            "files": edited,
-            "share_of_change": round(size / total, 3),
-            "auxiliary": int(is_auxiliary(file.path)),
-        }
-        for file, size in zip(change.files, sizes, strict=True)
-    ]
+@extractor("files share_of_change")
+def spread(subject: ChangeSubject) -> Values:
+    change = subject.change
+    return {
+        "files": change.edited_files,
+        "share_of_change": round(subject.file.edit.size / max(change.size, 1), 3),
+    }
+
+
+EXTRACTORS = (added_code, function_movement, spread)

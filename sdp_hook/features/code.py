@@ -2,7 +2,9 @@
 
 import re
 
-from sdp_hook.metrics.values import Function, Measurement
+from sdp_hook.features.extractor import Values, extractor
+from sdp_hook.features.subjects import ChangeSubject, FileSubject, Subject
+from sdp_hook.report import Metrics
 
 _AUXILIARY = re.compile(
     r"""(?ix)(?:^|/)(?:[\w.-]*[-_.])?
@@ -13,19 +15,25 @@ _AUXILIARY = re.compile(
 _PACKAGE_PATH = re.compile(r"(?:^|/)(?:com|org|net|io)/.*")
 
 
-def function_features(function: Function) -> dict[str, float]:
-    return function.metrics.with_derived()
+@extractor(" ".join(Metrics().with_derived()))
+def measures(subject: Subject) -> Values:
+    return subject.measurement.metrics.with_derived()
 
 
-def is_auxiliary(path: str) -> bool:
-    return _AUXILIARY.search(_PACKAGE_PATH.sub("/", path)) is not None
-
-
-def file_features(path: str, measurement: Measurement) -> dict[str, float]:
-    functions = [function.metrics for function in measurement.functions]
-    return measurement.metrics.with_derived() | {
-        "functions": len(functions),
-        "function_lines": sum(metrics.nloc for metrics in functions),
-        "max_cyclomatic": max((metrics.cyclomatic for metrics in functions), default=0),
-        "auxiliary": int(is_auxiliary(path)),
+@extractor("functions function_lines max_cyclomatic")
+def functions(subject: FileSubject) -> Values:
+    found = [function.metrics for function in subject.measurement.functions]
+    return {
+        "functions": len(found),
+        "function_lines": sum(metrics.nloc for metrics in found),
+        "max_cyclomatic": max((metrics.cyclomatic for metrics in found), default=0),
     }
+
+
+@extractor("auxiliary")
+def role(subject: FileSubject | ChangeSubject) -> Values:
+    return {"auxiliary": int(_AUXILIARY.search(_PACKAGE_PATH.sub("/", subject.path)) is not None)}
+
+
+OF_FUNCTIONS = (measures,)
+OF_FILES = (measures, functions, role)

@@ -1,7 +1,12 @@
-"""One module for each format, with `render(report) -> str`. It lists `report.shown`."""
+"""One module for each format, with `render(report, context) -> str`. A format reads nothing but those two.
 
+One that can report a run of commits also has `render_series(reports, context)`, which yields as it goes.
+"""
+
+from collections.abc import Iterable, Iterator
 from importlib import import_module
 
+from sdp_hook.formats.context import Context
 from sdp_hook.report import Report, View
 
 DEFAULT_TOP = 10
@@ -18,5 +23,9 @@ VIEWS = {
 }
 
 
-def render(name: str, report: Report) -> str:
-    return str(import_module(f"sdp_hook.formats.{name}").render(report))
+def render(name: str, report: Report, context: Context) -> str:
+    return str(import_module(f"{__name__}.{name}").render(report, context))
+
+
+def render_series(name: str, reports: Iterable[Report], context: Context) -> Iterator[str]:
+    yield from import_module(f"{__name__}.{name}").render_series(reports, context)

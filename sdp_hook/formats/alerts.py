@@ -5,8 +5,8 @@ import json
 
 from sdp_hook.formats.text import where
 from sdp_hook.report import Explanation, Finding, Mode, Report, at_least
-from sdp_hook.terminal import printable
-from sdp_hook.wording import percent
+from sdp_hook.support.terminal import printable
+from sdp_hook.support.wording import percent
 
 RULES: dict[Mode, str] = {"change": "risky-change", "scan": "risky-file"}
 EVENTS: dict[Mode, str] = {

@@ -2,10 +2,11 @@
 
 import csv
 import io
+from collections.abc import Iterable, Iterator
 
-from sdp_hook.metrics.values import Metrics
-from sdp_hook.report import Report
-from sdp_hook.terminal import printable
+from sdp_hook.formats.context import Context
+from sdp_hook.report import Metrics, Report
+from sdp_hook.support.terminal import printable
 
 COLUMNS = (
     "path",
@@ -26,7 +27,7 @@ def _cell(text: str) -> str:
     return f"'{shown}" if shown.lstrip().startswith(("=", "+", "-", "@")) else shown
 
 
-def render(report: Report, header: bool = True) -> str:
+def _rows(report: Report, header: bool) -> str:
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
     if header:
@@ -37,3 +38,11 @@ def render(report: Report, header: bool = True) -> str:
         where = (_cell(place.function or ""), place.line, _cell(reasons))
         writer.writerow([*verdict, *where, *finding.metrics.with_derived().values(), report.commit])
     return output.getvalue()
+
+
+def render(report: Report, context: Context) -> str:
+    return _rows(report, header=True)
+
+
+def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
+    return (_rows(report, header=not index) for index, report in enumerate(reports))

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from sdp_hook.features.catalogue import CATALOGUE
+from sdp_hook.formats.context import Context
 from sdp_hook.formats.text import heading, where, wrapped
-from sdp_hook.report import Explanation, Finding
-from sdp_hook.terminal import printable
-from sdp_hook.wording import number, percent
+from sdp_hook.report import Explanation, Finding, Report
+from sdp_hook.support.terminal import printable
+from sdp_hook.support.wording import number, percent
 
 NAME_WIDTH = 30
 
@@ -16,7 +16,8 @@ def _contributions(finding: Finding, explanation: Explanation) -> Iterator[str]:
     yield f"{explanation.base_value:>+8.3f}  {'':>11}  the model's starting point"
     for name, share in sorted(explanation.contributions.items(), key=lambda item: -abs(item[1])):
         yield from wrapped(
-            f"{CATALOGUE[name].label} ({name})", f"{share:>+8.3f}  {number(explanation.values[name]):>11}  "
+            f"{explanation.labels[name]} ({name})",
+            f"{share:>+8.3f}  {number(explanation.values[name]):>11}  ",
         )
     total = explanation.base_value + sum(explanation.contributions.values())
     yield f"{total:>+8.3f}  {'':>11}  in all, a risk of {percent(finding.risk)}"
@@ -34,8 +35,9 @@ def _functions(explanation: Explanation) -> Iterator[str]:
         yield f"{start:<{NAME_WIDTH + 6}} {function.start:>6} {counts}"
 
 
-def render(finding: Finding, explanation: Explanation, colour: bool = False) -> str:
-    lines = [*heading(finding, colour), *wrapped(where(explanation.place), "  ", "    ")]
+def render(report: Report, context: Context) -> str:
+    finding, explanation = report.shown[0]
+    lines = [*heading(finding, context.colour), *wrapped(where(explanation.place), "  ", "    ")]
     for reason in explanation.reasons:
         lines += [*wrapped(reason.text, "  - "), *wrapped(reason.advice, "    > ")]
     lines += ["", *_contributions(finding, explanation)]

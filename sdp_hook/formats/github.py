@@ -3,8 +3,9 @@
 from collections import Counter
 
 from sdp_hook.formats.alerts import clipped, message_lines, risky
+from sdp_hook.formats.context import Context
 from sdp_hook.report import Level, Report
-from sdp_hook.terminal import printable
+from sdp_hook.support.terminal import printable
 
 KINDS: dict[Level, str] = {"high": "warning", "elevated": "notice"}
 # GitHub drops a step's further annotations of a kind, and cuts a longer message short.
@@ -27,7 +28,7 @@ def command(kind: str, *lines: str, **properties: object) -> str:
     return f"::{kind}{listed and ' '}{listed}::{_data(message)}\n"
 
 
-def render(report: Report) -> str:
+def render(report: Report, context: Context) -> str:
     counts: Counter[Level] = Counter()
     commands = []
     for finding, explanation in sorted(risky(report), key=lambda pair: -pair[0].risk):

@@ -1,12 +1,13 @@
 """GitLab's Code Quality report."""
 
 from sdp_hook.formats.alerts import RULES, as_json, fingerprint, message_lines, risky
+from sdp_hook.formats.context import Context
 from sdp_hook.report import Level, Report
 
 SEVERITIES: dict[Level, str] = {"high": "major", "elevated": "minor"}
 
 
-def render(report: Report) -> str:
+def render(report: Report, context: Context) -> str:
     return as_json(
         [
             {

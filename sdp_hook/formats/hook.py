@@ -1,12 +1,11 @@
 """What the hook says: a few lines for each risky file, and otherwise nothing."""
 
-import os
 from collections.abc import Iterator
 
+from sdp_hook.formats.context import Context
 from sdp_hook.formats.text import heading, unread_lines, where, wrapped
-from sdp_hook.report import Explanation, Finding, Level, Report, at_least
-from sdp_hook.wording import counted
-from sdp_hook.workspace import is_within
+from sdp_hook.report import REREAD, Explanation, Finding, Report, at_least, is_within
+from sdp_hook.support.wording import counted
 
 
 def _entry(
@@ -16,17 +15,15 @@ def _entry(
     yield from wrapped(where(explanation.place), "  ", "    ")
     for reason in explanation.reasons:
         yield from wrapped(reason.text, "  - ")
-    from sdp_hook.features.catalogue import ADVICE  # imported late: a silent hook has no use for it
-
     # "Re-read the new code" fits every change, so any other reason's advice goes first.
-    general = ADVICE["new code"]
+    general = REREAD
     steps = sorted((reason.advice for reason in explanation.reasons), key=general.__eq__) or [general]
     step = next((step for step in steps if step not in advised), steps[0])
     advised.add(step)
     yield from wrapped(step, "  Next: ")
 
 
-def render(report: Report, lowest: Level, colour: bool) -> str:
+def render(report: Report, context: Context) -> str:
     # Silence means low risk, so a file that could not be read is always named.
     unread = "".join(f"{line}\n" for line in unread_lines(report))
     if not report.shown:
@@ -34,25 +31,25 @@ def render(report: Report, lowest: Level, colour: bool) -> str:
     advised: set[str] = set()
     lines = ["sdp-scan: the chance that a bug fix rewrites this change within a year"]
     for finding, explanation in report.shown:
-        lines += _entry(finding, explanation, colour, advised)
-    if hidden := sum(at_least(finding.level, lowest) for finding in report.files) - len(report.shown):
+        lines += _entry(finding, explanation, context.colour, advised)
+    if hidden := sum(at_least(finding.level, context.lowest) for finding in report.files) - len(report.shown):
         lines.append(f"And {counted(hidden, 'more file')} like these; --top N shows more.")
     lines += [line for note in report.notes for line in wrapped(note)]
     return "\n".join([*lines, unread])
 
 
-def render_overview(report: Report, paths: frozenset[str], colour: bool) -> str:
+def render_overview(report: Report, paths: frozenset[str], context: Context) -> str:
     advised: set[str] = set()
     return "".join(
         f"{line}\n"
         for rank, (finding, explanation) in enumerate(report.shown, 1)
         if is_within(finding.path, paths)
-        for line in _entry(finding, explanation, colour, advised, f" (number {rank} as it stands)")
+        for line in _entry(finding, explanation, context.colour, advised, f" (number {rank} as it stands)")
     )
 
 
-def way_past_gate(gate: str, action: str) -> str:
-    bypass = f"SKIP=sdp-scan git {action}" if os.environ.get("PRE_COMMIT") else f"git {action} --no-verify"
+def way_past_gate(gate: str, action: str, under_pre_commit: bool) -> str:
+    bypass = f"SKIP=sdp-scan git {action}" if under_pre_commit else f"git {action} --no-verify"
     lines = [
         f"Blocked by fail-on {gate}. Once you have looked, go ahead with:",
         f"  {bypass}",

@@ -1,8 +1,10 @@
 """The public JSON report. Its fields are spelt out here, so that no internal renaming can change them."""
 
 import json
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from sdp_hook.formats.context import Context
 from sdp_hook.report import Explanation, Finding, Report
 
 SCHEMA_VERSION = 1
@@ -50,7 +52,7 @@ def _file(finding: Finding, explanation: Explanation) -> dict[str, Any]:
     }
 
 
-def render(report: Report) -> str:
+def render(report: Report, context: Context) -> str:
     """On one line, so that reports can follow one another."""
     document = {
         "schema_version": SCHEMA_VERSION,
@@ -63,3 +65,7 @@ def render(report: Report) -> str:
     }
     # The same JSON, but no longer a command to GitHub's runner if it lands in a log.
     return json.dumps(document).replace("##[", "##\\u005b") + "\n"
+
+
+def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
+    return (render(report, context) for report in reports)

@@ -2,27 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from sdp_hook.formats.alerts import EVENTS, risky
+from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import code, folded, prose, table
 from sdp_hook.report import NEWLY_SILENCED, Explanation, Finding, Level, Place, Report, Skipped
-from sdp_hook.wording import counted, number, percent
+from sdp_hook.support.wording import counted, number, percent
 
 RISKY_LEVELS: tuple[Level, ...] = ("high", "elevated")
 # Any more columns would not fit the width of a comment.
 FIGURES = {"nloc": "Lines of code", "cyclomatic": "McCabe complexity", "volume": "Halstead volume"}
-
-
-@dataclass(frozen=True)
-class Context:
-    """What a CI job knows beyond the report."""
-
-    files_url: str | None = None  # a file's address is this, a slash and its path
-    standing: Mapping[str, Finding] = field(default_factory=dict)  # each changed file, scored as it stands
-    label: str = ""
-    in_full: int | None = None  # how many risky files get their reasons; the rest are folded away
 
 
 def _verdict(report: Report, label: str) -> str:
@@ -136,11 +126,11 @@ def _document(report: Report, context: Context, rows: int) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def render(report: Report, context: Context | None = None, max_bytes: int | None = None) -> str:
+def render(report: Report, context: Context) -> str:
     """To fit a limit, every list is shortened from its end: the text is never cut."""
     rows = max(len(report.files), len(report.skipped))
     while True:
-        document = _document(report, context or Context(), rows)
-        if max_bytes is None or len(document.encode()) <= max_bytes or not rows:
+        document = _document(report, context, rows)
+        if context.max_bytes is None or len(document.encode()) <= context.max_bytes or not rows:
             return document
         rows = rows * 2 // 3

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from sdp_hook.formats.alerts import clipped
-from sdp_hook.terminal import printable
+from sdp_hook.support.terminal import printable
 
 MAX_PROSE = 500
 _PLAIN_WORD = re.compile(r"""[("]?(?:[A-Za-z'-]+|[-+]?\d[\d,.]{0,5}[%x]?|\d{1,3}(?:,\d{3})+|→)[)"]?[.,:;]?""")

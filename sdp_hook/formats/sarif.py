@@ -6,8 +6,9 @@ from urllib.parse import quote
 
 from sdp_hook import __version__
 from sdp_hook.formats.alerts import EVENTS, RULES, as_json, fingerprint, message_lines, risky
+from sdp_hook.formats.context import Context
 from sdp_hook.report import Explanation, Finding, Level, Mode, Report
-from sdp_hook.terminal import printable
+from sdp_hook.support.terminal import printable
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 SEVERITIES: dict[Level, str] = {"high": "warning", "elevated": "note"}
@@ -52,8 +53,8 @@ def _result(mode: Mode, finding: Finding, explanation: Explanation) -> dict[str,
     }
 
 
-def render(report: Report) -> str:
-    unread = [f"Skipped {item.path}: {item.reason}" for item in report.skipped if not item.by_rule]
+def render(report: Report, context: Context) -> str:
+    unread = [item.message for item in report.unread]
     notes = [{"level": "note", "message": _message(printable(text))} for text in (*report.notes, *unread)]
     run = {
         "tool": {"driver": {"name": "sdp-hook", "version": __version__, "rules": [_rule(report.mode)]}},

@@ -3,11 +3,12 @@
 import textwrap
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from sdp_hook.formats.context import Context
 from sdp_hook.report import Explanation, Finding, Level, Place, Report
-from sdp_hook.terminal import printable
-from sdp_hook.wording import counted, percent
+from sdp_hook.support.terminal import printable
+from sdp_hook.support.wording import counted, percent
 
 WIDTH = 80
 COLOURS: dict[Level, str] = {"high": "1;31", "elevated": "33", "low": "2"}
@@ -50,9 +51,9 @@ def _entry(finding: Finding, explanation: Explanation, colour: bool, advised: se
 
 
 def unread_lines(report: Report) -> Iterator[str]:
-    unread = [item for item in report.skipped if not item.by_rule]
+    unread = report.unread
     for item in unread[:UNREAD_LISTED]:
-        yield from wrapped(f"Skipped {item.path}: {item.reason}", "", "  ")
+        yield from wrapped(item.message, "", "  ")
     if len(unread) > UNREAD_LISTED:
         yield f"Skipped {len(unread) - UNREAD_LISTED:,} more: sdp-scan --verbose lists them."
 
@@ -77,9 +78,13 @@ def _summary(report: Report) -> Iterator[str]:
     yield from unread_lines(report)
 
 
-def render(report: Report, colour: bool = False) -> str:
+def render(report: Report, context: Context) -> str:
     lines: list[str] = []
     advised: set[str] = set()
     for finding, explanation in report.shown:
-        lines += [*_entry(finding, explanation, colour, advised), ""]
+        lines += [*_entry(finding, explanation, context.colour, advised), ""]
     return "\n".join([*lines, *_summary(report), ""])
+
+
+def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
+    return (f"commit {report.commit}\n{render(report, context)}\n" for report in reports)

@@ -12,31 +12,22 @@ from functools import partial
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.cache import Cache, pack, unpack
 from sdp_hook.errors import Unreadable
-from sdp_hook.fixes import is_fix, merge_is_fix
-from sdp_hook.languages import language_of
-from sdp_hook.metrics.source import read_file, source_text
+from sdp_hook.git import Commit, commit_graph
+from sdp_hook.history.fixes import is_fix, merge_is_fix
+from sdp_hook.sources.languages import language_of
+from sdp_hook.support.cache import Cache, pack, unpack
+from sdp_hook.support.text import read_file, source_text
 
 DAY = 86_400
 YEAR = 365 * DAY
 WINDOW = 3 * YEAR
-MAX_COMMITS = 50_000
 COMMITS_PER_BATCH = 1_000
 GIT_PROCESSES = 3
 IGNORE_REVS = ".git-blame-ignore-revs"
 
 # Whether a commit is a fix (None for a merge that does not say), and its files as in `Unit`.
 Record = tuple[bool | None, list[tuple[str, str, bool]]]
-
-
-class Commit(NamedTuple):
-    time: int
-    parents: list[str]
-
-    @property
-    def first_parent(self) -> str | None:
-        return self.parents[0] if self.parents else None
 
 
 class Unit(NamedTuple):
@@ -56,14 +47,6 @@ class Landing(NamedTuple):
     units: Sequence[Unit]
 
 
-def commit_graph(repository: git.Repository, head: str, since: int) -> dict[str, Commit]:
-    limits = f"--max-age={max(since, 0)}", f"--max-count={MAX_COMMITS}"
-    rows = map(
-        str.split, repository.run("rev-list", "--timestamp", "--parents", *limits, head, "--").splitlines()
-    )
-    return {commit: Commit(int(time), parents) for time, commit, *parents in rows}
-
-
 def covers_window(repository: git.Repository, head: str, now: int) -> bool:
     """False if a shallow clone lacks commits that the features at `head` would read."""
     cut = git.shallow_commits(repository)
@@ -73,14 +56,9 @@ def covers_window(repository: git.Repository, head: str, now: int) -> bool:
 def _fix_verdicts(
     repository: git.Repository, commits: Sequence[str], graph: Mapping[str, Commit], pattern: str | None
 ) -> dict[str, bool | None]:
-    asked = ("rev-list", "--no-walk=unsorted", "--stdin", "--format=%x00%B%x00")
-    fields = repository.fields(*asked, stdin="\n".join(commits))
-    messages = {
-        header.split()[-1]: message for header, message in zip(fields[::2], fields[1::2], strict=True)
-    }
     return {
         commit: (merge_is_fix if len(graph[commit].parents) > 1 else is_fix)(message, pattern)
-        for commit, message in messages.items()
+        for commit, message in git.commit_messages(repository, commits).items()
     }
 
 

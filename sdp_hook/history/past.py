@@ -5,11 +5,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.features.history import MIN_COMMITS, History, history_at
+from sdp_hook.history.activity import MIN_COMMITS, History, history_at
 from sdp_hook.history.log import WINDOW, YEAR, Landing, covers_window, ignored_commits, read_landings
 from sdp_hook.history.timeline import Timeline, build_timeline
 from sdp_hook.report import HistoryState
-from sdp_hook.workspace import Workspace
+from sdp_hook.sources.workspace import Workspace
 
 
 class Lookup(NamedTuple):
@@ -39,7 +39,7 @@ class Past:
 
     @cached_property
     def _timeline(self) -> Timeline:
-        return build_timeline(self.landings, self.workspace.settings.selection.admits)
+        return build_timeline(self.landings, self.workspace.selection.admits)
 
     @cached_property
     def _landed(self) -> dict[str | None, int]:

@@ -7,13 +7,14 @@ from dataclasses import replace
 from itertools import chain
 
 from sdp_hook.errors import Unreadable
-from sdp_hook.languages import extension_of, language_of, reserved_words
 from sdp_hook.metrics.conditionals import without_rival_branches
 from sdp_hook.metrics.grammars import GRAMMARS
 from sdp_hook.metrics.halstead import halstead_counts
 from sdp_hook.metrics.nesting import nesting_by_line
 from sdp_hook.metrics.reading import Reading, Span
-from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement, Metrics
+from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
+from sdp_hook.report import Metrics
+from sdp_hook.sources.languages import extension_of, language_of, reserved_words
 
 SILENCER = "sdp-scan: ignore"
 PREPROCESSED = frozenset({"c", "cpp", "csharp", "swift"})

@@ -6,7 +6,8 @@ from importlib import import_module
 from importlib.util import find_spec
 
 from sdp_hook import __version__
-from sdp_hook.errors import SdpError, exit_status
+from sdp_hook.errors import SdpError
+from sdp_hook.support.exits import exit_status
 
 COMMANDS = {
     "data": "download the papers' data sets and check them",

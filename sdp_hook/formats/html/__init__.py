@@ -6,6 +6,7 @@ import json
 from importlib.resources import files
 from string import Template
 
+from sdp_hook.formats.context import Context
 from sdp_hook.formats.html.data import page_data
 from sdp_hook.report import Report
 
@@ -29,7 +30,7 @@ def _policy(style: str, script: str) -> str:
     )
 
 
-def render(report: Report) -> str:
+def render(report: Report, context: Context) -> str:
     style = "\n".join(_read(f"styles/{name}.css") for name in STYLES)
     script = "\n".join(_read(f"scripts/{name}.js") for name in SCRIPTS)
     # Inside a script element, only `</script` and `<!--` mean anything to the HTML parser.

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.formats.text import where
 from sdp_hook.report import LEVELS, Explanation, Finding, Report
-from sdp_hook.terminal import printable
-from sdp_hook.wording import counted, number, percent
+from sdp_hook.support.terminal import printable
+from sdp_hook.support.wording import counted, number, percent
 
 DIGITS = 4
 HISTORY = {"full": "full git history", "shallow": "shallow git history", "none": "no git history"}
@@ -90,7 +89,7 @@ def page_data(report: Report) -> dict[str, Any]:
         "facts": _facts(report),
         "levels": _levels(report),
         "notes": notes,
-        "labels": [CATALOGUE[name].label for name in features],
+        "labels": [shown[0][1].labels[name] for name in features],
         "files": [_file(finding, explanation, features) for finding, explanation in shown],
         "skipped": _skipped(report),
     }

@@ -7,10 +7,10 @@ from urllib.parse import quote
 from urllib.request import urlopen
 
 from sdp_hook.errors import SdpError
-from sdp_hook.storage import write_atomically
-from sdp_hook.terminal import with_progress
-from sdp_training import datasets
-from sdp_training.datasets import DEFAULT_DATA_DIR, DataSet
+from sdp_hook.support.storage import write_atomically
+from sdp_hook.support.terminal import with_progress
+from sdp_training.data import datasets
+from sdp_training.data.datasets import DEFAULT_DATA_DIR, DataSet
 
 SOURCE_HOST = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 60

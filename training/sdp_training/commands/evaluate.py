@@ -4,14 +4,14 @@ from collections.abc import Iterator
 import pandas as pd
 
 from sdp_hook.errors import SdpError
-from sdp_hook.model import shipped_model
+from sdp_hook.model.choice import shipped_model
 from sdp_hook.report import LEVELS
-from sdp_training.accuracy.figures import flag_rates
-from sdp_training.commands.options import add_mining_options
-from sdp_training.comparison import auc_lines, verdict
-from sdp_training.fitting import risks_of
-from sdp_training.measures import LINES, MIN_FIXED, baselines
-from sdp_training.own_repository import ADVICE_ON_FIXES, SAMPLING, mine_own_repository
+from sdp_training.commands.options import add_mining_options, own_repository
+from sdp_training.evaluation.comparison import auc_lines, verdict
+from sdp_training.evaluation.figures import flag_rates
+from sdp_training.evaluation.measures import LINES, MIN_FIXED, baselines
+from sdp_training.mining.own_repository import ADVICE_ON_FIXES, SAMPLING
+from sdp_training.models.fitting import risks_of
 
 SHIPPED = "the shipped model"
 
@@ -53,7 +53,7 @@ def _can_judge(rows: pd.DataFrame) -> bool:
 
 
 def run(arguments: Namespace) -> None:
-    tables, corpus_warning = mine_own_repository(arguments)
+    tables, corpus_warning = own_repository(arguments)
     counts = {s: f"{len(tables[s]):,} {s}s, {tables[s].fixed.sum():,} fixed within a year" for s in LINES}
     if not any(_can_judge(tables[subject]) for subject in LINES):
         raise SdpError(f"too few fixes to judge by ({'; '.join(counts.values())}). {ADVICE_ON_FIXES}")

@@ -3,14 +3,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sdp_hook.errors import SdpError
-from sdp_hook.model import save_model
-from sdp_hook.terminal import note, printable
-from sdp_training.commands.options import add_mining_options
-from sdp_training.own_model import Learner, TooFewFixes, train_on_history, train_on_table
-from sdp_training.own_repository import ADVICE_ON_FIXES, SAMPLING, mine_own_repository
-from sdp_training.recipes import RECIPES
-from sdp_training.selection import SEARCHES
-from sdp_training.tables import read_table
+from sdp_hook.model.card import save_model
+from sdp_hook.support.terminal import note, printable
+from sdp_training.commands.options import add_mining_options, own_repository
+from sdp_training.data.tables import read_table
+from sdp_training.evaluation.own_model import Learner, TooFewFixes, train_on_history, train_on_table
+from sdp_training.learning.selection import SEARCHES
+from sdp_training.mining.own_repository import ADVICE_ON_FIXES, SAMPLING
+from sdp_training.models.recipes import RECIPES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _fit_repository(arguments: Namespace, learner: Learner) -> None:
-    tables, corpus_warning = mine_own_repository(arguments)
+    tables, corpus_warning = own_repository(arguments)
     refusals = {}
     for name, recipe in RECIPES.items():
         try:

@@ -3,9 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sdp_hook.arguments import positive
-from sdp_hook.settings import checked_pattern
-from sdp_hook.workspace import default_jobs
+from sdp_hook.apps.arguments import positive
+from sdp_hook.sources.settings_files import checked_pattern
+from sdp_hook.sources.workspace import default_jobs
+from sdp_training.mining.own_repository import OwnRepository, mine_own_repository
 from sdp_training.mining.rows import Sampling
 
 WORK = Path("sdp-work")
@@ -34,3 +35,8 @@ def sampling_of(arguments: Namespace) -> Sampling:
 
 def fix_pattern_of(arguments: Namespace) -> str | None:
     return checked_pattern(arguments.fix_pattern, "--fix-pattern")
+
+
+def own_repository(arguments: Namespace) -> OwnRepository:
+    sampling, pattern = sampling_of(arguments), fix_pattern_of(arguments)
+    return mine_own_repository(arguments.source, arguments.clones, sampling, pattern, arguments.jobs)

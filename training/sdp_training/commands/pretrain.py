@@ -6,16 +6,16 @@ import pandas as pd
 from joblib import parallel_config
 
 from sdp_hook.errors import SdpError
-from sdp_hook.model import Model, load_model, save_model
-from sdp_hook.terminal import note
-from sdp_training.accuracy import page, plots
-from sdp_training.accuracy.figures import card_figures
+from sdp_hook.model.card import Model, load_model, save_model
+from sdp_hook.support.terminal import note
 from sdp_training.commands.options import WORK, add_jobs_option
-from sdp_training.fitting import describe_stack, fit_stack, fitted_model, fix_rates
-from sdp_training.function_model import train_function_model
+from sdp_training.evaluation import page, plots
+from sdp_training.evaluation.figures import card_figures
+from sdp_training.evaluation.validation import FOLDS, cross_validated
 from sdp_training.mining.store import Mined, load_mined
-from sdp_training.recipes import MAX_LEAVES, RECIPES
-from sdp_training.validation import FOLDS, cross_validated
+from sdp_training.models.fitting import describe_stack, fit_stack, fitted_model, fix_rates
+from sdp_training.models.function_model import train_function_model
+from sdp_training.models.recipes import MAX_LEAVES, RECIPES
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import joblib
 
-from sdp_hook.arguments import positive
+from sdp_hook.apps.arguments import positive
 from sdp_hook.errors import SdpError
-from sdp_training.studies.runner import Options
+from sdp_training.support.runner import Options
 
 STUDIES = {"stacking": "sdp_training.studies.stacking", "shap": "sdp_training.studies.shap2023"}
 OUTPUT_ROOT = Path("sdp-work/reproduce")
@@ -65,6 +65,6 @@ def workers(scheduler: str | None, jobs: int | None) -> AbstractContextManager[o
         raise SdpError(
             '--scheduler needs the cluster extra: run pip install ".[cluster]" in a clone of sdp-hook'
         )
-    from sdp_training.studies.cluster import cluster
+    from sdp_training.support.cluster import cluster
 
     return cluster(scheduler)

@@ -10,11 +10,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sdp_hook.features.history import SWEEPING
+from sdp_hook.git.patches import FilePatch
+from sdp_hook.history.activity import SWEEPING
 from sdp_hook.history.log import YEAR, Landing, Unit
-from sdp_hook.languages import language_of
 from sdp_hook.metrics.values import CodeLine
-from sdp_training.mining.patches import FilePatch
+from sdp_hook.sources.languages import language_of
 
 HORIZON = YEAR
 _HASH_COMMENT = re.compile(rb"\s*(?:#|$)")

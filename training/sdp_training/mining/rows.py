@@ -12,24 +12,23 @@ from typing import Any
 import pandas as pd
 
 from sdp_hook import git
-from sdp_hook.change_candidates import change_candidates
-from sdp_hook.changes import FileEdit, read_change
+from sdp_hook.diff.changes import FileEdit, read_change
 from sdp_hook.errors import SdpError
-from sdp_hook.features.catalogue import HISTORY, SUPPLIED
-from sdp_hook.features.code import function_features
+from sdp_hook.features.catalogue.history import HISTORY
+from sdp_hook.features.registry import SUPPLIED, extract
+from sdp_hook.features.subjects import ChangeSubject, FileSubject, FunctionSubject
+from sdp_hook.git.versions import committed_versions
 from sdp_hook.history.log import YEAR, covers_window
 from sdp_hook.history.past import Past
-from sdp_hook.languages import language_of
+from sdp_hook.history.patches import landing_patches
+from sdp_hook.metrics.files import measure_entries
 from sdp_hook.metrics.values import Measurement
-from sdp_hook.model import shipped_model
-from sdp_hook.scanning import file_candidates, measure_entries
-from sdp_hook.scoring import Candidate
-from sdp_hook.terminal import with_progress
-from sdp_hook.versions import committed_versions
-from sdp_hook.workspace import Workspace
+from sdp_hook.model.choice import shipped_model
+from sdp_hook.sources.languages import language_of
+from sdp_hook.sources.workspace import Workspace
+from sdp_hook.support.terminal import with_progress
 from sdp_training.mining.labels import HORIZON, Origin, files_later_fixed, fixed_paths, replay
-from sdp_training.mining.patches import landing_patches
-from sdp_training.recipes import FILE_FEATURES
+from sdp_training.models.recipes import FILE_FEATURES
 
 # One such commit would use up much of a repository's sample.
 MAX_FILES_IN_COMMIT = 100
@@ -53,10 +52,12 @@ class Sampling:
 
 def _function_scores(measurement: Measurement) -> list[float]:
     model = shipped_model("function")
-    return model.risks(model.matrix(map(function_features, measurement.functions)))
+    return model.risks(
+        model.matrix(extract(FunctionSubject(f), model.features) for f in measurement.functions)
+    )
 
 
-def _row(candidate: Candidate, event: int, time: int, fixed: bool) -> Row:
+def _row(candidate: FileSubject | ChangeSubject, kind: str, event: int, time: int, fixed: bool) -> Row:
     nasa = round(sum(_function_scores(candidate.measurement)), 3)
     facts = {
         "event": event,
@@ -65,7 +66,7 @@ def _row(candidate: Candidate, event: int, time: int, fixed: bool) -> Row:
         "fixed": int(fixed),
         "nasa": nasa,
     }
-    return {"nloc": candidate.measurement.metrics.nloc, **candidate.features, **facts}
+    return {"nloc": candidate.measurement.metrics.nloc, **extract(candidate, SUPPLIED[kind]), **facts}
 
 
 def _file_rows(past: Past, admits: Admits, end: int, sampling: Sampling) -> Iterator[Row]:
@@ -82,8 +83,9 @@ def _file_rows(past: Past, admits: Admits, end: int, sampling: Sampling) -> Iter
         random.Random(commit).shuffle(entries)
         measured, _ = measure_entries(workspace, entries[: sampling.files_per_snapshot])
         fixed = files_later_fixed(landings[earlier[-1] + 1 :], end, admits)
-        for candidate in file_candidates(workspace, measured, past.after(commit, end, commit).history):
-            yield _row(candidate, event, end, candidate.path in fixed)
+        history = past.after(commit, end, commit).history
+        for path, measurement in measured.items():
+            yield _row(FileSubject(path, path, measurement, history), "file", event, end, path in fixed)
 
 
 def _function_rows(file: FileEdit, event: int) -> list[Row]:
@@ -137,9 +139,15 @@ def _change_rows(past: Past, admits: Admits, end: int, sampling: Sampling) -> tu
         change = read_change(workspace, committed_versions(repository, landing.parent, landing.commit))
         history = past.after(landing.parent, landing.time, landing.commit).history
         fixed = fixed_paths(landing, admits)
-        for file, candidate in zip(change.files, change_candidates(change, history), strict=True):
+        for file in change.files:
             origin = Origin(landing.commit, landing.time, file.path)
-            row = _row(candidate, event, landing.time, labels.later_fixed(origin, file.edit.after.code))
+            row = _row(
+                ChangeSubject(file, change, history),
+                "change",
+                event,
+                landing.time,
+                labels.later_fixed(origin, file.edit.after.code),
+            )
             changes.append(row | {"lines_added": labels.lines_added.get(origin, 0)})
             if file.path in fixed:
                 functions += _function_rows(file, len(changes))
@@ -158,7 +166,7 @@ def mine_rows(workspace: Workspace, head: str, sampling: Sampling) -> dict[str, 
     past = Past(workspace, head, end - HORIZON - (sampling.years + 1) * YEAR)
     if not covers_window(repository, head, past.earliest):
         raise SdpError(f"{workspace.root} is a shallow clone: run git fetch --unshallow there first")
-    admits = cache(workspace.settings.selection.admits)
+    admits = cache(workspace.selection.admits)
     changes, functions = _change_rows(past, admits, end, sampling)
     files = list(_file_rows(past, admits, end, sampling))
     return {

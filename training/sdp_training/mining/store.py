@@ -3,7 +3,7 @@
 import json
 import lzma
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,9 @@ import pandas as pd
 
 from sdp_hook import FEATURE_VERSION, git
 from sdp_hook.errors import SdpError
-from sdp_hook.settings import load_settings
-from sdp_hook.storage import write_atomically
-from sdp_hook.workspace import Workspace, find_workspace
+from sdp_hook.sources.settings_files import load_settings
+from sdp_hook.sources.workspace import Workspace, find_workspace
+from sdp_hook.support.storage import write_atomically
 from sdp_training.mining.rows import COLUMNS, Sampling, mine_rows
 from sdp_training.mining.targets import Target, local_copy
 
@@ -34,13 +34,8 @@ def open_target(
     workspace = find_workspace([local_copy(target, clones)])
     head = git.require_commit(workspace.require_repository(), target.commit)
     settings = load_settings(workspace.root)
-    settings = replace(settings, fix_pattern=fix_pattern or settings.fix_pattern)
-    return replace(workspace, settings=settings, jobs=jobs), head
-
-
-def root_commits(workspace: Workspace, head: str) -> list[str]:
-    """These identify a project under any name, forks included."""
-    return sorted(workspace.require_repository().run("rev-list", "--max-parents=0", head, "--").split())
+    settings = settings._replace(fix_pattern=fix_pattern or settings.fix_pattern)
+    return workspace._replace(settings=settings, jobs=jobs), head
 
 
 def mine_into(
@@ -51,11 +46,11 @@ def mine_into(
     about = {
         "repository": target.name,
         "commit": head,
-        "root_commits": root_commits(workspace, head),
+        "root_commits": git.root_commits(workspace.require_repository(), head),
         "feature_version": FEATURE_VERSION,
         "sampling": asdict(sampling),
         "fix_pattern": workspace.settings.fix_pattern,
-        "selection": asdict(workspace.settings.selection),
+        "selection": workspace.selection._asdict(),
     }
     folder, finished = output / target.slug, (json.dumps(about, indent=1) + "\n").encode()
     if (folder / ABOUT).is_file() and (folder / ABOUT).read_bytes() == finished:

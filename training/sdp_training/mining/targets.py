@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sdp_hook.errors import SdpError, Unreadable
-from sdp_hook.metrics.source import read_file, source_text
+from sdp_hook.support.text import read_file, source_text
 
 GITHUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 URL = re.compile(r"(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")

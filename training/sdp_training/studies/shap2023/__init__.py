@@ -4,15 +4,15 @@ learning models", run in the published order and in one that keeps the test rows
 from collections.abc import Sequence
 from itertools import product
 
-from sdp_training import datasets
-from sdp_training.studies.runner import Options, Task, run_tasks
+from sdp_training.data import datasets
+from sdp_training.data.tables import Table
 from sdp_training.studies.shap2023.classifiers import BASELINE, BASELINE_FEATURE, MODELS
 from sdp_training.studies.shap2023.figures import write_figures
 from sdp_training.studies.shap2023.report import write_report
 from sdp_training.studies.shap2023.settings import PROFILES, VARIANTS
 from sdp_training.studies.shap2023.splits import chosen_features
 from sdp_training.studies.shap2023.trials import Trial, run_trial
-from sdp_training.tables import Table
+from sdp_training.support.runner import Options, Task, run_tasks
 
 
 def run(options: Options) -> None:

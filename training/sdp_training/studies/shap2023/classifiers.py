@@ -23,8 +23,8 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
+from sdp_training.data.tables import Table
 from sdp_training.studies.shap2023.settings import SEED
-from sdp_training.tables import Table
 
 BASELINE = "lines_of_code"
 BASELINE_FEATURE = "LOC_TOTAL"

@@ -10,8 +10,8 @@ import shap
 from matplotlib import colormaps, pyplot
 from matplotlib.figure import Figure
 
-from sdp_hook.storage import write_atomically
-from sdp_hook.terminal import with_progress
+from sdp_hook.support.storage import write_atomically
+from sdp_hook.support.terminal import with_progress
 from sdp_training.studies.shap2023.classifiers import BASELINE, MODELS
 from sdp_training.studies.shap2023.settings import SEED
 from sdp_training.studies.shap2023.trials import FALSE_POSITIVE_RATES, Trial

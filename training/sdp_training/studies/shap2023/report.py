@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from sdp_hook.storage import write_atomically
-from sdp_training.studies.runner import Options
+from sdp_hook.support.storage import write_atomically
+from sdp_training.data.tables import Table, without_duplicates
 from sdp_training.studies.shap2023.classifiers import BASELINE, BASELINE_FEATURE
 from sdp_training.studies.shap2023.trials import Trial
-from sdp_training.tables import Table, without_duplicates
+from sdp_training.support.runner import Options
 
 # The paper's Tables 4 to 15. It gives AUC only in plots.
 PAPER_ACCURACY = Path(__file__).with_name("paper_accuracy.csv")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sdp_training.selection import SEARCHES
+from sdp_training.learning.selection import SEARCHES
 
 SEED = 2023
 TEST_SHARE = 0.2

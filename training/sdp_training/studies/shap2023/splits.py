@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import train_test_split
 
-from sdp_training.balancing import smote
-from sdp_training.selection import select_features
+from sdp_training.data.tables import Table, without_duplicates
+from sdp_training.learning.balancing import smote
+from sdp_training.learning.selection import select_features
 from sdp_training.studies.shap2023.settings import SEED, TEST_SHARE, Variant
-from sdp_training.tables import Table, without_duplicates
 
 
 def split(table: Table, variant: Variant) -> tuple[Table, Table]:

@@ -7,11 +7,11 @@ import numpy as np
 import shap
 from sklearn.metrics import accuracy_score, roc_auc_score, roc_curve
 
+from sdp_training.data.tables import Table
 from sdp_training.studies.shap2023.classifiers import BOOSTERS, fit, scores, untuned
 from sdp_training.studies.shap2023.settings import Profile, Variant
 from sdp_training.studies.shap2023.splits import for_fitting, split, with_features
 from sdp_training.studies.shap2023.tuning import best_settings, tuning_folds
-from sdp_training.tables import Table
 
 # The three that the paper's Figure 12 explains.
 EXPLAINED_MODELS = ("gradient_boosting", "stochastic_gradient_boosting", "catboost")

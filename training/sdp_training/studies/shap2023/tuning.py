@@ -9,10 +9,10 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid, StratifiedKFold, train_test_split
 from xgboost import XGBClassifier
 
+from sdp_training.data.tables import Table
 from sdp_training.studies.shap2023.classifiers import BOOSTERS, HAVE_A_CHOICE_OF_LOSS, fit
 from sdp_training.studies.shap2023.settings import SEED, Profile, Variant
 from sdp_training.studies.shap2023.splits import for_fitting, with_features, with_rows
-from sdp_training.tables import Table
 
 Fold = tuple[Table, Table]  # rows to fit, rows to score
 

@@ -1,14 +1,14 @@
 """The study of Alazba and Aljamaan (2022): tuned against default tree ensembles, and a stack of them."""
 
 from sdp_hook.errors import SdpError
-from sdp_hook.terminal import note
-from sdp_training import datasets
-from sdp_training.studies.runner import Options
+from sdp_hook.support.terminal import note
+from sdp_training.data import datasets
 from sdp_training.studies.stacking.figures import write_figures
 from sdp_training.studies.stacking.profiles import PROFILES
 from sdp_training.studies.stacking.protocol import is_selected, run_protocol
 from sdp_training.studies.stacking.report import write_report
 from sdp_training.studies.stacking.results import write_results
+from sdp_training.support.runner import Options
 
 
 def run(options: Options) -> None:

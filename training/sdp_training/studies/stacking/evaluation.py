@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import expit
 from sklearn.metrics import brier_score_loss, f1_score, roc_auc_score
 
-from sdp_training import members, splits
-from sdp_training.members import Floats, Labels, Params
-from sdp_training.stack import fit_meta_model
-from sdp_training.tuning import Sample
+from sdp_training.learning import members, splits
+from sdp_training.learning.members import Floats, Labels, Params
+from sdp_training.learning.stack import fit_meta_model
+from sdp_training.learning.tuning import Sample
 
 MEASURES = ("auc", "f_measure", "brier")
 

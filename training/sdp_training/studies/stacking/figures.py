@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sdp_hook.storage import write_atomically
-from sdp_training.members import MEMBERS
+from sdp_hook.support.storage import write_atomically
+from sdp_training.learning.members import MEMBERS
 from sdp_training.studies.stacking import statistics
 from sdp_training.studies.stacking.evaluation import MEASURES, SIZE
 from sdp_training.studies.stacking.profiles import Profile

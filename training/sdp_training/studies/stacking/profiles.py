@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from sdp_training.members import PAPER_GRIDS, Grid
+from sdp_training.learning.members import PAPER_GRIDS, Grid
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,15 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from sdp_hook.errors import SdpError
-from sdp_hook.forest import transform
-from sdp_training import splits, tuning
-from sdp_training.members import Floats, Grid, Params
-from sdp_training.stack import column_means
-from sdp_training.studies.runner import Task, run_groups
+from sdp_hook.model.forest import transform
+from sdp_training.data.tables import Table
+from sdp_training.learning import splits, tuning
+from sdp_training.learning.members import Floats, Grid, Params
+from sdp_training.learning.stack import column_means
+from sdp_training.learning.tuning import Sample
 from sdp_training.studies.stacking.evaluation import MEASURES, evaluate_repeat
 from sdp_training.studies.stacking.profiles import Profile
-from sdp_training.tables import Table
-from sdp_training.tuning import Sample
+from sdp_training.support.runner import Task, run_groups
 
 SEED = 0
 TUNING_SHARE = 0.1

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from sdp_hook.storage import write_atomically
-from sdp_training import datasets
-from sdp_training.members import MEMBERS
+from sdp_hook.support.storage import write_atomically
+from sdp_training.data import datasets
+from sdp_training.learning.members import MEMBERS
 from sdp_training.studies.stacking import paper, statistics
 from sdp_training.studies.stacking.evaluation import MEASURES, RAW_STACK, SIZE, STACK, VOTING
 from sdp_training.studies.stacking.profiles import Profile

@@ -5,8 +5,8 @@ import io
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from sdp_hook.storage import write_atomically
-from sdp_training.members import MEMBERS, Floats
+from sdp_hook.support.storage import write_atomically
+from sdp_training.learning.members import MEMBERS, Floats
 from sdp_training.studies.stacking import statistics
 from sdp_training.studies.stacking.evaluation import MEASURES, STACK
 from sdp_training.studies.stacking.profiles import Profile

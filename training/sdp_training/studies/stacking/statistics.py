@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from scipy import stats
 
-from sdp_training.members import Floats
+from sdp_training.learning.members import Floats
 
 MAGNITUDES = ("negligible", "small", "medium", "large")
 _MAGNITUDE_LIMITS = (0.1, 0.3, 0.5)

@@ -1,0 +1,1 @@
+"""Ranks files, judges changes, and says why and where."""

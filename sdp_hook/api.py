@@ -1,0 +1,132 @@
+"""The one way in. It settles options over settings, chooses the models, and starts the analysis.
+
+Importing this loads no reader and no model. Those come in `_run`, once there is something to judge.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from sdp_hook import git
+from sdp_hook.diff import proposals
+from sdp_hook.errors import SdpError
+from sdp_hook.report import EVERYTHING, Report, View, is_within
+from sdp_hook.settings import Settings
+from sdp_hook.sources.settings_files import load_settings
+from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
+
+if TYPE_CHECKING:
+    from sdp_hook.analysis.scoring import Run
+
+PathLike = str | os.PathLike[str]
+
+
+class Options(NamedTuple):
+    """What a caller asks for. None leaves the choice to the settings."""
+
+    fail_on: str | None = None
+    model: Path | None = None
+    use_history: bool = True
+    use_cache: bool = True
+    jobs: int = default_jobs()
+
+
+def configured(workspace: Workspace, settings: Settings, options: Options) -> Workspace:
+    """Options win over settings."""
+    settings = settings._replace(
+        fail_on=options.fail_on or settings.fail_on, model=options.model or settings.model
+    )
+    return workspace._replace(
+        settings=settings, use_cache=options.use_cache, jobs=options.jobs, use_history=options.use_history
+    )
+
+
+def open_workspace(paths: Sequence[Path], options: Options) -> Workspace:
+    workspace = find_workspace(paths)
+    return configured(workspace, load_settings(workspace.root), options)
+
+
+def _known_to_git(workspace: Workspace, scope: str, revisions: Sequence[str]) -> bool:
+    repository = workspace.require_repository()
+    commits = filter(None, (git.find_commit(repository, name) for name in revisions))
+    entries = git.index_entries(repository) + [e for c in commits for e in git.tree_entries(repository, c)]
+    return any(is_within(entry.path, frozenset({scope})) for entry in entries)
+
+
+def scopes_of(workspace: Workspace, paths: Sequence[Path], revisions: Sequence[str] = ()) -> frozenset[str]:
+    """A change may name a path that the work tree lacks, if the index or one of its revisions has it."""
+    for path in paths:
+        if not (
+            os.path.lexists(path)
+            or (revisions and _known_to_git(workspace, workspace.relative(path), revisions))
+        ):
+            raise SdpError(f"no such file or folder: {path}")
+    return frozenset(map(workspace.relative, paths)) or EVERYTHING
+
+
+def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
+    from sdp_hook.analysis.scoring import Run
+    from sdp_hook.model.choice import models_in
+
+    return Run(workspace, models_in(workspace.settings.model), scopes, view)
+
+
+def rank_files(workspace: Workspace, scopes: frozenset[str], view: View, commit: str | None = None) -> Report:
+    """Files as they stand in the work tree, or in a commit."""
+    from sdp_hook.analysis import scanning
+
+    run = _run(workspace, scopes, view)
+    return scanning.scan_commit(run, commit) if commit else scanning.scan_work_tree(run)
+
+
+def judge_change(
+    workspace: Workspace, proposal: proposals.Proposal, scopes: frozenset[str], view: View
+) -> Report:
+    if not proposal.touches_source:
+        return Report("change", proposal.moment.commit, "none", [], [])
+    from sdp_hook.analysis.judging import judge_proposal
+
+    return judge_proposal(_run(workspace, scopes, view), proposal)
+
+
+def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view: View) -> Iterator[Report]:
+    """Each first-parent commit of `A..B`, oldest first."""
+    from sdp_hook.analysis.judging import judge_each
+
+    commits = proposals.commits_in(workspace.require_repository(), span)
+    return judge_each(_run(workspace, scopes, view), commits)
+
+
+def _opened(path: PathLike, model: PathLike | None) -> Workspace:
+    # Starting processes is for a program to decide: on Windows and macOS they would import it again.
+    return open_workspace([Path(path)], Options(model=Path(model) if model else None, jobs=1))
+
+
+def scan(path: PathLike = ".", *, model: PathLike | None = None) -> Report:
+    """Rank the files at or below a path, as they stand."""
+    workspace = _opened(path, model)
+    return rank_files(workspace, scopes_of(workspace, [Path(path)]), View())
+
+
+def judge(
+    path: PathLike = ".",
+    *,
+    base: str | None = None,
+    head: str | None = None,
+    staged: bool = False,
+    model: PathLike | None = None,
+) -> Report:
+    """Judge a change at or below a path: what is staged, all since `base`, or else all uncommitted work."""
+    if staged and (base or head):
+        raise SdpError("staged takes neither base nor head")
+    if head and not base:
+        raise SdpError("head needs base")
+    workspace = _opened(path, model)
+    repository = workspace.require_repository()
+    if staged:
+        proposal = proposals.staged(repository)
+    else:
+        proposal = proposals.branch(repository, base, head) if base else proposals.uncommitted(repository)
+    scopes = scopes_of(workspace, [Path(path)], [base or "HEAD", head or "HEAD"])
+    return judge_change(workspace, proposal, scopes, View())

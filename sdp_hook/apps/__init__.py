@@ -1,0 +1,1 @@
+"""The programs that people run. Each is thin, over `api` and `formats`."""

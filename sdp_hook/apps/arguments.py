@@ -1,0 +1,82 @@
+"""The options of `sdp-scan`."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from sdp_hook import __version__
+from sdp_hook.api import Options
+from sdp_hook.errors import SdpError
+from sdp_hook.formats import DEFAULT_TOP, VIEWS
+from sdp_hook.settings import GATES
+from sdp_hook.sources.languages import language_of
+from sdp_hook.sources.workspace import default_jobs
+
+EPILOG = "Exit status: 0 judged, 1 the --fail-on gate tripped, 2 could not judge."
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise SdpError(f"{message} (see --help)")
+
+
+def positive(text: str) -> int:
+    if not (text.isdecimal() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1 up, not {text!r}")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    description = "Say which files, or which changed files, are likely to need a bug fix, and why."
+    parser = _Parser(prog="sdp-scan", description=description, epilog=EPILOG, allow_abbrev=False)
+    add = parser.add_argument
+    add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders (default: the current folder)")
+    mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--staged", action="store_true", help="judge the staged change")
+    mode("--base", metavar="REF", help="judge the change since the merge base with REF")
+    mode("--commits", metavar="A..B", help="judge each first-parent commit")
+    mode("--hook", action="store_true", help="run as a commit hook: silent unless a change is high")
+    mode("--push-hook", action="store_true", help="the same as git's own pre-push hook")
+    add("--head", metavar="REF", help="with --base: where the change ends (default: the work tree)")
+    add("--explain", type=Path, metavar="FILE", help="show every contribution and function of one file")
+    add("--format", choices=VIEWS, default="text")
+    add("--output", type=Path, metavar="FILE", help="write the report here")
+    add("--top", type=positive, metavar="N", help=f"show N files (default: {DEFAULT_TOP} as text, else all)")
+    add("--sort", choices=("risk", "effort"), default="risk", help="effort is risk per line to review")
+    add("--fail-on", choices=GATES, help="exit 1 if a file reaches this level (default: never)")
+    add("--model", type=Path, metavar="DIR", help="use a model from sdp-train fit")
+    add("--no-history", action="store_true", help="score from the code alone")
+    add("--no-cache", action="store_true", help="neither read nor write the cache")
+    add("--jobs", type=positive, default=default_jobs(), metavar="N", help="processes that measure files")
+    add("--verbose", action="store_true", help="list every skipped file")
+    add("--version", action="version", version=f"%(prog)s {__version__}")
+    return parser
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    # pre-commit appends file names with no `--` before them.
+    words = [f"./{w}" if w.startswith("-") and language_of(w) and os.path.lexists(w) else w for w in argv]
+    end = words.index("--") if "--" in words else len(words)
+    arguments = _parser().parse_intermixed_args(words[:end])
+    arguments.paths += map(Path, words[end + 1 :])
+    if arguments.head and not arguments.base:
+        raise SdpError("--head needs --base")
+    if arguments.explain and (arguments.paths or arguments.commits):
+        raise SdpError("--explain takes one file, and neither other paths nor --commits")
+    if arguments.explain and arguments.explain.is_dir():
+        raise SdpError(f"--explain takes a file, and {arguments.explain} is a folder")
+    if arguments.commits and arguments.format not in ("text", "json", "csv"):
+        raise SdpError("--commits writes text, json or csv; for one report of a range, use --base and --head")
+    return arguments
+
+
+def options_of(arguments: argparse.Namespace) -> Options:
+    return Options(
+        fail_on=arguments.fail_on,
+        model=arguments.model,
+        use_history=not arguments.no_history,
+        use_cache=not arguments.no_cache,
+        jobs=arguments.jobs,
+    )

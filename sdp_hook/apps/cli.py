@@ -1,0 +1,91 @@
+"""The `sdp-scan` command."""
+
+import atexit
+import gc
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from sdp_hook import api, formats
+from sdp_hook.apps import hook
+from sdp_hook.apps.arguments import options_of, parse
+from sdp_hook.diff import proposals
+from sdp_hook.errors import SdpError
+from sdp_hook.formats.context import Context
+from sdp_hook.report import Report, View
+from sdp_hook.sources.workspace import Workspace
+from sdp_hook.support.exits import GATE_TRIPPED, exit_status
+from sdp_hook.support.terminal import note, open_output, wants_colour
+
+
+def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) -> Iterable[Report]:
+    view = View() if arguments.explain else formats.VIEWS[arguments.format]
+    view = view._replace(sort=arguments.sort, top=arguments.top or view.top)
+    if not arguments.staged and arguments.base is None and arguments.commits is None:
+        return [api.rank_files(workspace, api.scopes_of(workspace, paths or [Path()]), view)]
+    revisions = ("HEAD", arguments.base, arguments.head, *(arguments.commits or "").split(".."))
+    scopes = api.scopes_of(workspace, paths, list(filter(None, revisions)))
+    if arguments.commits is not None:
+        return api.judge_commits(workspace, arguments.commits, scopes, view)
+    repository = workspace.require_repository()
+    if arguments.staged:
+        return [api.judge_change(workspace, proposals.staged(repository), scopes, view)]
+    return [
+        api.judge_change(
+            workspace, proposals.branch(repository, arguments.base, arguments.head), scopes, view
+        )
+    ]
+
+
+def _notes(report: Report, arguments: Namespace) -> list[str]:
+    lists_skipped = arguments.format in ("text", "json")
+    skipped = report.skipped if arguments.verbose else () if lists_skipped else report.unread
+    return [*report.notes, *(item.message for item in skipped)]
+
+
+def _rendered(reports: Iterable[Report], arguments: Namespace) -> Iterable[str]:
+    context = Context(colour=arguments.output is None and wants_colour())
+    if arguments.commits is not None:
+        return formats.render_series(arguments.format, reports, context)
+    (report,) = reports
+    if arguments.explain and not report.files:
+        cause = report.skipped[0].reason if report.skipped else "not part of this change"
+        raise SdpError(f"{arguments.explain} was not judged: {cause}")
+    name = "explanation" if arguments.explain and arguments.format == "text" else arguments.format
+    return [formats.render(name, report, context)]
+
+
+def run(argv: Sequence[str]) -> int:
+    arguments = parse(argv)
+    paths = [arguments.explain] if arguments.explain else arguments.paths
+    workspace = api.open_workspace(paths, options_of(arguments))
+    tripped = False
+    noted: set[str] = set()
+
+    def watched(report: Report) -> Report:
+        nonlocal tripped
+        tripped |= report.reaches(workspace.settings.fail_on)
+        for message in _notes(report, arguments):
+            if message not in noted:
+                noted.add(message)
+                note(message)
+        return report
+
+    with open_output(arguments.output, for_people=arguments.format == "text") as write:
+        for text in _rendered(map(watched, _reports(workspace, paths, arguments)), arguments):
+            write(text)
+    return GATE_TRIPPED if tripped else 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # We do no linear algebra, and starting a thread for each core is a third of numpy's import time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # We make many small values and next to no cycles, so looking for cycles often, or on exit, is lost time.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    words = sys.argv[1:] if argv is None else argv
+    if "--hook" in words or "--push-hook" in words:
+        return exit_status("sdp-scan", lambda: hook.run(words))
+    return exit_status("sdp-scan", lambda: run(words))

@@ -1,0 +1,4 @@
+from sdp_hook.apps.github.cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

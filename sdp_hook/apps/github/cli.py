@@ -1,0 +1,109 @@
+"""The `sdp-github` command."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+
+from sdp_hook.apps.github import comment
+from sdp_hook.apps.github.api import Api, ApiError, Refused
+from sdp_hook.apps.github.event import read_event
+from sdp_hook.apps.github.inputs import Inputs, parse
+from sdp_hook.apps.github.review import Review, review_event
+from sdp_hook.apps.github.runner import MAX_SUMMARY_BYTES, Runner, read_runner
+from sdp_hook.errors import SdpError
+from sdp_hook.formats import github, json, markdown, sarif
+from sdp_hook.formats.alerts import risky
+from sdp_hook.formats.context import Context
+from sdp_hook.formats.markup import prose
+from sdp_hook.report import LEVELS, Report, at_least
+from sdp_hook.support.exits import GATE_TRIPPED, exit_status
+from sdp_hook.support.storage import write_atomically
+from sdp_hook.support.terminal import note, open_output
+from sdp_hook.support.wording import counted
+
+# More than this many files in full is no longer a place to start.
+FILES_IN_COMMENT = 10
+# Left in the summary for a word about the comment.
+SPARE_BYTES = 4_096
+READ_ONLY = "The job needs the permission pull-requests: write, which forks and Dependabot never get."
+
+
+def _write_results(runner: Runner, inputs: Inputs, report: Report) -> None:
+    path = runner.new_folder() / "report.json"
+    write_atomically(path, json.render(report, Context()).encode())
+    level = max((finding.level for finding in report.files), key=LEVELS.index, default="low")
+    runner.set_outputs({"level": level, "risky-files": len(risky(report)), "report": path})
+    if inputs.sarif_file:
+        write_atomically(inputs.sarif_file, sarif.render(report, Context()).encode())
+
+
+def _comment(runner: Runner, number: int, inputs: Inputs, review: Review, context: Context) -> str | None:
+    """Returns what went wrong. No trouble with a comment fails the job."""
+    if inputs.comment_from == "never":
+        return None
+    if not runner.token:
+        return "No comment was written: there is no token."
+    key = inputs.comment_key
+    room = comment.MAX_BYTES - len(comment.marker(key))
+    body = markdown.render(review.report, context._replace(in_full=FILES_IN_COMMENT, max_bytes=room))
+    is_due = comment.deserves_comment(review.report, inputs.comment_from, review.gate)
+    api = Api(runner.api_url, runner.graphql_url, runner.token)
+    try:
+        note(comment.publish(api, runner.repository, number, key, body, is_due))
+    except ApiError as error:
+        lacks_permission = isinstance(error, Refused) and error.status in (403, 404)
+        return f"No comment was written: {error}." + (f" {READ_ONLY}" if lacks_permission else "")
+    return None
+
+
+def _warn(troubles: Sequence[str], report: Report, write: Callable[[str], None]) -> None:
+    """Files come first in GitHub's allowance of warnings."""
+    if sum(finding.level == "high" for finding in report.files) < github.MAX_PER_KIND:
+        write(github.command("warning", *troubles, title="sdp-hook"))
+    else:
+        note(" ".join(troubles))
+
+
+def _run(argv: Sequence[str], write: Callable[[str], None]) -> int:
+    runner = read_runner(os.environ)
+    inputs, event = parse(argv, runner.workspace), read_event(os.environ)
+    review = review_event(runner, event, inputs)
+    report = review.report
+
+    _write_results(runner, inputs, report)
+    write(github.render(report, Context()))
+    context = Context(
+        files_url=runner.files_url(report.commit), standing=review.standing, label=inputs.comment_key
+    )
+    runner.add_to_summary(
+        markdown.render(report, context._replace(max_bytes=MAX_SUMMARY_BYTES - SPARE_BYTES))
+    )
+    note(f"Judged {counted(len(report.files), 'changed file')}: {len(risky(report)):,} risky.")
+    for message in (*report.notes, *(item.message for item in report.unread)):
+        note(message)
+
+    troubles = [f"Could not fetch history: {review.fetch_failure}"] if review.fetch_failure else []
+    if event.pull_request and (trouble := _comment(runner, event.pull_request, inputs, review, context)):
+        troubles.append(trouble)
+        runner.add_to_summary(f"\nNote: {prose(trouble)}\n")
+    if troubles:
+        _warn(troubles, report, write)
+
+    if blocking := sum(at_least(finding.level, review.gate) for finding in report.files):
+        message = f"Blocked by fail-on {review.gate}: {counted(blocking, 'file')}. The summary says why."
+        write(github.command("error", message, title="sdp-hook"))
+        return GATE_TRIPPED
+    return 0
+
+
+def run(argv: Sequence[str]) -> int:
+    with open_output(None, for_people=False) as write:
+        try:
+            return _run(argv, write)
+        except SdpError as error:
+            write(github.command("error", str(error), title="sdp-hook"))
+            raise
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return exit_status("sdp-github", lambda: run(sys.argv[1:] if argv is None else argv))

@@ -1,0 +1,70 @@
+"""The Action's inputs, which reach `sdp-github` as options. An empty one means the default."""
+
+import argparse
+import posixpath
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sdp_hook import __version__
+from sdp_hook.apps.arguments import EPILOG
+from sdp_hook.errors import SdpError
+from sdp_hook.report import EVERYTHING
+from sdp_hook.settings import GATES
+
+COMMENT_FROM = "high"
+MAX_KEY = 100
+OPTIONS = {
+    "fail-on": "exit 1 if a file reaches this level: never, high or elevated (default: the settings')",
+    "paths": "files and folders to judge, one a line, from the repository's root (default: all)",
+    "model": "a folder with a model from sdp-train fit",
+    "comment": f"comment if a file reaches this level: never, high or elevated (default: {COMMENT_FROM})",
+    "comment-key": "a name that keeps this job's comment apart from other jobs'",
+    "sarif-file": "also write SARIF here",
+    "working-directory": "where the repository is checked out (default: GITHUB_WORKSPACE)",
+}
+
+
+@dataclass(frozen=True)
+class Inputs:
+    fail_on: str | None
+    scopes: frozenset[str]
+    model: Path | None
+    comment_from: str
+    comment_key: str
+    sarif_file: Path | None
+    checkout: Path
+
+
+def _level(name: str, text: str) -> str:
+    if text.lower() not in GATES:
+        raise SdpError(f"{name} cannot be {text!r}: choose from {', '.join(GATES)}")
+    return text.lower()
+
+
+def _scope(line: str) -> str:
+    path = posixpath.normpath(line.strip())
+    if path.partition("/")[0] in ("", ".."):
+        raise SdpError(f"paths: {line.strip()!r} is not a path from the repository's root")
+    return "" if path == "." else path
+
+
+def parse(argv: Sequence[str], workspace: Path) -> Inputs:
+    description = "Judge a GitHub Actions event's change. Reads GITHUB_* variables and GITHUB_TOKEN."
+    parser = argparse.ArgumentParser("sdp-github", description=description, epilog=EPILOG, allow_abbrev=False)
+    for name, explanation in OPTIONS.items():
+        parser.add_argument(f"--{name}", type=str.strip, default="", metavar="TEXT", help=explanation)
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    given = parser.parse_args(argv)
+    if len(given.comment_key) > MAX_KEY:
+        raise SdpError(f"comment-key is longer than {MAX_KEY} characters")
+    switches = {"": COMMENT_FROM, "true": COMMENT_FROM, "false": "never"}
+    return Inputs(
+        fail_on=_level("fail-on", given.fail_on) if given.fail_on else None,
+        scopes=frozenset(map(_scope, filter(str.strip, given.paths.split("\n")))) or EVERYTHING,
+        model=workspace / given.model if given.model else None,
+        comment_from=_level("comment", switches.get(given.comment.lower(), given.comment)),
+        comment_key=given.comment_key,
+        sarif_file=workspace / given.sarif_file if given.sarif_file else None,
+        checkout=(workspace / given.working_directory).resolve(),
+    )

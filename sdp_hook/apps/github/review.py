@@ -1,0 +1,97 @@
+"""Judges an event's change, and each changed file as it stands."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sdp_hook import api, git
+from sdp_hook.apps.github import partial
+from sdp_hook.apps.github.event import Event
+from sdp_hook.apps.github.inputs import Inputs
+from sdp_hook.apps.github.renumbering import at_head
+from sdp_hook.apps.github.runner import Runner
+from sdp_hook.apps.github.settings import choose_settings
+from sdp_hook.apps.github.span import Span, fetch_history, find_span
+from sdp_hook.diff import proposals
+from sdp_hook.errors import SdpError
+from sdp_hook.git import fetching
+from sdp_hook.git.fetching import Remote
+from sdp_hook.report import Finding, Report, View, is_within
+from sdp_hook.sources.languages import language_of
+from sdp_hook.sources.workspace import Workspace, find_workspace
+
+
+@dataclass(frozen=True)
+class Review:
+    report: Report
+    gate: str = "never"
+    standing: Mapping[str, Finding] = field(default_factory=dict)
+    fetch_failure: str | None = None
+
+
+def _open_checkout(folder: Path) -> Workspace:
+    with fetching.trusting(folder):
+        workspace = find_workspace([folder])  # the repository keeps a copy of the environment
+    if not folder.is_dir() or workspace.repository is None:
+        cause = workspace.why_no_repository if folder.is_dir() else "there is no such folder"
+        raise SdpError(f"cannot read {folder}: {cause}. Run actions/checkout first, with git installed")
+    return workspace
+
+
+def _check_scopes(repository: git.Repository, span: Span, scopes: frozenset[str]) -> None:
+    """A mistyped path would let every change through the gate."""
+    for scope in sorted(scopes - {""}):
+        if not any(git.tree_entries(repository, commit, [scope]) for commit in span if commit):
+            raise SdpError(f"paths: no such file or folder: {scope} (give one a line, with no wildcards)")
+
+
+def _touches_source(repository: git.Repository, span: Span, scopes: frozenset[str]) -> bool:
+    changed = git.differences(repository, span.start or git.empty_tree(repository), span.end)
+    return any(language_of(new.path) and is_within(new.path, scopes) for _, new in changed)
+
+
+def _fetch_for(remote: Remote, event: Event, scopes: frozenset[str]) -> Span:
+    repository = remote.repository
+    span, is_partial = find_span(remote, event), fetching.is_partial(repository)
+    if is_partial:
+        partial.complete_change(remote, span)
+        if remote.gave_up:  # files that cannot be read would pass any gate
+            raise SdpError(
+                f"this partial clone lacks the changed files ({remote.failures[-1]}): "
+                "give actions/checkout fetch-depth: 0, and no filter or sparse-checkout"
+            )
+    _check_scopes(repository, span, scopes)
+    if _touches_source(repository, span, scopes):
+        fetch_history(remote, span)
+        if is_partial:
+            partial.complete_history(remote, span)
+    return span
+
+
+def _standing(workspace: Workspace, commit: str, report: Report) -> dict[str, Finding]:
+    if not report.files:
+        return {}
+    paths = frozenset(finding.path for finding in report.files)
+    return {finding.path: finding for finding in api.rank_files(workspace, paths, View(top=0), commit).files}
+
+
+def review_event(runner: Runner, event: Event, inputs: Inputs) -> Review:
+    if event.head is None:
+        return Review(Report("change", None, "none", [], []))
+    workspace = _open_checkout(inputs.checkout)
+    repository = workspace.require_repository()
+    remote = Remote(repository, runner.server_url, runner.token)
+    span = _fetch_for(remote, event, inputs.scopes)
+
+    settings, notes = choose_settings(repository, span, event.is_proposal)
+    workspace = api.configured(workspace, settings, api.Options(inputs.fail_on, inputs.model))
+    proposal = proposals.between(repository, span.start, span.end)
+    report = api.judge_change(workspace, proposal, inputs.scopes, View())
+    if remote.gave_up:
+        notes.append("The history could not be fetched. Give actions/checkout fetch-depth: 0.")
+    return Review(
+        at_head(repository, report._replace(notes=[*report.notes, *notes]), span.head),
+        workspace.settings.fail_on,
+        _standing(workspace, span.end, report),
+        remote.failures[-1] if remote.gave_up else None,
+    )

@@ -1,0 +1,47 @@
+"""Whose settings apply. A pull request must not be able to lower its own gate or exclude its own files."""
+
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+from sdp_hook import git
+from sdp_hook.apps.github.span import Span
+from sdp_hook.errors import SdpError, Unreadable
+from sdp_hook.settings import Settings
+from sdp_hook.sources.settings_files import SettingsTable, find_table, settings_from
+
+SETTINGS_FILES = (".sdp.toml", "pyproject.toml")
+NOT_YET = "This change edits the settings of sdp-hook. It was judged by those of its base."
+
+
+def _table_at(repository: git.Repository, commit: str) -> SettingsTable:
+    with tempfile.TemporaryDirectory() as folder, git.open_blobs(repository) as blobs:
+        for path, mode, blob in git.tree_entries(repository, commit, SETTINGS_FILES):
+            if mode.startswith("100") and path in SETTINGS_FILES:
+                try:
+                    Path(folder, path).write_bytes(blobs.read(blob))
+                except Unreadable as error:
+                    raise SdpError(f"{path}: {error}") from error
+        table = find_table(Path(folder))
+    return table._replace(path=repository.root / table.path.name)
+
+
+def _edits_settings(repository: git.Repository, start: str, end: str) -> bool:
+    after = _table_at(repository, end).values
+    with suppress(SdpError):
+        return _table_at(repository, start).values != after
+    return True
+
+
+def choose_settings(repository: git.Repository, span: Span, is_proposal: bool) -> tuple[Settings, list[str]]:
+    """The settings, and what the reader should be told about them."""
+    if not (is_proposal and span.base and span.start):
+        return settings_from(_table_at(repository, span.end)), []
+    if not _edits_settings(repository, span.start, span.end):
+        return settings_from(_table_at(repository, span.base)), []
+    proposed = settings_from(_table_at(repository, span.end))  # a mistake is better found before the merge
+    try:
+        return settings_from(_table_at(repository, span.base)), [NOT_YET]
+    except SdpError as error:
+        # Or the change that mends them could never pass.
+        return proposed, [f"Used this change's own settings, as those of its base are invalid ({error})."]

@@ -1,0 +1,1 @@
+"""From two versions of a file to hunks of code and the functions that they touch."""

@@ -1,0 +1,70 @@
+"""Which change is meant: what is staged, a branch against its base, or each of a run of commits.
+
+This only asks git. A commit that touches no source is settled here, before any reader or model is imported.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sdp_hook import git
+from sdp_hook.errors import SdpError
+from sdp_hook.git.versions import Versions, committed_versions, staged_versions
+from sdp_hook.sources.languages import language_of
+from sdp_hook.sources.work_tree import work_tree_versions
+
+
+class Moment(NamedTuple):
+    base: str | None  # history is read up to here; None before the first commit
+    commit: str | None  # None for uncommitted work
+    now: int
+
+
+class Proposal(NamedTuple):
+    moment: Moment
+    versions: Sequence[Versions]
+
+    @property
+    def touches_source(self) -> bool:
+        return any(language_of(versions.new.path) for versions in self.versions)
+
+
+def staged(repository: git.Repository) -> Proposal:
+    head = git.find_commit(repository, "HEAD")
+    moment = Moment(head, None, git.commit_time(repository, head) if head else 0)
+    return Proposal(moment, staged_versions(repository, head or git.empty_tree(repository)))
+
+
+def uncommitted(repository: git.Repository) -> Proposal:
+    """Staged, unstaged and untracked work alike."""
+    if git.find_commit(repository, "HEAD"):
+        return branch(repository, "HEAD", None)
+    return Proposal(Moment(None, None, 0), work_tree_versions(repository, git.empty_tree(repository)))
+
+
+def branch(repository: git.Repository, base: str, head: str | None) -> Proposal:
+    """From the merge base to `head`, or to the work tree."""
+    tip = git.require_commit(repository, head or "HEAD")
+    start = git.merge_base(repository, git.require_commit(repository, base), tip)
+    if start is None:
+        is_shallow = git.shallow_commits(repository)
+        remedy = "; this clone is shallow, so fetch more (fetch-depth: 0)" if is_shallow else ""
+        raise SdpError(f"{base} and {head or 'HEAD'} have no commit in common{remedy}")
+    listed = committed_versions(repository, start, tip) if head else work_tree_versions(repository, start)
+    return Proposal(Moment(start, tip if head else None, git.commit_time(repository, tip)), listed)
+
+
+def between(repository: git.Repository, base: str | None, commit: str, now: int | None = None) -> Proposal:
+    """With no base, the commit is a first one."""
+    if commit in git.shallow_commits(repository):
+        raise SdpError(f"this shallow clone lacks the parent of {commit[:12]}: run git fetch --unshallow")
+    moment = Moment(base, commit, git.commit_time(repository, commit) if now is None else now)
+    return Proposal(moment, committed_versions(repository, base or git.empty_tree(repository), commit))
+
+
+def commits_in(repository: git.Repository, span: str) -> dict[str, git.Commit]:
+    """The first-parent commits of `A..B`, oldest first."""
+    start, dots, end = span.partition("..")
+    if not dots or end.startswith("."):
+        raise SdpError(f"--commits takes a range such as HEAD~10..HEAD, not {span!r}")
+    start, end = (git.require_commit(repository, name or "HEAD") for name in (start, end))
+    return git.first_parent_commits(repository, start, end)

@@ -1,4 +1,0 @@
-from sdp_hook.github.cli import main
-
-if __name__ == "__main__":
-    raise SystemExit(main())

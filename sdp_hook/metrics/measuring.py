@@ -1,0 +1,119 @@
+"""Measures many files: from the cache where it can, and on several cores where that pays."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from sdp_hook.errors import Unreadable
+from sdp_hook.git import SYMLINK, Blobs, Entry
+from sdp_hook.metrics.values import CodeLine, Function, Measurement
+from sdp_hook.report import Metrics
+from sdp_hook.sources.languages import extension_of
+from sdp_hook.sources.selection import reason_from_content
+from sdp_hook.sources.work_tree import blob_name, read_work_file
+from sdp_hook.support.cache import Cache, pack, unpack
+from sdp_hook.support.text import check_shape, source_text
+from sdp_hook.support.workers import Workers
+
+BATCH_FILES = 200
+# Below this, starting workers takes longer than they save.
+PARALLEL_BYTES = 500_000
+
+# A measurement, or the reason that there is none.
+Outcome = Measurement | str
+Job = tuple[str, bytes, bool]
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    blob: str
+    read: Callable[[], bytes]
+    vouched_for: bool = False
+
+    @property
+    def key(self) -> str:
+        return f"{self.blob}{extension_of(self.path)}{'!' * self.vouched_for}"
+
+
+def file_source(root: Path, path: str, vouched_for: bool) -> Source | str:
+    try:
+        content = read_work_file(root, path)
+    except Unreadable as error:
+        return str(error)
+    return Source(path, blob_name(content), lambda: content, vouched_for)
+
+
+def blob_source(blobs: Blobs, entry: Entry, vouched_for: bool) -> Source | str:
+    if entry.mode == SYMLINK:
+        return "symbolic link"
+    return Source(entry.path, entry.blob, partial(blobs.read, entry.blob), vouched_for)
+
+
+def _measure_packed(job: Job) -> tuple[bytes, bytes]:
+    """The summary and the lines, apart: a folder scan never needs to unpack the lines."""
+    from sdp_hook.metrics.measure import measure
+
+    path, content, vouched_for = job
+    try:
+        text = source_text(content)
+        if not vouched_for and (reason := reason_from_content(path, text)):
+            raise Unreadable(reason)
+        check_shape(text)
+        measurement = measure(path, text)
+    except Unreadable as error:
+        return pack(str(error)), pack([])
+    return pack(measurement._replace(code=())), pack(measurement.code)
+
+
+def _unpacked(summary: bytes, code: bytes | None) -> Outcome:
+    value = unpack(summary)
+    if isinstance(value, str):
+        return value
+    metrics, functions, _, *rest = value
+    return Measurement(
+        Metrics._make(metrics),
+        tuple(Function(name, start, end, Metrics._make(counts)) for name, start, end, counts in functions),
+        tuple(map(CodeLine._make, unpack(code))) if code else (),
+        *rest,
+    )
+
+
+def _measure_batch(
+    batch: Sequence[Source | str], cache: Cache, workers: Workers, with_code: bool
+) -> list[Outcome]:
+    sources = {source.key: source for source in batch if isinstance(source, Source)}
+    parts = ("summary", "code") if with_code else ("summary",)
+    packed = cache.get(f"{part}/{key}" for key in sources for part in parts)
+    jobs, failures = {}, {}
+    for key, source in sources.items():
+        if not all(f"{part}/{key}" in packed for part in parts):
+            try:
+                jobs[key] = (source.path, source.read(), source.vouched_for)
+            except Unreadable as error:
+                failures[key] = str(error)
+    if len(jobs) > 1 and sum(len(content) for _, content, _ in jobs.values()) > PARALLEL_BYTES:
+        workers.start()
+    fresh: dict[str, bytes] = {}
+    for key, (summary, code) in zip(jobs, workers.map(_measure_packed, list(jobs.values())), strict=True):
+        fresh |= {f"summary/{key}": summary, f"code/{key}": code}
+    cache.put(fresh)
+    packed |= fresh
+    outcomes: dict[str, Outcome] = {
+        key: failures.get(key)
+        or _unpacked(packed[f"summary/{key}"], packed[f"code/{key}"] if with_code else None)
+        for key in sources
+    }
+    return [outcomes[source.key] if isinstance(source, Source) else source for source in batch]
+
+
+def measure_all(
+    sources: Iterable[Source | str], cache: Cache, jobs: int, *, with_code: bool
+) -> Iterator[Outcome]:
+    """One outcome for each source, in order. A reason given in place of a source passes through."""
+    pending = iter(sources)
+    with Workers(jobs) as workers:
+        while batch := list(islice(pending, BATCH_FILES)):
+            yield from _measure_batch(batch, cache, workers, with_code)

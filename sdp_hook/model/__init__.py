@@ -1,0 +1,1 @@
+"""The forest, its exact SHAP values, and the card that describes it."""

@@ -1,0 +1,44 @@
+"""Which model scores what: a team's own where it has one that fits, and otherwise ours."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from sdp_hook.errors import SdpError
+from sdp_hook.model.card import CARD, Model, load_model
+
+# A wheel holds the models inside the package; a checkout has them beside it.
+_PACKAGE = Path(__file__).parents[1]
+PRETRAINED = _PACKAGE / "pretrained" if (_PACKAGE / "pretrained").is_dir() else _PACKAGE.parent / "pretrained"
+
+
+@cache
+def shipped_model(name: str) -> Model:
+    return load_model(PRETRAINED / name)
+
+
+class Models(NamedTuple):
+    folder: Path | None = None
+    own: Sequence[Model] = ()
+
+    def choose(self, subject: str, has_history: bool) -> Model:
+        usable = [m for m in self.own if m.subject == subject and (has_history or not m.uses_history)]
+        if usable:
+            return max(usable, key=lambda model: model.uses_history)
+        return shipped_model(subject if has_history or subject == "function" else f"{subject}-no-history")
+
+    def notes_on(self, model: Model) -> list[str]:
+        if self.own and not any(model is own for own in self.own):
+            return [f"Used the shipped {model.name} model: {self.folder} has none."]
+        return []
+
+
+def models_in(folder: Path | None) -> Models:
+    """A team's folder holds one model, or a folder for each."""
+    if folder is None:
+        return Models()
+    cards = [*folder.glob(CARD), *sorted(folder.glob(f"*/{CARD}"))]
+    if not cards:
+        raise SdpError(f"no model in {folder}: expected a {CARD} from sdp-train fit")
+    return Models(folder, [load_model(card.parent) for card in cards])

@@ -1,0 +1,1 @@
+"""What there is to judge: the workspace, its settings, its languages and its files."""

@@ -1,0 +1,76 @@
+import random
+
+import pytest
+
+from sdp_hook.analysis.places import place_in_change
+from sdp_hook.diff.edits import differing_ranges, edit_between, without_moves
+from sdp_hook.metrics.measure import measure
+
+FIRST = "def first(a):\n    if a > 1:\n        return g(a, 'x')\n    return 0\n"
+SECOND = "def second(b):\n    total = b * 2\n    return total\n"
+
+
+def edit(before, after, path="a.py"):
+    return edit_between(measure(path, before), measure(path, after))
+
+
+def test_the_ranges_turn_any_old_list_into_the_new_one():
+    chance = random.Random(0)
+    for _ in range(500):
+        old, new = (
+            chance.choices("abcdefghijkl"[: chance.randint(1, 12)], k=chance.randint(0, 25)) for _ in "12"
+        )
+        patched = list(old)
+        for left, right in reversed(list(differing_ranges(old, new))):
+            patched[left.start : left.stop] = new[right.start : right.stop]
+        assert patched == new
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        FIRST.replace(":\n", ":  # why\n") + SECOND,
+        FIRST.replace("(a):\n", '(a):\n    """Say what."""\n') + "\n\n" + SECOND,
+        FIRST.replace("g(a, 'x')", 'g(\n            a,\n            "x",\n        )') + SECOND,
+        SECOND + FIRST,
+    ],
+    ids=["comments", "docstring", "formatter", "moved"],
+)
+def test_no_code_changed(after):
+    assert not edit(FIRST + SECOND, after).hunks
+
+
+def test_moving_braces_changes_no_code():
+    assert not edit(
+        "void f() {\n  if (a) { b(); }\n}\n", "void f()\n{\n  if (a)\n  {\n    b();\n  }\n}\n", "a.c"
+    ).hunks
+
+
+def test_wrapping_a_block_adds_one_line():
+    wrapped = edit(SECOND, "def second(b):\n    if b:\n        total = b * 2\n        return total\n")
+    assert ([line.number for line in wrapped.added], wrapped.removed) == ([2], [])
+
+
+def test_code_moved_between_files_is_not_new():
+    assert [e.hunks for e in without_moves([edit(FIRST + SECOND, FIRST), edit("", SECOND)])] == [[], []]
+
+
+def test_the_place_is_the_changed_function_and_says_what_happened():
+    after = FIRST + SECOND.replace("    return", "    if total and b:\n        log(b)\n    return")
+    assert place_in_change(edit(FIRST + SECOND, after), False) == (
+        "second",
+        7,
+        8,
+        "complexity 1 -> 3, 3 -> 5 lines",
+    )
+
+
+def test_a_renamed_function_is_not_new():
+    place = place_in_change(edit(FIRST, FIRST.replace("first", "other")), False)
+    assert place == ("other", 1, 1, "complexity 2, 4 lines")
+
+
+def test_overloads_are_told_apart():
+    text = "class A {\nvoid f(int a) {\n  one(a);\n}\nvoid f(long b) {\n  if (b > 0) two(b);\n%s}\n}\n"
+    place = place_in_change(edit(text % "", text % "  if (b > 1) three(b);\n", "A.java"), False)
+    assert place == ("f", 7, 7, "complexity 2 -> 3, 3 -> 4 lines")

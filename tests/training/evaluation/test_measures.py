@@ -1,0 +1,38 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from sdp_training.evaluation import measures
+from sdp_training.models.fitting import even_weights
+
+
+def test_auc_agrees_with_scikit_learn_under_ties():
+    chance = np.random.default_rng(0)
+    fixed, scores = chance.random(200) < 0.3, chance.integers(5, size=200)
+    assert measures.area_under_curve(fixed, scores) == pytest.approx(roc_auc_score(fixed, scores))
+
+
+def test_effort_reads_by_score_per_line():
+    rows = pd.DataFrame({"nloc": [10, 10, 80], "fixed": [1, 0, 1], "event": 0})
+    assert measures.found_in_fifth_of_lines(rows, np.array([0.2, 0.1, 0.5])) == 0.5
+    assert measures.found_in_fifth_of_lines(rows, np.array([0.01, 0.02, 0.9])) == 0.125
+
+
+def test_ties_cannot_flatter_the_top_tenth():
+    rows = pd.DataFrame({"fixed": [1] * 10 + [0] * 90})
+    assert measures.found_in_top_tenth(rows, np.zeros(100)) == pytest.approx(0.1)
+
+
+def test_calibration_error():
+    assert measures.calibration_error([0, 0, 1, 1], np.array([0.1, 0.1, 0.7, 0.7])) == pytest.approx(0.2)
+
+
+def test_weights_even_out_base_rates():
+    rows = pd.DataFrame(
+        {"repository": ["a"] * 1000 + ["b"] * 1000, "fixed": [1] * 50 + [0] * 1650 + [1] * 300}
+    )
+    weighted = rows.assign(weight=even_weights(rows)).groupby("repository")
+    assert [np.average(part.fixed, weights=part.weight) for _, part in weighted] == pytest.approx(
+        [0.175] * 2, abs=0.005
+    )

@@ -1,0 +1,113 @@
+import random
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from repos import Repo, report, run_main, scan, simple, tangled
+from sdp_hook.model.choice import shipped_model
+from sdp_training import cli
+from sdp_training.evaluation import own_model
+from sdp_training.mining.labels import HORIZON
+
+
+def train(folder, *arguments):
+    return run_main(cli.main, folder, *arguments, "--jobs", "1")
+
+
+@pytest.fixture(autouse=True)
+def _small_stack(monkeypatch):
+    """The whole stack has its own tests."""
+    new_stack, grids = own_model.new_stack, {"xgboost": {"n_estimators": [30], "max_depth": [2]}}
+    monkeypatch.setattr(own_model, "new_stack", lambda *a, **k: new_stack(*a, **k).set_params(grids=grids))
+
+
+@pytest.fixture(scope="module")
+def contrary(tmp_path_factory):
+    """Five years in which only the smallest files and changes are ever fixed."""
+    repo, chance = Repo.create(tmp_path_factory.mktemp("own") / "repo"), random.Random(0)
+    commits = []
+    for n in range(70):
+        small = f"small{n % 35}.py"
+        large = {f"large{chance.randrange(30)}.py": tangled(f"f{n}", 1, 3)}
+        commits += [
+            ("Extend", large | {small: simple(value=n)}),
+            ("Fix a crash", {small: simple(value=-n - 1)}),
+        ]
+    for start in range(0, 140, 70):
+        repo.import_commits(commits[start : start + 70] * 2, days=6)
+    return repo
+
+
+def test_fit_beats_the_shipped_model_where_that_is_wrong_and_scan_uses_it(contrary, tmp_path):
+    status, out, err = train(tmp_path, "fit", contrary.path)
+    assert status == 0, err
+    assert "Your model beats the shipped model" in out.split("change-no-history model")[1]
+    own = report(contrary.path, "--model", tmp_path / "sdp-model")["files"]
+    assert own[0]["path"].startswith("small")
+    assert report(contrary.path, "--no-history")["files"][0]["path"].startswith("large")
+
+
+def test_evaluate_sets_the_baselines_beside_it_and_knows_the_corpus(contrary, monkeypatch):
+    out = train(contrary.path, "evaluate", ".", "--changes", "60").out
+    assert all(words in out for words in ("the shipped model", "lines of code", "lines added", "never saw"))
+    roots = {"root_commits": {"team/app": [contrary.git("rev-list", "--max-parents=0", "HEAD")]}}
+    monkeypatch.setattr(
+        "sdp_training.mining.own_repository.shipped_model",
+        lambda name: replace(shipped_model(name), about=roots),
+    )
+    assert (
+        "(team/app) was in the training corpus"
+        in train(contrary.path, "evaluate", ".", "--changes", "60").out
+    )
+
+
+@pytest.mark.parametrize("command", ["fit", "evaluate"])
+def test_too_few_fixes_is_refused(repo, command):
+    repo.grow_history()
+    status, _, err = train(repo.path, command, ".")
+    assert (status, "too few fixes" in err, (repo.path / "sdp-model").exists()) == (2, True, False)
+
+
+@pytest.mark.parametrize("subject", ["file", "change"])
+def test_no_label_window_reaches_into_the_test_period(subject):
+    rows = pd.DataFrame({"time": np.random.default_rng(0).integers(4 * HORIZON, size=200)})
+    learnt, tested = own_model.split_by_time(subject, rows)
+    assert learnt.time.max() + HORIZON <= tested.time.min()
+    assert tested.time.max() == rows.time.max()
+
+
+def write_table(path, columns, signal=True):
+    chance = np.random.default_rng(0)
+    table = pd.DataFrame(chance.integers(1, 500, (300, len(columns))), columns=columns)
+    table.assign(bug=(table[columns[0]] > 350) if signal else chance.random(300) < 0.2).to_csv(
+        path, index=False
+    )
+
+
+def test_a_table_of_our_metrics_gives_a_model_that_scans(repo):
+    write_table(repo.path / "t.csv", ["NLOC", "cyclomatic"])
+    repo.write({"a.py": tangled(functions=12), "b.py": simple()})
+    assert train(repo.path, "fit", "t.csv").status == 0
+    risks = [file["risk"] for file in report(repo.path, "--model", "sdp-model")["files"]]
+    assert risks[0] > 0.8 > 0.2 > risks[1]
+
+
+def test_a_table_of_other_metrics_names_them(repo):
+    write_table(repo.path / "t.csv", ["wmc", "nloc"])
+    repo.write({"a.py": simple()})
+    assert "cannot supply: wmc" in train(repo.path, "fit", "t.csv").out
+    assert "cannot supply: wmc" in scan(repo.path, "--model", "sdp-model").err
+
+
+def test_smote_and_selection_learn_nothing_from_noise(tmp_path):
+    write_table(tmp_path / "t.csv", list("abcdef"), signal=False)
+    out = train(tmp_path, "fit", "t.csv", "--smote", "--select", "harmony").out
+    assert float(out.split("AUC ")[1].split()[0]) < 0.6
+
+
+def test_without_the_extra_it_says_how_to_get_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(cli, "TRAIN_EXTRA", ["not_installed"])
+    status, _, err = train(tmp_path, "fit")
+    assert (status, '".[train]"' in err) == (2, True)

@@ -1,0 +1,1 @@
+"""Tables: the papers' data sets, and a team's own."""

@@ -1,0 +1,171 @@
+"""Trains a team's own model, and tests it on rows that it did not learn from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from sdp_hook.errors import SdpError
+from sdp_hook.features.registry import SUPPLIED
+from sdp_hook.model.card import Model
+from sdp_hook.model.choice import shipped_model
+from sdp_training.data.tables import Table
+from sdp_training.evaluation.comparison import auc_lines, verdict
+from sdp_training.evaluation.measures import LINES, auc, baselines
+from sdp_training.learning import splits
+from sdp_training.learning.balancing import smote
+from sdp_training.learning.members import Floats
+from sdp_training.learning.selection import select_features
+from sdp_training.mining.labels import HORIZON
+from sdp_training.models.fitting import (
+    describe_stack,
+    fitted_model,
+    fix_rates,
+    matrix_of,
+    risks_of,
+    usable_rows,
+)
+from sdp_training.models.recipes import RECIPES, SEED, new_stack
+
+MIN_FIXED_TO_LEARN = 20
+MIN_FIXED_TO_TEST = 5
+TEST_SHARE = 0.25
+TABLE_FOLDS = 5
+OWN, SHIPPED = "your model", "the shipped model"
+# In a CSV report from sdp-scan these are results, not measurements.
+REPORT_COLUMNS = ("risk", "line")
+
+
+class TooFewFixes(SdpError):
+    pass
+
+
+class Trained(NamedTuple):
+    model: Model
+    report: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Learner:
+    search: str | None = None
+    oversample: bool = False
+    jobs: int = 1
+
+    def learn(self, subject: str, features: Sequence[str], rows: pd.DataFrame) -> Model:
+        """Selection and SMOTE happen in here, so they only ever see training rows."""
+        labels = rows.fixed.to_numpy(np.int64)
+        if self.search:
+            chosen = select_features(self.search, matrix_of(rows, features), labels, SEED)
+            features = [name for name, keep in zip(features, chosen, strict=True) if keep]
+        matrix, groups = (
+            matrix_of(rows, features),
+            rows.event if subject == "change" and "event" in rows else None,
+        )
+        if self.oversample:
+            (matrix, labels), groups = smote(matrix, labels, SEED), None
+        stack = new_stack(features, len(rows), self.jobs, directed=subject != "table").fit(
+            matrix, labels, groups
+        )
+        about = {"data": f"{len(rows)} rows", "selection": self.search, "smote": self.oversample}
+        model = fitted_model(subject, features, stack, rows, about | describe_stack(stack))
+        is_usable = subject == "table" and {*features} <= {*SUPPLIED["file"]}  # selection dropped the rest
+        return replace(model, subject="file") if is_usable else model
+
+
+def _require_fixes(rows: pd.DataFrame, needed: int, purpose: str) -> None:
+    fixed = int(rows.fixed.sum())
+    if min(fixed, len(rows) - fixed) < needed:
+        raise TooFewFixes(
+            f"{fixed:,} of {len(rows):,} rows {purpose} were fixed, and it takes {needed} of each kind"
+        )
+
+
+def split_by_time(subject: str, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Test on the latest period. Learn only from rows whose year of labels was over before it began."""
+    start = rows.time.max() if subject == "file" else rows.time.quantile(1 - TEST_SHARE)
+    return rows[rows.time + HORIZON <= start], rows[rows.time >= start]
+
+
+def _dates(rows: pd.DataFrame) -> str:
+    first, last = (f"{pd.Timestamp(time, unit='s'):%Y-%m-%d}" for time in (rows.time.min(), rows.time.max()))
+    return first if first == last else f"{first} to {last}"
+
+
+def train_on_history(name: str, table: pd.DataFrame, learner: Learner) -> Trained:
+    subject, features = RECIPES[name]
+    rows = usable_rows(table, features)
+    train, test = split_by_time(subject, rows)
+    _require_fixes(train, MIN_FIXED_TO_LEARN, "to learn from")
+    _require_fixes(test, MIN_FIXED_TO_TEST, "to test on")
+    trial = learner.learn(subject, features, train)
+    scores = {OWN: risks_of(trial, test), SHIPPED: risks_of(shipped_model(name), test)} | baselines(
+        subject, test
+    )
+    report = [
+        f"  Learnt from {len(train):,} rows ({_dates(train)}); tested on {len(test):,} ({_dates(test)}).",
+        *auc_lines(test, scores),
+        *(verdict(subject, test, scores, OWN, rival) for rival in (LINES[subject], SHIPPED)),
+    ]
+    rates = fix_rates(test.fixed, list(map(trial.level, scores[OWN])))
+    return Trained(_tested(learner.learn(subject, features, rows), rates, report), report)
+
+
+def _tested(model: Model, rates: dict[str, float], report: Sequence[str]) -> Model:
+    return replace(model, fix_rates=rates, about={**model.about, "test": [line.strip() for line in report]})
+
+
+def _rivals(subject: str, rows: pd.DataFrame, features: Sequence[str]) -> Iterator[tuple[str, Floats]]:
+    columns = {name: rows[name].fillna(rows[name].mean()).fillna(0).to_numpy() for name in features}
+    best, sign = max(
+        ((n, s) for n in features for s in (1, -1)), key=lambda p: auc(rows, p[1] * columns[p[0]])
+    )
+    yield f"the best single column ({best})", sign * columns[best]
+    readable = [
+        name
+        for name, recipe in RECIPES.items()
+        if recipe.subject == subject and {*recipe.features} <= {*features}
+    ]
+    if readable:
+        yield SHIPPED, risks_of(shipped_model(readable[0]), rows)
+    elif {*REPORT_COLUMNS} <= {*rows} - {*features}:
+        yield SHIPPED, rows.risk.to_numpy()
+
+
+def train_on_table(table: Table, learner: Learner) -> Trained:
+    known = {*SUPPLIED["file"], *SUPPLIED["change"], *REPORT_COLUMNS}
+    columns = [name.lower() if name.lower() in known else name for name in table.features]
+    is_report = {*REPORT_COLUMNS, "nloc"} <= {*columns}
+    features = [name for name in columns if not (is_report and name in REPORT_COLUMNS)]
+    if reserved := {"fixed", "repository", "language", "event"}.intersection(features):
+        raise SdpError(
+            f"a feature cannot be named {min(reserved)}: rename that column, or pass it to --ignore"
+        )
+    subject = next((name for name in ("file", "change") if {*features} <= {*SUPPLIED[name]}), "table")
+    rows = pd.DataFrame(table.rows, columns=columns).assign(fixed=table.labels, repository=table.name)
+    _require_fixes(rows, MIN_FIXED_TO_LEARN, "in the table")
+
+    # Copies of a row share a fold, or the test would reward remembering them.
+    copies = rows.groupby(features, dropna=False).ngroup().to_numpy()
+    if not splits.can_split(table.labels, copies):
+        raise TooFewFixes("the rows of one kind are all copies of one row")
+    risks, levels = np.zeros(len(rows)), np.empty(len(rows), object)
+    for train, test in splits.folds(table.labels, copies, TABLE_FOLDS, SEED):
+        trial = learner.learn(subject, features, rows.iloc[train])
+        risks[test] = risks_of(trial, rows.iloc[test])
+        levels[test] = list(map(trial.level, risks[test]))
+
+    rivals = dict(_rivals(subject, rows, features))
+    scores = {OWN: risks} | rivals
+    report = [
+        f"  {len(rows):,} rows, {rows.fixed.sum():,} defective; tested by {TABLE_FOLDS} stratified folds.",
+        *auc_lines(rows, scores),
+        *(verdict("table", rows, scores, OWN, rival) for rival in rivals),
+    ]
+    if SHIPPED not in rivals:
+        report.append(
+            "  It cannot be compared with the shipped model, which reads columns that this table lacks."
+        )
+    model = learner.learn(subject, features, rows)
+    return Trained(_tested(model, fix_rates(rows.fixed, levels.tolist()), report), report)

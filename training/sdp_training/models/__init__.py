@@ -1,0 +1,1 @@
+"""What each of our models reads, and how rows become one."""

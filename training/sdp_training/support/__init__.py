@@ -1,0 +1,1 @@
+"""Resumable tasks, on this machine or on a cluster."""
