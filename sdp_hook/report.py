@@ -4,27 +4,14 @@ from collections.abc import Mapping, Sequence
 from math import log, log2
 from typing import Literal, NamedTuple
 
+from sdp_hook.skipped import Skipped
+
 Level = Literal["low", "elevated", "high"]
 Mode = Literal["scan", "change"]
 HistoryState = Literal["full", "shallow", "none"]
 LEVELS: tuple[Level, ...] = ("low", "elevated", "high")
 
 REREAD = "Re-read the new code, and test it with empty and bad input."
-SILENCED = "silenced by a comment"
-NEWLY_SILENCED = "newly silenced by a comment"
-EXCLUDED = "excluded by settings"
-TRANSLATION = "Qt translation"
-LEFT_OUT_BY_RULE = (
-    TRANSLATION,
-    "test",
-    "vendored",
-    "generated",
-    "minified",
-    "symbolic link",
-    EXCLUDED,
-    SILENCED,
-    NEWLY_SILENCED,
-)
 
 
 class Metrics(NamedTuple):
@@ -71,20 +58,6 @@ class Metrics(NamedTuple):
             "maintainability": self.maintainability,
         }
         return self._asdict() | {name: round(value, 3) for name, value in derived.items()}
-
-
-class Skipped(NamedTuple):
-    path: str
-    reason: str
-
-    @property
-    def by_rule(self) -> bool:
-        """False for a file that the user would expect to see judged."""
-        return self.reason in LEFT_OUT_BY_RULE
-
-    @property
-    def message(self) -> str:
-        return f"Skipped {self.path}: {self.reason}"
 
 
 class Reason(NamedTuple):

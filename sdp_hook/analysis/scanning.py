@@ -12,7 +12,8 @@ from sdp_hook.history.past import Past
 from sdp_hook.metrics.files import measure_entries, measure_paths
 from sdp_hook.metrics.measuring import file_source
 from sdp_hook.metrics.values import Measurement
-from sdp_hook.report import Report, Skipped, is_within
+from sdp_hook.report import Report, is_within
+from sdp_hook.skipped import Skipped
 from sdp_hook.sources.listing import list_sources
 from sdp_hook.sources.workspace import Workspace
 

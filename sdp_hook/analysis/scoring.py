@@ -20,11 +20,10 @@ from sdp_hook.report import (
     Reason,
     Report,
     ScoredFunction,
-    Skipped,
     View,
     at_least,
 )
-from sdp_hook.sources.languages import language_of
+from sdp_hook.skipped import Skipped
 from sdp_hook.sources.workspace import Workspace
 
 MAX_REASONS = 3
@@ -68,7 +67,7 @@ def _scored_functions(model: Model, files: Sequence[Sequence[Function]]) -> list
         extract(FunctionSubject(function), model.features) for functions in files for function in functions
     )
     scores = iter(model.risks(model.matrix(rows)))
-    scored = ([ScoredFunction(*function, next(scores)) for function in functions] for functions in files)
+    scored = ([ScoredFunction(*function[:4], next(scores)) for function in functions] for functions in files)
     return [sorted(functions, key=lambda f: (-f.score, -f.metrics.nloc)) for functions in scored]
 
 
@@ -94,7 +93,7 @@ def _findings(run: Run, model: Model, candidates: Sequence[Candidate]) -> list[F
     findings = [
         Finding(
             c.path,
-            language_of(c.path) or "",
+            c.subject.measurement.language,
             risk,
             model.level(risk),
             c.subject.measurement.metrics,

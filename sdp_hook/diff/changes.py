@@ -11,7 +11,7 @@ from sdp_hook.diff.edits import Edit, edit_between, own_part, without_moves
 from sdp_hook.git.versions import Versions
 from sdp_hook.metrics.measuring import Outcome, Source, blob_source, file_source, measure_all
 from sdp_hook.metrics.values import Measurement
-from sdp_hook.report import NEWLY_SILENCED, SILENCED, Skipped
+from sdp_hook.skipped import NEWLY_SILENCED, SILENCED, Skipped
 from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.selection import verdicts
 from sdp_hook.sources.work_tree import IN_WORK_TREE

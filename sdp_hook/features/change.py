@@ -7,9 +7,9 @@ from sdp_hook.diff.touched import touched_functions
 from sdp_hook.features.extractor import Values, extractor
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.metrics.halstead import halstead_counts, is_operand
+from sdp_hook.metrics.keywords import reserved_words
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine
 from sdp_hook.report import Metrics
-from sdp_hook.sources.languages import language_of, reserved_words
 
 BRANCH_WORDS = frozenset(
     """if elif elsif elseif unless for foreach while until case when catch except rescue match
@@ -26,7 +26,7 @@ def _tokens(lines: Iterable[CodeLine]) -> Counter[str]:
     added_volume added_operands added_operators tokens_gained new_names""")
 def added_code(subject: ChangeSubject) -> Values:
     file, files_adding = subject.file, subject.change.files_adding
-    edit, reserved = file.edit, reserved_words(language_of(file.path) or "")
+    edit, reserved = file.edit, reserved_words(file.edit.after.language)
     added, tokens = edit.added, _tokens(edit.added)
     halstead = Metrics(0, 0, 0, 0, 0, 0, *halstead_counts(tokens, reserved))
     old_lines = {line.text for line in edit.before.code}

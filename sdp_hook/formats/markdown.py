@@ -7,7 +7,8 @@ from urllib.parse import quote
 from sdp_hook.formats.alerts import EVENTS, risky
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import code, folded, prose, table
-from sdp_hook.report import NEWLY_SILENCED, Explanation, Finding, Level, Place, Report, Skipped
+from sdp_hook.report import Explanation, Finding, Level, Place, Report
+from sdp_hook.skipped import Skipped
 from sdp_hook.support.wording import counted, number, percent
 
 RISKY_LEVELS: tuple[Level, ...] = ("high", "elevated")
@@ -90,10 +91,10 @@ def _folds(report: Report, context: Context, listed: Sequence[Finding], rows: in
     if others := [finding for finding in report.files if finding.path not in paths]:
         title = counted(len(others), "other file" if listed else "file")
         yield folded(title, _figures(others[:rows], standing), _more(len(others), rows))
-    if silenced := [item for item in report.skipped if item.reason == NEWLY_SILENCED]:
+    if silenced := [item for item in report.skipped if item.newly_marked]:
         title = f"{counted(len(silenced), 'file')} newly silenced, and so not judged"
         yield folded(title, _skipped(silenced[:rows]), _more(len(silenced), rows))
-    if skipped := [item for item in report.skipped if item.reason != NEWLY_SILENCED]:
+    if skipped := [item for item in report.skipped if not item.newly_marked]:
         skipped.sort(key=lambda item: item.by_rule)
         title = f"{counted(len(skipped), 'file')} skipped"
         yield folded(title, _skipped(skipped[:rows]), _more(len(skipped), rows))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from sdp_hook import git
 from sdp_hook.metrics.measuring import Source, blob_source, measure_all
 from sdp_hook.metrics.values import Measurement
-from sdp_hook.report import SILENCED, Skipped
+from sdp_hook.skipped import SILENCED, Skipped
 from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.selection import verdicts
 from sdp_hook.sources.workspace import Workspace

@@ -10,11 +10,12 @@ from sdp_hook.errors import Unreadable
 from sdp_hook.metrics.conditionals import without_rival_branches
 from sdp_hook.metrics.grammars import GRAMMARS
 from sdp_hook.metrics.halstead import halstead_counts
+from sdp_hook.metrics.keywords import reserved_words
 from sdp_hook.metrics.nesting import nesting_by_line
 from sdp_hook.metrics.reading import Reading, Span
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
 from sdp_hook.report import Metrics
-from sdp_hook.sources.languages import extension_of, language_of, reserved_words
+from sdp_hook.sources.languages import extension_of, language_of
 
 SILENCER = "sdp-scan: ignore"
 PREPROCESSED = frozenset({"c", "cpp", "csharp", "swift"})
@@ -56,8 +57,8 @@ def _owners(spans: Sequence[Span], line_count: int) -> list[int]:
     return owners
 
 
-def measure(path: str, text: str) -> Measurement:
-    language = language_of(path)
+def measure(path: str, text: str, language: str | None = None) -> Measurement:
+    language = language or language_of(path)
     if language is None:
         raise Unreadable("not a language that sdp-scan reads")
     reading = _reading(text, language, extension_of(path))
@@ -88,7 +89,7 @@ def measure(path: str, text: str) -> Measurement:
     for index, span in enumerate(spans):
         numbers = owned[index] if owners[span.start] == index else [span.start, *owned[index]]
         metrics = count(numbers, span.cyclomatic, span.parameters, nesting.get(span.start, 0))
-        functions.append(Function(span.name, span.start, span.end, metrics))
+        functions.append(Function(span.name, span.start, span.end, metrics, span.name))
 
     decisions = reading.outside_decisions + sum(span.cyclomatic - 1 for span in spans)
     most_parameters = max((span.parameters for span in spans), default=0)
@@ -98,6 +99,7 @@ def measure(path: str, text: str) -> Measurement:
         code=tuple(
             CodeLine(n, depth, owners[n], TOKEN_SEPARATOR.join(tokens[n])) for n, depth in nesting.items()
         ),
+        language=language,
         silenced=SILENCER in text
         and any(_silences(lines[n - 1]) for n in reading.comment_lines if n <= len(lines)),
     )

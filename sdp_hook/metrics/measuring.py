@@ -75,7 +75,10 @@ def _unpacked(summary: bytes, code: bytes | None) -> Outcome:
     metrics, functions, _, *rest = value
     return Measurement(
         Metrics._make(metrics),
-        tuple(Function(name, start, end, Metrics._make(counts)) for name, start, end, counts in functions),
+        tuple(
+            Function(name, start, end, Metrics._make(counts), *more)
+            for name, start, end, counts, *more in functions
+        ),
         tuple(map(CodeLine._make, unpack(code))) if code else (),
         *rest,
     )

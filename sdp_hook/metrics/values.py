@@ -14,6 +14,7 @@ class Function(NamedTuple):
     start: int
     end: int
     metrics: Metrics
+    qualified_name: str  # with the types and functions around it, such as `Basket.total`
 
 
 class CodeLine(NamedTuple):
@@ -30,3 +31,6 @@ class Measurement(NamedTuple):
     functions: tuple[Function, ...] = ()
     code: tuple[CodeLine, ...] = ()
     silenced: bool = False
+    language: str = ""
+    # A checksum of the tests that the file holds beside its code, which no other field counts. 0 if none.
+    own_tests: int = 0

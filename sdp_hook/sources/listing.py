@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
-from sdp_hook.report import Skipped, is_within
+from sdp_hook.report import is_within
+from sdp_hook.skipped import Skipped
 from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.text import read_file, source_text

@@ -6,8 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.report import EXCLUDED, TRANSLATION
 from sdp_hook.settings import Patterns
+from sdp_hook.skipped import EXCLUDED, TRANSLATION
 from sdp_hook.sources.languages import language_of
 
 # Not compiled here, where a commit with no source files would pay for it.

@@ -17,17 +17,8 @@ from apps.github.jobs import annotations
 from repos import Repo, scan, simple, tangled
 from sdp_hook.formats import github, gitlab, markdown, sarif
 from sdp_hook.formats.context import Context
-from sdp_hook.report import (
-    NEWLY_SILENCED,
-    ChangeFacts,
-    Explanation,
-    Finding,
-    Metrics,
-    Place,
-    Reason,
-    Report,
-    Skipped,
-)
+from sdp_hook.report import ChangeFacts, Explanation, Finding, Metrics, Place, Reason, Report
+from sdp_hook.skipped import NEWLY_SILENCED, Skipped
 
 FILES_URL = "https://github.example/acme/shop/blob/0123abc"
 RATES = {"all": 0.06, "low": 0.04, "elevated": 0.15, "high": 0.31}

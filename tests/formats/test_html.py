@@ -13,17 +13,8 @@ from repos import scan, simple, tangled
 from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.formats import html
 from sdp_hook.formats.context import Context
-from sdp_hook.report import (
-    ChangeFacts,
-    Explanation,
-    Finding,
-    Metrics,
-    Place,
-    Reason,
-    Report,
-    ScoredFunction,
-    Skipped,
-)
+from sdp_hook.report import ChangeFacts, Explanation, Finding, Metrics, Place, Reason, Report, ScoredFunction
+from sdp_hook.skipped import Skipped
 from sdp_hook.support.wording import percent
 
 FEATURES = list(CATALOGUE)[:12]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from sdp_hook.apps.github.api import Api, Refused, with_retries
-from sdp_hook.report import NEWLY_SILENCED, Report
+from sdp_hook.report import Report
 
 # GitHub's limit is 65,536 characters. Counting bytes is safe however it counts those.
 MAX_BYTES = 65_536
@@ -27,7 +27,7 @@ def marker(key: str) -> str:
 
 def deserves_comment(report: Report, level: str, gate: str) -> bool:
     """A failed job needs its reasons, and silencing a file must not also silence the news of it."""
-    silences = any(item.reason == NEWLY_SILENCED for item in report.skipped)
+    silences = any(item.newly_marked for item in report.skipped)
     return silences or report.reaches(level) or report.reaches(gate)
 
 

@@ -8,7 +8,7 @@ import pytest
 from apps.github.jobs import open_pull
 from repos import by_path, simple, skipped, tangled
 from sdp_hook.model.choice import PRETRAINED
-from sdp_hook.report import NEWLY_SILENCED
+from sdp_hook.skipped import NEWLY_SILENCED
 
 RISKY = {"app/settle.py": tangled()}
 NO_COMMIT = "0" * 40
