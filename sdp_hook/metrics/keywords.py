@@ -43,6 +43,7 @@ _RESERVED = {
         with import package private protected override implicit given using lazy sealed final abstract
         yield""",
 }
+_RESERVED["vue"] = _RESERVED["svelte"] = _RESERVED["typescript"]
 
 
 def reserved_words(language: str) -> frozenset[str]:

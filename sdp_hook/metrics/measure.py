@@ -11,7 +11,7 @@ from sdp_hook.metrics.conditionals import without_rival_branches
 from sdp_hook.metrics.grammars import GRAMMARS
 from sdp_hook.metrics.halstead import halstead_counts
 from sdp_hook.metrics.keywords import reserved_words
-from sdp_hook.metrics.nesting import nesting_by_line
+from sdp_hook.metrics.nesting import indent_of, nesting_by_line
 from sdp_hook.metrics.reading import Reading, Span
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
 from sdp_hook.report import Metrics
@@ -97,7 +97,8 @@ def measure(path: str, text: str, language: str | None = None) -> Measurement:
         metrics=count(range(1, len(lines) + 1), 1 + decisions, most_parameters, 0),
         functions=tuple(functions),
         code=tuple(
-            CodeLine(n, depth, owners[n], TOKEN_SEPARATOR.join(tokens[n])) for n, depth in nesting.items()
+            CodeLine(n, depth, owners[n], TOKEN_SEPARATOR.join(tokens[n]), indent_of(lines[n - 1]))
+            for n, depth in nesting.items()
         ),
         language=language,
         silenced=SILENCER in text

@@ -15,6 +15,10 @@ LEAD_INS = frozenset({"", "}", "=", "=>", "return", "async"})
 OUTDENTED = frozenset({"{", ")", "#", "case", "default"})
 
 
+def indent_of(line: str) -> int:
+    return len(line[: len(line) - len(line.lstrip())].expandtabs())
+
+
 def _opens_structure(tokens: Sequence[str], control: frozenset[str]) -> bool:
     if control.isdisjoint(tokens):
         return False
@@ -31,7 +35,7 @@ def nesting_by_line(
     depths = {}
     for number in sorted(tokens):
         line, words = lines[number - 1], tokens[number]
-        indent = len(line[: len(line) - len(line.lstrip())].expandtabs())
+        indent = indent_of(line)
         is_label = words[-1] == ":" and len(words) == 2 and indent == 0 and words[0] not in reserved
         if words[0] not in OUTDENTED and not is_label:
             while open_indents and open_indents[-1] >= indent:

@@ -24,6 +24,7 @@ class CodeLine(NamedTuple):
     nesting: int
     function: int  # an index into `Measurement.functions`, or -1
     text: str  # tokens, joined by TOKEN_SEPARATOR
+    indent: int = 0  # columns, with tabs expanded
 
 
 class Measurement(NamedTuple):
