@@ -30,12 +30,15 @@ class Options(NamedTuple):
     use_history: bool = True
     use_cache: bool = True
     jobs: int = default_jobs()
+    coverage: tuple[Path, ...] = ()
 
 
 def configured(workspace: Workspace, settings: Settings, options: Options) -> Workspace:
     """Options win over settings."""
     settings = settings._replace(
-        fail_on=options.fail_on or settings.fail_on, model=options.model or settings.model
+        fail_on=options.fail_on or settings.fail_on,
+        model=options.model or settings.model,
+        coverage=options.coverage or settings.coverage,
     )
     return workspace._replace(
         settings=settings, use_cache=options.use_cache, jobs=options.jobs, use_history=options.use_history

@@ -1,9 +1,10 @@
 """What a team has chosen. `sources.settings_files` reads these values, and `api` sets options over them."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-GATES = ("never", "high", "elevated")
+GATES = ("never", "high", "elevated", "untested")
 
 
 class Patterns(NamedTuple):
@@ -18,3 +19,7 @@ class Settings(NamedTuple):
     fail_on: str = "never"
     fix_pattern: str | None = None
     model: Path | None = None
+    extra_fix_pattern: str | None = None
+    coverage: tuple[Path, ...] = ()
+    # For "change", "file" and "function": the risk at which each level starts. Holds only what was set.
+    thresholds: Mapping[str, Mapping[str, float]] = {}

@@ -17,6 +17,8 @@ EXTENSIONS = {
     "php": ".php .phtml",
     "swift": ".swift",
     "scala": ".scala .sc",
+    "vue": ".vue",
+    "svelte": ".svelte",
 }
 _BY_EXTENSION = {extension: name for name, listed in EXTENSIONS.items() for extension in listed.split()}
 

@@ -1,7 +1,7 @@
 """Reads settings from `.sdp.toml` or from `[tool.sdp]` in `pyproject.toml`."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +10,18 @@ from sdp_hook.settings import GATES, Patterns, Settings
 from sdp_hook.sources.selection import matcher
 from sdp_hook.support.text import read_file, source_text
 
-NAMES = ("include", "exclude", "fail-on", "fix-pattern", "model")
+NAMES = (
+    "include",
+    "exclude",
+    "fail-on",
+    "fix-pattern",
+    "extra-fix-pattern",
+    "model",
+    "coverage",
+    "thresholds",
+)
+THRESHOLD_LEVELS = ("high", "elevated")
+SCAN_SUBJECTS = ("file", "function")
 MENTIONS_US = re.compile(rb"(?i)s\0*d\0*p(?![-\w])")  # in any encoding that we read
 
 
@@ -68,14 +79,17 @@ def _text(table: SettingsTable, name: str) -> str | None:
     return value
 
 
-def _patterns(table: SettingsTable, name: str) -> tuple[str, ...]:
+def _texts(table: SettingsTable, name: str, expected: str) -> list[str]:
     value = table.values.get(name, [])
-    patterns = [value] if isinstance(value, str) else value
-    if not (isinstance(patterns, list) and all(isinstance(pattern, str) for pattern in patterns)):
-        raise SdpError(f'{table.path.name}: {name} must be a list of patterns, such as ["legacy/"]')
-    patterns = tuple(
-        pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in patterns
-    )
+    texts = [value] if isinstance(value, str) else value
+    if not (isinstance(texts, list) and all(isinstance(text, str) for text in texts)):
+        raise SdpError(f"{table.path.name}: {name} must be a list of {expected}")
+    return texts
+
+
+def _patterns(table: SettingsTable, name: str) -> tuple[str, ...]:
+    given = _texts(table, name, 'patterns, such as ["legacy/"]')
+    patterns = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in given)
     try:
         matcher(patterns)("any")
     except (ValueError, re.error) as error:
@@ -91,6 +105,38 @@ def checked_pattern(pattern: str | None, origin: str) -> str | None:
     return pattern
 
 
+def _expression(table: SettingsTable, name: str) -> str | None:
+    return checked_pattern(_text(table, name), f"{table.path.name}: {name}")
+
+
+def _check_names(names: Iterable[str], known: Sequence[str], origin: str) -> None:
+    for name in names:
+        if name not in known:
+            raise SdpError(f"{origin}: no setting named {name!r}; did you mean {_nearest(name, known)!r}?")
+
+
+def _levels(value: object, origin: str, sub_tables: Sequence[str] = ()) -> dict[str, float]:
+    if not isinstance(value, dict):
+        raise SdpError(f"{origin} must be a table, such as {{ high = 0.3, elevated = 0.15 }}")
+    _check_names(_plain(value), (*THRESHOLD_LEVELS, *sub_tables), origin)
+    levels = {name: share for name, share in _plain(value).items() if name in THRESHOLD_LEVELS}
+    for name, share in levels.items():
+        if type(share) not in (int, float) or not 0 <= share <= 1:
+            raise SdpError(
+                f"{origin}.{name} must be a share from 0 to 1, such as 0.25 for 25%, not {share!r}"
+            )
+    if levels.get("elevated", 0) > levels.get("high", 1):
+        raise SdpError(f"{origin}: elevated cannot be above high")
+    return {name: float(share) for name, share in levels.items()}
+
+
+def _thresholds(table: SettingsTable) -> dict[str, dict[str, float]]:
+    value, origin = table.values.get("thresholds", {}), f"{table.path.name}: thresholds"
+    found = {"change": _levels(value, origin, SCAN_SUBJECTS)}
+    found |= {name: _levels(_plain(value).get(name, {}), f"{origin}.{name}") for name in SCAN_SUBJECTS}
+    return {subject: levels for subject, levels in found.items() if levels}
+
+
 def gate_of(table: SettingsTable) -> str:
     gate = (_text(table, "fail-on") or "never").strip().lower()
     if gate not in GATES:
@@ -101,17 +147,17 @@ def gate_of(table: SettingsTable) -> str:
 
 
 def settings_from(table: SettingsTable) -> Settings:
-    for name in table.values:
-        if name not in NAMES:
-            raise SdpError(
-                f"{table.path.name}: no setting named {name!r}; did you mean {_nearest(name, NAMES)!r}?"
-            )
+    _check_names(table.values, NAMES, table.path.name)
     model = _text(table, "model")
+    reports = _texts(table, "coverage", 'paths, such as ["coverage.xml"]')
     return Settings(
         patterns=Patterns(_patterns(table, "include"), _patterns(table, "exclude")),
         fail_on=gate_of(table),
-        fix_pattern=checked_pattern(_text(table, "fix-pattern"), f"{table.path.name}: fix-pattern"),
+        fix_pattern=_expression(table, "fix-pattern"),
         model=table.path.parent / model if model else None,
+        extra_fix_pattern=_expression(table, "extra-fix-pattern"),
+        coverage=tuple(table.path.parent / report for report in reports if report),
+        thresholds=_thresholds(table),
     )
 
 
