@@ -10,7 +10,6 @@ from sdp_hook.history.past import Lookup
 from sdp_hook.metrics.values import Function
 from sdp_hook.model.card import Model
 from sdp_hook.model.choice import Models
-from sdp_hook.model.treeshap import explain
 from sdp_hook.report import (
     ChangeFacts,
     Explanation,
@@ -63,33 +62,32 @@ def reasons_from(
 
 
 def _scored_functions(model: Model, files: Sequence[Sequence[Function]]) -> list[list[ScoredFunction]]:
-    rows = (
+    rows = [
         extract(FunctionSubject(function), model.features) for functions in files for function in functions
-    )
-    scores = iter(model.risks(model.matrix(rows)))
+    ]
+    scores = iter(model.risks(rows))
     scored = ([ScoredFunction(*function[:4], next(scores)) for function in functions] for functions in files)
     return [sorted(functions, key=lambda f: (-f.score, -f.metrics.nloc)) for functions in scored]
 
 
 def _explanations(model: Model, function_model: Model, candidates: Sequence[Candidate]) -> list[Explanation]:
-    matrix = model.matrix(extract(candidate.subject, model.features) for candidate in candidates)
-    base_value, contributions = explain(model.forest, matrix)
+    rows = [extract(candidate.subject, model.features) for candidate in candidates]
+    base_value, contributions = model.explain(rows)
     functions = _scored_functions(
         function_model, [candidate.subject.measurement.functions for candidate in candidates]
     )
     labels = {name: CATALOGUE[name].label for name in model.features}
     found = []
-    for candidate, row, parts, scored in zip(candidates, matrix, contributions, functions, strict=True):
-        values = dict(zip(model.features, row.tolist(), strict=True))
-        shares = dict(zip(model.features, parts.tolist(), strict=True))
+    for candidate, row, shares, scored in zip(candidates, rows, contributions, functions, strict=True):
+        values = {name: float(row[name]) for name in model.features}
         place = candidate.locate(scored)
         reasons = reasons_from(shares, values, model.typical, place.line)
-        found.append(Explanation(float(base_value), shares, values, labels, reasons, scored, place))
+        found.append(Explanation(base_value, shares, values, labels, reasons, scored, place))
     return found
 
 
 def _findings(run: Run, model: Model, candidates: Sequence[Candidate]) -> list[Finding]:
-    risks = model.risks(model.matrix(extract(candidate.subject, model.features) for candidate in candidates))
+    risks = model.risks([extract(candidate.subject, model.features) for candidate in candidates])
     findings = [
         Finding(
             c.path,

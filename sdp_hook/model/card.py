@@ -40,8 +40,7 @@ class Model:
 
     @property
     def name(self) -> str:
-        has_two_forms = self.subject in ("file", "change")
-        return f"{self.subject}-no-history" if has_two_forms and not self.uses_history else self.subject
+        return self.subject if self.subject == "table" or self.uses_history else f"{self.subject}-no-history"
 
     @property
     def unsupplied_features(self) -> list[str]:
@@ -53,8 +52,16 @@ class Model:
         table = [[row[name] for name in self.features] for row in rows]
         return np.array(table, float).reshape(-1, len(self.features))
 
-    def risks(self, matrix: NDArray[np.float64]) -> list[float]:
-        return [1 / (1 + math.exp(min(-odds, 700))) for odds in self.forest.log_odds(matrix).tolist()]
+    def risks(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
+        log_odds = self.forest.log_odds(self.matrix(rows)).tolist()
+        return [1 / (1 + math.exp(min(-odds, 700))) for odds in log_odds]
+
+    def explain(self, rows: Sequence[Mapping[str, float]]) -> tuple[float, list[dict[str, float]]]:
+        """The base value, and each row's SHAP contributions. Together they add up to its log-odds."""
+        from sdp_hook.model.treeshap import explain
+
+        base_value, contributions = explain(self.forest, self.matrix(rows))
+        return base_value, [dict(zip(self.features, row, strict=True)) for row in contributions.tolist()]
 
     def level(self, risk: float) -> Level:
         if risk >= self.thresholds["high"]:

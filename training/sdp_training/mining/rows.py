@@ -52,9 +52,7 @@ class Sampling:
 
 def _function_scores(measurement: Measurement) -> list[float]:
     model = shipped_model("function")
-    return model.risks(
-        model.matrix(extract(FunctionSubject(f), model.features) for f in measurement.functions)
-    )
+    return model.risks([extract(FunctionSubject(f), model.features) for f in measurement.functions])
 
 
 def _row(candidate: FileSubject | ChangeSubject, kind: str, event: int, time: int, fixed: bool) -> Row:
