@@ -1,69 +1,173 @@
-"""Tells from its message whether a commit fixes a bug."""
+"""Tells from its message whether a commit fixes a bug, and which commits it blames."""
 
 import re
+from itertools import dropwhile, pairwise
 
-# "fix(parser): ...", "BUG: ...", "docs: ...": the author has already said what kind of commit it is.
-_TYPED = re.compile(r"\W*(?P<kind>[a-z]+)(?:\((?P<scope>[^)]*)\))?!?[:\]]")
-_OTHER_KINDS = frozenset(
-    """build chore ci deps doc docs enh feat feature lint perf refactor release style test tests
-    tst types typing""".split()
-)
-_SAYS_FIX = re.compile(r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?(?![- ](?:size|width|length|point))|bugs?)\b")
-_NAMES_A_FAULT = re.compile(
-    r"""\b(?:crash(?:e[sd]|ing)?|segfaults?|panics|npe|nullpointerexception|deadlocks?|hangs?|stuck
-    |(?:over|under)flows?|leak(?:s|ed|ing)?|race\ condition|data\ race|regressions?|corrupt\w*
-    |use.after.free|double.free|off.by.one|out.of.bounds|(?:infinite|endless)\ (?:loop|recursion)|uncaught
-    |incorrect(?:ly)?|wrong(?:ly)?|erroneous(?:ly)?|broken?|breaks|fails|bad|spurious|accidental(?:ly)?
-    |correct(?:ly|ed|s)?|properly|repair(?:s|ed)?|guard\ against|null\ check|false\ (?:posi|nega)tives?
-    |does(?:n't|\ not)|not\ work(?:ing)?|should(?:n't|\ not)|prevents?)\b""",
-    re.VERBOSE,
-)
-_ADDS_SOMETHING = re.compile(r"\W*(?:add(?:s|ed)?|implement|introduce|refactor|rename|bump|document)\b")
-_NOT_ABOUT_BEHAVIOUR = re.compile(
-    r"""\b(?:typos?|spelling|misspell\w*|grammar|wording|docs?|(?:java|js|k|php|rust)docs?|docstrings?
-    |documentation|readme|changelog|lint(?:s|ing)?|clippy|flake8|pep8|pylint|checkstyle|(?:find|spot)bugs
-    |(?:code|coding)\ style|tests?|testcases?|flaky|flakiness|ci|(?:compiler?|build)\ warnings?)\b
-    |\bfix\w*\ (?:up\ |an?\ |the\ |some\ |more\ )?(?:comments?|style|formatting
-    |indentation|whitespace|warnings?|mypy|eslint|rubocop|typing|type\ hints|specs?|build|links?
-    |examples?|merge|conflicts?|review)\b
-    (?=\W*$|\ (?:in|on|for|errors?|issues?|offenses?)\b|\ \(\#)""",
-    re.VERBOSE,
-)
-# What comes with a fix does not make it a fix to the tests or the docs.
-_ASIDE = re.compile(r"(?:\band|\bwith|[,;+&]) *(?:add\w*|updat\w*|an?|its)? *(?:\w+ ){0,2}(?:tests?|docs?)\b")
+from sdp_hook.history import phrases as known
+from sdp_hook.history.phrases import says, spaced, without
 
-_MERGE = re.compile(r"(?:auto |rollup )?merged? (?!\")", re.IGNORECASE)
-_REQUEST = re.compile(r"\b(?:pull request|merge of|pr|merge request) \S*\d", re.IGNORECASE)
-_BRANCH = re.compile(r"(?:branch '|\d from |\d - |in \S+ from )([^\s',]+)")
-_LONG_LIVED = re.compile(
-    r"(?:^|[/:])(?:dev|develop|development|next|staging|release[-/]?[\w.]*|v?\d+\.[\dx.]+)$"
+MAX_SUBJECT = 300
+MAX_BODY = 5_000
+
+# Each is compiled when a message first needs it.
+# "fix(parser): ...", "BUG/MINOR: ...", "[docs] ...": the author has said what kind of commit it is.
+_TYPED = r"\W*([a-z]+)(?:/\w+)?(?:\(([^)]*)\))?!?[:\]]"
+# Some trackers call every task a bug.
+_TICKET = r"\bbug:? ?#?\d+|^\W*(?!bug|fix)[a-z]+-\d+"
+_CLOSES_AN_ISSUE = r"(?m)\bfix(?:e[sd])?:? +(?:[\w./-]*#|http\S{0,200}/|[a-z]+-)\d|\d fixed\b|^reported-by:"
+_COMPILER_WARNING = r"\n*.{0,300}[ `'(]-W[a-z]{3}"
+_HASH = r"(?:commit:?\s+|http\S{0,200}/commit/)?[`(]?([0-9a-f]{7,64})\b"
+_TRAILER = rf"(?m)^[ \t]*fixes:? +{_HASH}"
+_BLAME = (
+    r"\b(?:(?:introduced|caused|broken?|regress(?:ion|ed))\s+(?:in|by|from|since|with)|reverts)\s+"
+    rf"(?:the\s+)?{_HASH}"
 )
 
+_MERGE = r'(?i)(?:auto |rollup )?merged? (?!")'
+_REQUEST = r"(?i)\b(?:pull request|merge of|pr|merge request) \S*\d"
+_BRANCH = r"(?:branch '|\d from |\d - |in \S+ from )([^\s',]+)"
+_LONG_LIVED = r"(?:^|[/:])(?:dev|develop|development|next|staging|release[-/]?[\w.]*|v?\d+\.[\dx.]+)$"
 
-def is_fix(message: str, pattern: str | None = None) -> bool:
-    """A team's own pattern is searched for in the whole message, and replaces our rules."""
-    if pattern is not None:
-        return re.search(pattern, message, re.IGNORECASE | re.MULTILINE) is not None
-    subject = message.strip().partition("\n")[0][:300].lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    typed = _TYPED.match(subject)
-    if typed and (typed["kind"] in _OTHER_KINDS or typed["scope"] in _OTHER_KINDS):
+
+def _hashes(pattern: str, text: str) -> list[str]:
+    """A short run of digits alone is an issue's number, and one of letters alone a word."""
+    found = re.findall(pattern, text)
+    return [name for name in found if len(name) >= 10 or not (name.isdigit() or name.isalpha())]
+
+
+def _plain(text: str) -> str:
+    return without(spaced(text), known.LOOKALIKES)
+
+
+def _main_clause(subject: str) -> str:
+    starts = (subject.find(phrase, 1) for phrase in known.CLAUSES)
+    return subject[: min((start + 1 for start in starts if start > 0), default=None)]
+
+
+def _is_chore(subject: str) -> bool:
+    """Whether what was put right is a text, a test or the build."""
+    if says(subject, known.TYPOS):
+        return not says(subject, known.FAULTS)
+    main = _main_clause(subject)
+    if says(main, known.CHORES_ABROAD):
+        return not says(subject, known.FAULTS)
+    words = main.split()
+    for index, (word, following) in enumerate(pairwise([*words, "."])):
+        ends_phrase = following in known.ENDS_A_PHRASE or not (following.isalpha() and following.isascii())
+        if word in known.CHORES and (ends_phrase or word == "flaky"):
+            return True
+        if word in known.CHORES_IF_FIXED and ends_phrase:
+            before = dropwhile(lambda w: w in known.QUALIFIERS or w == ":", reversed(words[:index]))
+            verb = next(before, following)
+            if says(f" {verb} ", known.FIXES + known.CURES) or verb.startswith("correct"):
+                return True
+    return False
+
+
+def _adds(subject: str) -> bool:
+    """Its verb comes first, or after the name of an area."""
+    starts = (next(filter(str.isalpha, part.split()), "") for part in subject.replace("]", ":").split(":"))
+    return not known.ADDS.isdisjoint(starts)
+
+
+def _says_fix_abroad(subject: str) -> bool:
+    if any("\u3041" <= kana <= "\u30ff" for kana in subject) and not says(subject, known.JAPANESE_FAULTS):
         return False
-    if _NOT_ABOUT_BEHAVIOUR.search(_ASIDE.sub("", subject)):
-        return False
-    if _SAYS_FIX.search(subject):
+    # "Add a repair tool" is no fix, but "add a tool, repair the export" is.
+    clauses = subject.replace("\N{FULLWIDTH COMMA}", ",").split(",")
+    adding = tuple(map(str.lstrip, known.ADDS_ABROAD))
+    return any(says(c, known.FIXES_ABROAD) and not c.lstrip().startswith(adding) for c in clauses)
+
+
+def _names_a_fault(text: str) -> bool:
+    return (
+        says(text, known.FAULTS + known.SYMPTOMS)
+        or says(_main_clause(text), known.COMPLAINTS)
+        or (says(text, known.CURES) and says(text, known.TROUBLES))
+    )
+
+
+def _body_tells_of_a_fault(subject: str, body: str) -> bool:
+    # A squashed branch lists its commits, whose fixes are to work that never landed.
+    prose = " ".join(line for line in body.split("\n") if not line.lstrip().startswith(("* ", "- ")))
+    text = _plain(prose)
+    sentences = (f" {part} " for part in text.split(" . "))
+    if says(text, known.FAULTS) and any(says(s, known.FAULTS) and says(s, known.HAPPENED) for s in sentences):
         return True
-    return bool(_NAMES_A_FAULT.search(subject)) and not _ADDS_SOMETHING.match(subject)
+    if says(text, known.TELLS_OF_A_FIX):
+        return True
+    return (
+        ("fix" in body or "reported-by" in body)
+        and (says(subject, known.CORRECTS) or _names_a_fault(text) or says(text, known.TROUBLES))
+        and re.search(_CLOSES_AN_ISSUE, body) is not None
+    )
 
 
-def merge_is_fix(message: str, pattern: str | None = None) -> bool | None:
+def _revert_gives_a_fault(subject: str, body: str) -> bool:
+    """The title of what is reverted is no reason."""
+    reason = _plain(re.sub(r'".*"|^revert[:(].*', "", subject) + " . " + re.sub(r'"[^"]*"', "", body))
+    return says(reason, known.FAULTS + known.BREAKS) and not says(reason, known.BREAKS_A_CHORE)
+
+
+def _by_our_rules(message: str) -> bool:
+    title, _, body = message.strip().lower().partition("\n")
+    title, body = title[:MAX_SUBJECT].strip(), body[:MAX_BODY]
+    if " " not in title:
+        title = title.replace("_", " ")
+    if title.startswith(("fixup!", "squash!", "amend!", *known.OTHER_EMOJI)):
+        return False
+    if title.startswith(("revert ", "revert:", "revert(", "reverted ", "reverting ")) or 'revert "' in title:
+        return _revert_gives_a_fault(title, body)
+    kind, scope = typed.groups() if (typed := re.match(_TYPED, title)) else ("", "")
+    if kind in known.OTHER_KINDS or scope in known.OTHER_KINDS:
+        return False
+    subject = spaced(re.sub(_TICKET, "", title))
+    if _is_chore(subject) or ("-W" in message and re.match(_COMPILER_WARNING, message)):
+        return False
+    subject = without(subject, known.LOOKALIKES)
+    if kind in known.FIX_KINDS or says(title, known.FIX_EMOJI) or _says_fix_abroad(subject):
+        return True
+    if "fixes" in body and _hashes(_TRAILER, body):
+        return True
+    adds = _adds(subject) or says(subject, known.ADDS_ABROAD)
+    if adds and not says(subject, known.GUARDS) and not subject.startswith(" fix"):
+        return False
+    if says(subject, known.FIXES):
+        return True
+    # Projects that grade every commit write BUG before the grade of a fix.
+    if kind in ("minor", "medium", "major"):
+        return says(subject, known.FAULTS)
+    return _names_a_fault(subject) or _body_tells_of_a_fault(subject, body)
+
+
+def _matches(pattern: str | None, message: str) -> bool:
+    return pattern is not None and re.search(pattern, message, re.IGNORECASE | re.MULTILINE) is not None
+
+
+def is_fix(message: str, pattern: str | None = None, extra_pattern: str | None = None) -> bool:
+    """A team's patterns are searched for in the whole message. The first replaces our rules."""
+    if _matches(extra_pattern, message):
+        return True
+    return _by_our_rules(message) if pattern is None else _matches(pattern, message)
+
+
+def merge_is_fix(message: str, pattern: str | None = None, extra_pattern: str | None = None) -> bool | None:
     """None for a merge that says nothing of its content, whose commits must speak for themselves."""
     subject, _, body = message.strip().partition("\n")
-    if not _MERGE.match(subject):
-        return is_fix(message, pattern)
-    branch = found[1].lower() if (found := _BRANCH.search(subject)) else ""
-    title = body.strip() if _REQUEST.search(message) and not _LONG_LIVED.search(branch) else ""
+    if not re.match(_MERGE, subject) or _matches(extra_pattern, message):
+        return is_fix(message, pattern, extra_pattern)
+    branch = found[1].lower() if (found := re.search(_BRANCH, subject)) else ""
+    title = body.strip() if re.search(_REQUEST, message) and not re.search(_LONG_LIVED, branch) else ""
     if pattern is not None:
         return is_fix(message, pattern) or (False if title else None)
     branch_words = re.sub(r"[\W_]+", " ", branch)
-    named_fix = bool(_SAYS_FIX.search(branch_words)) and is_fix(f"{branch_words} {title}")
-    return named_fix or (is_fix(title) if title else None)
+    named_fix = says(_plain(branch_words), known.FIXES) and is_fix(f"{branch_words} {title}")
+    return named_fix or (is_fix(title, None, extra_pattern) if title else None)
+
+
+def named_causes(message: str) -> list[str]:
+    """The commits that a message names as the cause of a fault, abbreviated as it has them."""
+    text = message.lower()
+    blamed = _hashes(_BLAME, text)
+    # Anything may be introduced or reverted. Only a fix says so of a fault.
+    return list(dict.fromkeys(_hashes(_TRAILER, text) + (blamed if blamed and is_fix(message) else [])))

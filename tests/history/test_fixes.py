@@ -1,6 +1,17 @@
+import csv
+from pathlib import Path
+
 import pytest
 
-from sdp_hook.history.fixes import is_fix, merge_is_fix
+from sdp_hook.history.fixes import is_fix, merge_is_fix, named_causes
+
+with (Path(__file__).parents[1] / "cases/messages.csv").open(encoding="utf-8", newline="") as file:
+    CASES = list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["kind"])
+def test_cases(case):
+    assert is_fix(case["message"]) is (case["is_fix"] == "true"), case["message"]
 
 
 @pytest.mark.parametrize(
@@ -13,6 +24,21 @@ from sdp_hook.history.fixes import is_fix, merge_is_fix
         "ftp: plug a memory leak",
         "Fix rounding and add tests",
         "Fix formatting of negative dates",
+        "BUG/MINOR: cache: add a bound to the key's length",
+        "Fix a typo that caused a crash",
+        "Fix the docs viewer losing its place",
+        "Fix rounding, with a test",
+        "Add a null check to the importer",
+        "Bug 4711 - Fix the lost selection",
+        "PAY-7 Totals are not rounded",
+        "Avoid IndexError on an empty sheet",
+        "fix: 🐛 keep the last row",
+        "解决导出时内存泄漏的问题",
+        "保存時に落ちる問題を修正",
+        "Починил сортировку заказов",
+        "Corretto il calcolo dello sconto",
+        "Take the lock first\n\nTwo writers could deadlock here.",
+        'Revert "Cache totals"\n\nThis reverts commit 0a1b2c3d.\n\nIt broke refunds.',
     ],
 )
 def test_fixes(message):
@@ -32,6 +58,25 @@ def test_fixes(message):
         "Use a fixed-size buffer",
         "Add export\n\n* fix review comments",
         "",
+        "MINOR: cache: report the correct size",
+        "CLEANUP: map: fix some help messages",
+        "Fix up regression tests",
+        "Fix a wrong link in the README",
+        "Fix outdated comments",
+        "tls: fix -Wshadow",
+        "Warn if the file cannot be read",
+        "Switch to a fixed timestep",
+        "Show the bug tracker in the menu",
+        "squash! Fix a crash",
+        "♻️ Fix up the layout of modules",
+        "ボタンの文言を修正",
+        "修复单元测试",
+        "添加修复工具页面",
+        "Corrige les tests",
+        "Speed up the import\n\nFixes #12",
+        "Split the parser\n\n* fix a crash in the new module\n* tidy",
+        'Revert "Fix a crash"\n\nThis reverts commit 0a1b2c3d.',
+        'Revert "Cache totals"\n\nIt broke the build.',
     ],
 )
 def test_not_fixes(message):
@@ -58,3 +103,28 @@ def test_merges(message, verdict):
 def test_a_teams_pattern_replaces_our_rules():
     assert is_fix("Tidy\n\nDefect: 12", r"^defect: \d")
     assert not is_fix("Fix a crash", r"^defect: \d")
+
+
+def test_an_extra_pattern_adds_to_our_rules_or_the_teams():
+    assert is_fix("Tidy\n\nDefect: 12", None, r"^defect: \d")
+    assert is_fix("Fix a crash", None, r"^defect: \d")
+    assert is_fix("Defect: 12", "^oops", r"^defect: \d")
+    assert merge_is_fix("Merge branch 'defect-12'", None, r"defect-\d")
+    assert merge_is_fix("Merge branch 'main'", None, r"defect-\d") is None
+
+
+@pytest.mark.parametrize(
+    ("message", "causes"),
+    [
+        ('Lock\n\nFixes: 0A1B2C3D4E5F ("Add a queue")\nFixes: 9f8e7d6', ["0a1b2c3d4e5f", "9f8e7d6"]),
+        ("Lock\n\nFixes: https://example.invalid/a/b/commit/0a1b2c3d", ["0a1b2c3d"]),
+        ("Lock\n\nThe bug was introduced by\ncommit 0a1b2c3d.", ["0a1b2c3d"]),
+        ("Lock first\n\nRegression from 0a1b2c3d", ["0a1b2c3d"]),
+        ('Revert "Cache"\n\nThis reverts commit 0a1b2c3d.\nIt crashes on start.', ["0a1b2c3d"]),
+        ('Revert "Fix a crash"\n\nThis reverts commit 0a1b2c3d.', []),
+        ("Use the helper introduced in 0a1b2c3d", []),
+        ("Fix a crash\n\nFixes: 1234567\nFixes: #12\nCaused by defaced input", []),
+    ],
+)
+def test_named_causes(message, causes):
+    assert named_causes(message) == causes
