@@ -27,7 +27,7 @@ def says_fix_or_bug(message: str) -> bool:
 def main() -> None:
     with Path(sys.argv[1]).open(encoding="latin-1", newline="") as file:
         rows = [(restored(row["message"]), row["original_label"] == "c") for row in csv.DictReader(file)]
-    for half, part in (("tuning half", rows[0::2]), ("held-out half", rows[1::2])):
+    for half, part in (("tuning half", rows[0::2]), ("held-out half", rows[1::2]), ("all", rows)):
         for rule in (is_fix, says_fix_or_bug):
             called = [label for message, label in part if rule(message)]
             precision, recall = sum(called) / len(called), sum(called) / sum(label for _, label in part)

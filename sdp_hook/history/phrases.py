@@ -52,7 +52,8 @@ OTHER_KINDS = frozenset(
 
 FIXES = phrases("fix fixes fixed fixing bugfix* hotfix* bug bugs buggy repair repairs repaired")
 FIXES_ABROAD = phrases(
-    """修复 修復 修正 解决 解決 修掉 不具合 バグ 直す 直した 버그 픽스 해결 고침 오류_수정 에러_수정 문제_수정 현상_수정
+    """修复 修復 修正 解决 解決 修掉 不具合 バグ 直す 直した 버그 픽스 해결 고침 오류_수정
+    에러_수정 문제_수정 현상_수정
     오류수정 исправ* почин* пофикс* фикс фиксы багфикс* устран* баг бага
     баги виправ* corrig* correç* correcao correcci* correction_d*
     correctif* arregl* consert* solucion* repara répar* résou* résol*
@@ -104,7 +105,9 @@ SYMPTOMS = phrases(
 # A fault when it is the statement itself: "cannot save", but not "warn if we cannot save".
 COMPLAINTS = phrases(
     """doesn't does_not should_not shouldn't cannot can't can_not can_fail may_fail failed failing lost
-    not_getting not_being is_not are_not isn't didn't did_not workaround_for work_around"""
+    not_getting not_being is_not are_not isn't didn't did_not workaround_for work_around
+    should won't unable_to missing mismatch* inconsisten* problem problems to_work works twice too_little
+    too_early too_late too_many double_- respect preserve throws gets_stuck"""
 )
 # A fault where it is what a commit avoids or resolves.
 CURES = phrases("avoid* resolve resolves resolved solve solves solved address addresses stop stops handle")
@@ -139,7 +142,8 @@ GUARDS = phrases(
 
 TYPOS = phrases("typo typos misspel* grammar_mistake* grammatical wording")
 CHORES_ABROAD = phrases(
-    """错别字 錯別字 错字 拼写 文档 文檔 注释 註解 单测 单元测试 测试用例 代码格式 代码风格 编译警告 冲突 誤字 脱字 タイポ
+    """错别字 錯別字 错字 拼写 文档 文檔 注释 註解 单测 单元测试 测试用例 代码格式 代码风格 编译警告
+    冲突 誤字 脱字 タイポ
     ドキュメント コメント テスト 오타 문서 주석 테스트 опечат* документаци* комментари* тест
     тесты тестов тестах errata* ortogr* digitação documentaci*
     documentaç* documentazione comentario* comentário* pruebas testes
