@@ -30,16 +30,20 @@ def read_file(path: Path) -> bytes:
         raise Unreadable(f"could not be read ({error.strerror})") from error
 
 
-def source_text(content: bytes) -> str:
+def decode(content: bytes) -> str:
     from charset_normalizer import from_bytes  # imported late: a fully cached scan decodes nothing
 
-    check_size(len(content))
     # Code looks like noise to the library's test for prose, so that test gets a single byte to look at.
     text = str(from_bytes(content, steps=1, chunk_size=1, threshold=99, cp_isolation=ENCODINGS).best())
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\0") > len(text) / 1000:
         raise Unreadable("binary, or UTF-16 without a byte-order mark")
     return text
+
+
+def source_text(content: bytes) -> str:
+    check_size(len(content))
+    return decode(content)
 
 
 def check_shape(text: str) -> None:
