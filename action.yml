@@ -29,6 +29,9 @@ inputs:
   working-directory:
     description: Where the repository is checked out, if actions/checkout was given a path.
     default: ""
+  python:
+    description: The name or path of a Python, 3.11 or later, to use in place of one from actions/setup-python.
+    default: ""
 
 outputs:
   level:
@@ -40,13 +43,17 @@ outputs:
   report:
     description: The path of the JSON report.
     value: ${{ steps.judge.outputs.report }}
+  pull-request:
+    description: The number of the pull request that was judged, if any.
+    value: ${{ steps.judge.outputs.pull-request }}
 
 # Python always runs with -I, so that nothing is imported from the checkout or from PYTHONPATH.
-# With update-environment off, each step has to tell it where its own shared library is.
+# With update-environment off, each step has to tell the Python from setup-python where its shared library is.
 runs:
   using: composite
   steps:
     - id: python
+      if: inputs.python == ''
       uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
       with:
         python-version: "3.13"
@@ -56,9 +63,10 @@ runs:
       name: Name the environment
       shell: bash
       env:
-        SDP_PYTHON: ${{ steps.python.outputs.python-path }}
+        SDP_SET_UP: ${{ steps.python.outputs.python-path }}
+        SDP_PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
       run: |
-        export LD_LIBRARY_PATH="${SDP_PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        [ -z "$SDP_SET_UP" ] || export LD_LIBRARY_PATH="${SDP_SET_UP%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/apps/github/install.py" locate >> "$GITHUB_OUTPUT"
 
     - id: cache
@@ -71,13 +79,16 @@ runs:
     - name: Install sdp-hook
       shell: bash
       env:
-        SDP_PYTHON: ${{ steps.python.outputs.python-path }}
+        SDP_SET_UP: ${{ steps.python.outputs.python-path }}
+        SDP_PYTHON: ${{ inputs.python || steps.python.outputs.python-path }}
       run: |
-        export LD_LIBRARY_PATH="${SDP_PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        [ -z "$SDP_SET_UP" ] || export LD_LIBRARY_PATH="${SDP_SET_UP%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$SDP_PYTHON" -I "$GITHUB_ACTION_PATH/sdp_hook/apps/github/install.py" install
 
-    # Saved now, because a job that the gate fails saves nothing at its end.
-    - if: steps.environment.outputs.ready != 'true' && steps.cache.outputs.cache-hit != 'true'
+    # Saved now, because a job that the gate fails saves nothing at its end. Two events may only read the cache.
+    - if: >-
+        steps.environment.outputs.ready != 'true' && steps.cache.outputs.cache-hit != 'true'
+        && github.event_name != 'workflow_run' && github.event_name != 'pull_request_target'
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.environment.outputs.folder }}
@@ -88,7 +99,7 @@ runs:
       shell: bash
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
-        SDP_PYTHON: ${{ steps.python.outputs.python-path }}
+        SDP_SET_UP: ${{ steps.python.outputs.python-path }}
         SDP_OWN_PYTHON: ${{ steps.environment.outputs.python }}
         SDP_FAIL_ON: ${{ inputs.fail-on }}
         SDP_PATHS: ${{ inputs.paths }}
@@ -98,7 +109,7 @@ runs:
         SDP_SARIF_FILE: ${{ inputs.sarif-file }}
         SDP_WORKING_DIRECTORY: ${{ inputs.working-directory }}
       run: |
-        export LD_LIBRARY_PATH="${SDP_PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        [ -z "$SDP_SET_UP" ] || export LD_LIBRARY_PATH="${SDP_SET_UP%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$SDP_OWN_PYTHON" -I -m sdp_hook.apps.github --fail-on="$SDP_FAIL_ON" --paths="$SDP_PATHS" \
           --model="$SDP_MODEL" --comment="$SDP_COMMENT" --comment-key="$SDP_COMMENT_KEY" \
           --sarif-file="$SDP_SARIF_FILE" --working-directory="$SDP_WORKING_DIRECTORY"
