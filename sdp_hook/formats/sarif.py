@@ -48,7 +48,8 @@ def _result(mode: Mode, finding: Finding, explanation: Explanation) -> dict[str,
         "level": SEVERITIES[finding.level],
         "message": _message(" ".join(message_lines(mode, finding, explanation))),
         "locations": [{"physicalLocation": location}],
-        "partialFingerprints": {"ruleAndPath/v1": fingerprint(mode, finding.path)},
+        # The only name that GitHub reads. Left out, it would be a hash of whichever line we chose this time.
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint(mode, finding.path)},
         "properties": {"risk": finding.risk, "level": finding.level},
     }
 
