@@ -9,7 +9,7 @@ from http.client import HTTPException
 from time import sleep, time
 from typing import Any, TypeVar
 from urllib.error import HTTPError
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
 from sdp_hook import __version__
@@ -110,8 +110,8 @@ class Api:
     def query(self, graphql: str) -> Any:
         return self._send("POST", self.graphql_url, {"query": graphql})[0]
 
-    def items(self, path: str) -> Iterator[Any]:
-        url = f"{self.url}{path}?per_page=100"
+    def items(self, path: str, **filters: str) -> Iterator[Any]:
+        url = f"{self.url}{path}?{urlencode({'per_page': 100, **filters})}"
         for _ in range(MAX_PAGES):
             page, headers = self._send("GET", url)
             if not isinstance(page, list):
@@ -121,6 +121,13 @@ class Api:
                 return
             url = link[1]
         raise Refused(f"GitHub's list runs past {MAX_PAGES} pages")
+
+
+def text_at(value: Any, *keys: str) -> str:
+    """A deleted user or fork is null, and a body may be absent."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value.replace("\r\n", "\n") if isinstance(value, str) else ""
 
 
 def with_retries(operation: Callable[[], Outcome]) -> Outcome:

@@ -3,11 +3,13 @@
 import os
 import sys
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from sdp_hook.apps.github import comment
-from sdp_hook.apps.github.api import Api, ApiError, Refused
-from sdp_hook.apps.github.event import read_event
+from sdp_hook.apps.github.api import ApiError, Refused
+from sdp_hook.apps.github.event import Event, read_events
 from sdp_hook.apps.github.inputs import Inputs, parse
+from sdp_hook.apps.github.pulls import has_moved_on
 from sdp_hook.apps.github.review import Review, review_event
 from sdp_hook.apps.github.runner import MAX_SUMMARY_BYTES, Runner, read_runner
 from sdp_hook.errors import SdpError
@@ -25,31 +27,38 @@ from sdp_hook.support.wording import counted
 FILES_IN_COMMENT = 10
 # Left in the summary for a word about the comment.
 SPARE_BYTES = 4_096
-READ_ONLY = "The job needs the permission pull-requests: write, which forks and Dependabot never get."
+READ_ONLY = (
+    "The job needs the permission pull-requests: write. "
+    "Forks and Dependabot never get it: their comment comes from a workflow_run job."
+)
+NO_PULL_REQUEST = "Nothing was judged: that run was not for the present head of an open pull request."
 
 
-def _write_results(runner: Runner, inputs: Inputs, report: Report) -> None:
+def _write_results(runner: Runner, event: Event, inputs: Inputs, report: Report) -> None:
     path = runner.new_folder() / "report.json"
     write_atomically(path, json.render(report, Context()).encode())
     level = max((finding.level for finding in report.files), key=LEVELS.index, default="low")
     runner.set_outputs({"level": level, "risky-files": len(risky(report)), "report": path})
+    runner.set_outputs({"pull-request": event.pull_request or ""})
     if inputs.sarif_file:
         write_atomically(inputs.sarif_file, sarif.render(report, Context()).encode())
 
 
-def _comment(runner: Runner, number: int, inputs: Inputs, review: Review, context: Context) -> str | None:
+def _comment(runner: Runner, event: Event, inputs: Inputs, review: Review, context: Context) -> str | None:
     """Returns what went wrong. No trouble with a comment fails the job."""
-    if inputs.comment_from == "never":
+    api, number = runner.api, event.pull_request
+    if number is None or inputs.comment_from == "never":
         return None
-    if not runner.token:
+    if not api.token:
         return "No comment was written: there is no token."
     key = inputs.comment_key
     room = comment.MAX_BYTES - len(comment.marker(key))
     body = markdown.render(review.report, context._replace(in_full=FILES_IN_COMMENT, max_bytes=room))
     is_due = comment.deserves_comment(review.report, inputs.comment_from, review.gate)
-    api = Api(runner.api_url, runner.graphql_url, runner.token)
+    # Once it is merged, its base holds the change, and a relayed run would find nothing in it.
+    is_stale = partial(has_moved_on, api, runner.repository, number, event.head, event.is_relayed)
     try:
-        note(comment.publish(api, runner.repository, number, key, body, is_due))
+        note(comment.publish(api, runner.repository, number, key, body, is_due, is_stale))
     except ApiError as error:
         lacks_permission = isinstance(error, Refused) and error.status in (403, 404)
         return f"No comment was written: {error}." + (f" {READ_ONLY}" if lacks_permission else "")
@@ -64,26 +73,23 @@ def _warn(troubles: Sequence[str], report: Report, write: Callable[[str], None])
         note(" ".join(troubles))
 
 
-def _run(argv: Sequence[str], write: Callable[[str], None]) -> int:
-    runner = read_runner(os.environ)
-    inputs, event = parse(argv, runner.workspace), read_event(os.environ)
+def _judge(runner: Runner, event: Event, inputs: Inputs, room: int, write: Callable[[str], None]) -> int:
     review = review_event(runner, event, inputs)
     report = review.report
 
-    _write_results(runner, inputs, report)
-    write(github.render(report, Context()))
+    _write_results(runner, event, inputs, report)
+    if not event.is_relayed:  # they would land on the default branch's lines
+        write(github.render(report, Context()))
     context = Context(
         files_url=runner.files_url(report.commit), standing=review.standing, label=inputs.comment_key
     )
-    runner.add_to_summary(
-        markdown.render(report, context._replace(max_bytes=MAX_SUMMARY_BYTES - SPARE_BYTES))
-    )
+    runner.add_to_summary(markdown.render(report, context._replace(max_bytes=room - SPARE_BYTES)))
     note(f"Judged {counted(len(report.files), 'changed file')}: {len(risky(report)):,} risky.")
     for message in (*report.notes, *(item.message for item in report.unread)):
         note(message)
 
     troubles = [f"Could not fetch history: {review.fetch_failure}"] if review.fetch_failure else []
-    if event.pull_request and (trouble := _comment(runner, event.pull_request, inputs, review, context)):
+    if trouble := _comment(runner, event, inputs, review, context):
         troubles.append(trouble)
         runner.add_to_summary(f"\nNote: {prose(trouble)}\n")
     if troubles:
@@ -94,6 +100,16 @@ def _run(argv: Sequence[str], write: Callable[[str], None]) -> int:
         write(github.command("error", message, title="sdp-hook"))
         return GATE_TRIPPED
     return 0
+
+
+def _run(argv: Sequence[str], write: Callable[[str], None]) -> int:
+    runner = read_runner(os.environ)
+    inputs, events = parse(argv, runner.workspace), read_events(os.environ, runner)
+    if not events:
+        note(NO_PULL_REQUEST)
+        runner.add_to_summary(f"{NO_PULL_REQUEST}\n")
+        return 0
+    return max(_judge(runner, event, inputs, MAX_SUMMARY_BYTES // len(events), write) for event in events)
 
 
 def run(argv: Sequence[str]) -> int:

@@ -1,11 +1,11 @@
 """The one comment that we keep on a pull request."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
-from sdp_hook.apps.github.api import Api, Refused, with_retries
+from sdp_hook.apps.github.api import Api, Refused, text_at, with_retries
 from sdp_hook.report import Report
 
 # GitHub's limit is 65,536 characters. Counting bytes is safe however it counts those.
@@ -31,29 +31,22 @@ def deserves_comment(report: Report, level: str, gate: str) -> bool:
     return silences or report.reaches(level) or report.reaches(gate)
 
 
-def _text(value: Any, *keys: str) -> str:
-    """A deleted user is null, and a body may be absent."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value.replace("\r\n", "\n") if isinstance(value, str) else ""
-
-
 def _own_login(api: Api, authors: Sequence[str]) -> str:
     with suppress(Refused):  # as every app's token is, the workflow's own included
-        if login := _text(api.call("GET", "/user"), "login"):
+        if login := text_at(api.call("GET", "/user"), "login"):
             return login
     if any(author.endswith("[bot]") and author != WORKFLOW_LOGIN for author in authors):
         with suppress(Refused):
-            if login := _text(api.query("{ viewer { login } }"), "data", "viewer", "login"):
+            if login := text_at(api.query("{ viewer { login } }"), "data", "viewer", "login"):
                 return f"{login.removesuffix('[bot]')}[bot]"
     return WORKFLOW_LOGIN
 
 
 def _find(api: Api, thread: str, first_line: str) -> Comment | None:
     marked = [
-        Comment(item["id"], _text(item, "user", "login"), _text(item, "body"))
+        Comment(item["id"], text_at(item, "user", "login"), text_at(item, "body"))
         for item in api.items(thread)
-        if _text(item, "body").startswith(first_line.strip()) and isinstance(item.get("id"), int)
+        if text_at(item, "body").startswith(first_line.strip()) and isinstance(item.get("id"), int)
     ]
     if not marked:
         return None
@@ -62,7 +55,15 @@ def _find(api: Api, thread: str, first_line: str) -> Comment | None:
     return next((comment for comment in marked if comment.author == login), None)
 
 
-def publish(api: Api, repository: str, number: int, key: str, markdown: str, may_create: bool) -> str:
+def publish(
+    api: Api,
+    repository: str,
+    number: int,
+    key: str,
+    markdown: str,
+    may_create: bool,
+    is_stale: Callable[[], bool],
+) -> str:
     """Brings the comment up to date, and says what that took."""
     issues, body = f"/repos/{repository}/issues", marker(key) + markdown
 
@@ -70,6 +71,9 @@ def publish(api: Api, repository: str, number: int, key: str, markdown: str, may
         existing = _find(api, f"{issues}/{number}/comments", marker(key))
         if existing and existing.body.strip() == body.strip():
             return "The comment is up to date."
+        # Asked at the last moment, and again after every wait.
+        if (existing or may_create) and is_stale():
+            return "The pull request has moved on, so this run wrote no comment."
         if existing:
             try:
                 api.call("PATCH", f"{issues}/comments/{existing.id}", {"body": body})

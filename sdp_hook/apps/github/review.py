@@ -80,7 +80,7 @@ def review_event(runner: Runner, event: Event, inputs: Inputs) -> Review:
         return Review(Report("change", None, "none", [], []))
     workspace = _open_checkout(inputs.checkout)
     repository = workspace.require_repository()
-    remote = Remote(repository, runner.server_url, runner.token)
+    remote = Remote(repository, runner.server_url, runner.api.token)
     span = _fetch_for(remote, event, inputs.scopes)
 
     settings, notes = choose_settings(repository, span, event.is_proposal)

@@ -3,9 +3,10 @@
 import re
 import tempfile
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
+from sdp_hook.apps.github.api import Api
 from sdp_hook.errors import SdpError
 
 MAX_SUMMARY_BYTES = 1024 * 1024
@@ -14,14 +15,12 @@ MAX_SUMMARY_BYTES = 1024 * 1024
 @dataclass(frozen=True)
 class Runner:
     server_url: str
-    api_url: str
-    graphql_url: str
+    api: Api
     repository: str
     workspace: Path
     temp: str | None
     output_file: str | None
     summary_file: str | None
-    token: str = field(repr=False)
 
     def files_url(self, commit: str | None) -> str | None:
         return f"{self.server_url}/{self.repository}/blob/{commit}" if commit and self.repository else None
@@ -52,12 +51,10 @@ def read_runner(environment: Mapping[str, str]) -> Runner:
     api = (environment.get("GITHUB_API_URL") or usual_api).rstrip("/")
     return Runner(
         server_url=server,
-        api_url=api,
-        graphql_url=f"{api.removesuffix('/v3')}/graphql",
+        api=Api(api, f"{api.removesuffix('/v3')}/graphql", token),
         repository=environment.get("GITHUB_REPOSITORY", ""),
         workspace=Path(environment.get("GITHUB_WORKSPACE", "")).resolve(),
         temp=environment.get("RUNNER_TEMP") or None,
         output_file=environment.get("GITHUB_OUTPUT"),
         summary_file=environment.get("GITHUB_STEP_SUMMARY"),
-        token=token,
     )

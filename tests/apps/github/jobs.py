@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import pytest
 
-from apps.github.server import BASIC, NUMBER, REPOSITORY, TOKEN, GitHub
+from apps.github.server import BASIC, FORK, NUMBER, REPOSITORY, TOKEN, GitHub
 from repos import Repo, run_main
 from sdp_hook.apps.github import cli
 
@@ -25,6 +25,16 @@ class Pull(NamedTuple):
         request = {"number": NUMBER, "base": {"sha": self.base}, "head": {"sha": self.head}}
         return {"number": NUMBER, "pull_request": request}
 
+    def completed_run(self, **changes):
+        """What workflow_run says of a fork's pull_request run."""
+        run = {
+            "event": "pull_request",
+            "head_sha": self.head,
+            "head_branch": "topic",
+            "head_repository": FORK,
+        }
+        return {"action": "completed", "workflow_run": run | {"pull_requests": []} | changes}
+
 
 def open_pull(origin, *commits, meanwhile=None):
     """Commits on the branch `topic`, another on `main` if asked, and GitHub's trial merge of the two."""
@@ -38,6 +48,7 @@ def open_pull(origin, *commits, meanwhile=None):
     tree = origin.git("merge-tree", "--write-tree", "main", "topic")
     merge = origin.git("commit-tree", tree, "-p", "main", "-p", "topic", "-m", "Merge topic into main")
     origin.git("update-ref", f"refs/pull/{NUMBER}/merge", merge)
+    origin.git("update-ref", f"refs/pull/{NUMBER}/head", "topic")
     return Pull(*origin.git("rev-parse", "main", "topic").split(), merge)
 
 

@@ -1,17 +1,24 @@
-"""The workflow that a page of the docs shows. As a script, it prints it."""
+"""The recipes that docs/ci.md shows. As a script, it writes the workflows among them into a folder."""
 
 import re
 import sys
 from pathlib import Path
 
+import yaml
 
-def workflow_in(page):
-    blocks = re.findall(r"(?ms)^```yaml\n(.*?)^```", page.read_text(encoding="utf-8"))
-    workflows = [block for block in blocks if re.search(r"(?m)^jobs:", block)]
-    if len(workflows) != 1:
-        raise ValueError(f"{page} shows {len(workflows)} workflows, not one")
-    return workflows[0]
+PAGE = Path(__file__).parents[3] / "docs/ci.md"
+
+
+def blocks():
+    return re.findall(r"(?ms)^```yaml\n(.*?)^```", PAGE.read_text(encoding="utf-8"))
+
+
+def recipe(word):
+    """The first that holds the word. YAML 1.1 would read the key `on` as true."""
+    return yaml.safe_load(next(block for block in blocks() if word in block).replace("\non:", '\n"on":'))
 
 
 if __name__ == "__main__":
-    print(workflow_in(Path(sys.argv[1])), end="")
+    for number, block in enumerate(blocks()):
+        if re.search(r"(?m)^jobs:", block):
+            Path(sys.argv[1], f"{number}.yml").write_text(block, encoding="utf-8")

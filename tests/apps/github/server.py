@@ -1,4 +1,4 @@
-"""A GitHub Enterprise Server on loopback: the comments API as documented, and git over HTTP."""
+"""A GitHub Enterprise Server on loopback: comments and pull requests as documented, and git over HTTP."""
 
 import base64
 import json
@@ -6,15 +6,17 @@ import os
 import re
 import subprocess
 import threading
+from collections import defaultdict
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 TOKEN = "ghs_OnlyThisTestServerKnowsIt"
 BASIC = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
 REPOSITORY = "acme/shop"
 NUMBER = 7
+FORK = {"full_name": "visitor/shop", "owner": {"login": "visitor"}}
 WORKFLOW_BOT = {"login": "github-actions[bot]", "type": "Bot"}
 FORBIDDEN = {"message": "Resource not accessible by integration"}
 # Faults: hang up after doing what was asked, or before.
@@ -41,14 +43,18 @@ class GitHub(ThreadingHTTPServer):
         self.user = WORKFLOW_BOT
         self.may_write = True
         self.is_public = False
-        self.comments = []
+        self.threads = defaultdict(list)
+        self.comments = self.threads[NUMBER]
         self.seen = []
+        self.other_pulls = []
+        self.edits = {}  # to what the API says of our pull request
         # For each method, and for "fetch", what befalls the next requests. None lets one through.
         self.faults = {"GET": [], "POST": [], "PATCH": [], "fetch": []}
 
-    def add_comment(self, body, user):
-        self.comments.append({"id": 1000 + len(self.comments), "user": user, "body": body})
-        return self.comments[-1]
+    def add_comment(self, body, user, number=NUMBER):
+        thread = self.threads[number]
+        thread.append({"id": 1000 * number + len(thread), "user": user, "body": body})
+        return thread[-1]
 
     @property
     def api_requests(self):
@@ -58,21 +64,34 @@ class GitHub(ThreadingHTTPServer):
     def writes(self):
         return [seen.method for seen in self.api_requests if seen.method != "GET" and "/issues/" in seen.path]
 
-    def page(self, query):
-        size, page = min(int(query.get("per_page", [30])[0]), 100), int(query.get("page", [1])[0])
-        link = f"{self.url}/api/v3/repositories/1/issues/{NUMBER}/comments?per_page={size}&page="
-        links = [f'<{link}{page - 1}>; rel="prev"'] * (page > 1)
-        links += [f'<{link}{page + 1}>; rel="next"'] * (page * size < len(self.comments))
-        headers = (("Link", ", ".join(links)),) if links else ()
-        return Reply(200, self.comments[(page - 1) * size : page * size], headers)
+    def pulls(self):
+        """Ours is at whatever its ref names."""
+        asked = ["git", "-C", self.git_folder, "rev-parse", f"refs/pull/{NUMBER}/head", "main"]
+        head, base = subprocess.check_output(asked, env={"PATH": os.environ["PATH"]}, text=True).split()
+        ours = {
+            "number": NUMBER,
+            "state": "open",
+            "head": {"sha": head, "ref": "topic", "label": "visitor:topic", "repo": FORK},
+            "base": {"sha": base, "ref": "main"},
+        }
+        return [*self.other_pulls, ours | self.edits]
 
-    def write(self, comment_id, body):
+    def page(self, items, path, query):
+        size, page = min(int(query.get("per_page", [30])[0]), 100), int(query.get("page", [1])[0])
+        filters = urlencode({name: value for name, [value] in query.items() if name != "page"})
+        link = f"{self.url}{path.replace(f'repos/{REPOSITORY}', 'repositories/1')}?{filters}&page="
+        links = [f'<{link}{page - 1}>; rel="prev"'] * (page > 1)
+        links += [f'<{link}{page + 1}>; rel="next"'] * (page * size < len(items))
+        headers = (("Link", ", ".join(links)),) if links else ()
+        return Reply(200, items[(page - 1) * size : page * size], headers)
+
+    def write(self, comment_id, body, number=NUMBER):
         if not self.may_write:
             return Reply(403, FORBIDDEN, (("X-RateLimit-Remaining", "999"),))
         if len(body) > 65_536:
             return Reply(422, {"message": "Validation Failed"})
         if comment_id is None:
-            return Reply(201, self.add_comment(body, self.user))
+            return Reply(201, self.add_comment(body, self.user, number))
         for comment in self.comments:
             if comment["id"] == comment_id:
                 comment["body"] = body
@@ -84,15 +103,22 @@ class GitHub(ThreadingHTTPServer):
             return Reply(401, {"message": "Bad credentials"})
         if headers["X-GitHub-Api-Version"] != "2022-11-28":
             return Reply(400, {"message": "Unsupported version"})
-        route, issues = f"{method} {url.path}", f"/api/v3/(?:repos/{REPOSITORY}|repositories/1)/issues"
+        route, query = f"{method} {url.path}", parse_qs(url.query)
+        issues, pulls = (f"/api/v3/(?:repos/{REPOSITORY}|repositories/1)/{x}" for x in ("issues", "pulls"))
         if route == "GET /api/v3/user":
             return Reply(200, self.user) if self.user["type"] == "User" else Reply(403, FORBIDDEN)
         if route == "POST /api/graphql":
             return Reply(200, {"data": {"viewer": {"login": self.user["login"]}}})
-        if re.fullmatch(f"GET {issues}/{NUMBER}/comments", route):
-            return self.page(parse_qs(url.query))
-        if re.fullmatch(f"POST {issues}/{NUMBER}/comments", route):
-            return self.write(None, json.loads(content)["body"])
+        if re.fullmatch(f"GET {pulls}", route):
+            listed = [pull for pull in self.pulls() if [pull["state"]] == query.get("state", ["open"])]
+            listed = [pull for pull in listed if query.get("head") in (None, [pull["head"]["label"]])]
+            return self.page(listed, url.path, query)
+        if one := re.fullmatch(rf"GET {pulls}/(\d+)", route):
+            return Reply(200, next(pull for pull in self.pulls() if pull["number"] == int(one[1])))
+        if thread := re.fullmatch(rf"GET {issues}/(\d+)/comments", route):
+            return self.page(self.threads[int(thread[1])], url.path, query)
+        if thread := re.fullmatch(rf"POST {issues}/(\d+)/comments", route):
+            return self.write(None, json.loads(content)["body"], int(thread[1]))
         if edit := re.fullmatch(rf"PATCH {issues}/comments/(\d+)", route):
             return self.write(int(edit[1]), json.loads(content)["body"])
         return Reply(404, {"message": "Not Found"})

@@ -1,5 +1,7 @@
 """Whole pull request events, against an API that pages, refuses and fails."""
 
+from functools import partial
+
 import pytest
 
 from apps.github.jobs import Jobs, open_pull
@@ -27,13 +29,22 @@ def origin(pulls):
 
 
 @pytest.fixture
-def risky(jobs, pulls):
-    return lambda *options, **variables: jobs.run(pulls[0], pulls[1].event, *options, **variables)
+def push(jobs, origin):
+    def run(pull, *options, **variables):
+        jobs.github.edits = {"head": {"sha": pull.head}}
+        return jobs.run(origin, pull.event, *options, **variables)
+
+    return run
 
 
 @pytest.fixture
-def clean(jobs, pulls):
-    return lambda *options: jobs.run(pulls[0], pulls[2].event, *options)
+def risky(push, pulls):
+    return partial(push, pulls[1])
+
+
+@pytest.fixture
+def clean(push, pulls):
+    return partial(push, pulls[2])
 
 
 def assert_reported_anyway(outcome, cause):
@@ -136,7 +147,7 @@ def test_a_create_whose_reply_is_lost_makes_no_second_comment(github, risky):
 
 def publish(github, text="news"):
     client = api.Api(f"{github.url}/api/v3", f"{github.url}/api/graphql", TOKEN)
-    return comment.publish(client, REPOSITORY, NUMBER, "", text, may_create=True)
+    return comment.publish(client, REPOSITORY, NUMBER, "", text, may_create=True, is_stale=lambda: False)
 
 
 EXHAUSTED = ("X-RateLimit-Remaining", "0")

@@ -101,7 +101,7 @@ def test_mistakes_end_in_one_error_that_names_them(jobs, origin):
         (event, "pull_request", ["--paths=ap"], "no such file or folder: ap"),
         (event, "pull_request", ["--paths=../app"], "from the repository's root"),
         (event, "pull_request", ["--model=absent"], "no model in"),
-        ({}, "schedule", [], "use pull_request, merge_group or push"),
+        ({}, "schedule", [], "use pull_request, merge_group, push or workflow_run"),
         ({}, "", [], "GITHUB_EVENT_NAME"),
         ({}, "push", [], "it lacks 'before'"),
         (push("--upload-pack=x", "1" * 40), "push", [], "is not a commit"),

@@ -1,0 +1,62 @@
+"""What GitLab and GitHub's code scanning get from the recipes in docs/ci.md."""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from apps.github.jobs import open_pull
+from apps.github.pages import recipe
+from repos import scan, simple, tangled
+
+
+def run_job(repo, job, **variables):
+    """Its commands, but for the install. Returns the report that it publishes."""
+    script = "\n".join(line for line in job["script"] if not line.startswith("pip install "))
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = repo.run("sh", "-ec", script, env=variables | {"PATH": path})
+    assert done.status == 0, done.err
+    return json.loads((repo.path / job["artifacts"]["reports"]["codequality"]).read_text())
+
+
+@pytest.mark.parametrize("merged_results", [False, True])
+def test_gitlab_is_told_only_of_the_authors_work_at_the_authors_lines(repo, merged_results):
+    ledger = "".join(simple(f"entry{n}", n) for n in range(5))
+    start = repo.commit("Start", {"app/ledger.py": ledger})
+    theirs = {"app/theirs.py": tangled("theirs"), "app/ledger.py": "LIMIT = 1\n" * 25 + ledger}
+    pull = open_pull(repo, {"app/ledger.py": ledger + tangled()}, meanwhile=theirs)
+    repo.git("switch", "-q", "--detach", pull.merge if merged_results else pull.head)
+    issues = run_job(
+        repo,
+        recipe("codequality")["sdp-scan"],
+        CI_MERGE_REQUEST_DIFF_BASE_SHA=start,
+        CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=pull.head if merged_results else "",
+    )
+    assert [issue["location"]["path"] for issue in issues] == ["app/ledger.py"]
+    assert issues == json.loads(scan(repo.path, "--base", start, "--head", pull.head, "--format=gitlab").out)
+
+
+def test_gitlabs_default_branch_publishes_a_report_that_hides_nothing(repo):
+    repo.commit("Start", {"app/settle.py": tangled()})
+    [job] = [job for job in recipe("codequality").values() if "$CI_DEFAULT_BRANCH" in str(job["rules"])]
+    assert run_job(repo, job) == []
+
+
+def test_a_sarif_alert_keeps_githubs_fingerprint_when_its_line_and_text_change(repo):
+    def alerts(text):
+        repo.stage({"app/settle.py": text, "app/tax.py": tangled("tax")})
+        return {
+            place["artifactLocation"]["uri"]: (
+                place["region"]["startLine"],
+                result["partialFingerprints"]["primaryLocationLineHash"],
+            )
+            for result in json.loads(scan(repo.path, "--staged", "--format=sarif").out)["runs"][0]["results"]
+            for place in [result["locations"][0]["physicalLocation"]]
+        }
+
+    repo.commit("Start")
+    before, after = alerts(tangled()), alerts("\n" * 500 + tangled("other"))
+    assert before["app/settle.py"][0] != after["app/settle.py"][0]
+    assert before["app/settle.py"][1] == after["app/settle.py"][1] != after["app/tax.py"][1]
