@@ -43,7 +43,7 @@ def cache_key(source: Path, temp: Path) -> str:
     return f"sdp-hook-{digest.hexdigest()[:24]}"
 
 
-def _steps(folder: Path) -> list[tuple[str, ...]]:
+def _steps(folder: Path) -> "list[tuple[str, ...]]":  # quoted, so that an old Python reaches its refusal
     """setuptools goes first, to build whatever has no wheel for this platform."""
     lock, first = SOURCE / "action.lock", folder / "setuptools.lock"
     first.write_text("".join(re.findall(r"(?m)^setuptools==.*\n(?: .*\n)+", lock.read_text())))
