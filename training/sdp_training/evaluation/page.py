@@ -1,11 +1,12 @@
 """Rewrites the tables of the accuracy page. The prose between them is written by hand."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from sdp_hook.formats.markup import table
 from sdp_hook.model.card import Model
 from sdp_hook.sources.languages import EXTENSIONS
 from sdp_hook.support.storage import write_atomically
@@ -33,10 +34,6 @@ BANDS = {"file": ("nloc", (0, 50, 200, 600)), "change": ("lines_added", (0, 3, 1
 
 Scored = Mapping[str, pd.DataFrame]
 Cells = Sequence[str]
-
-
-def _table(header: Cells, rows: Iterable[Cells]) -> str:
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in (header, ["---"] * len(header), *rows))
 
 
 def _ranking(subject: str, scored: Scored) -> Iterator[Cells]:
@@ -123,7 +120,7 @@ def _functions(rows: pd.DataFrame) -> Iterator[Cells]:
 def tables(models: Mapping[str, Model], scored: Scored, functions: pd.DataFrame) -> dict[str, str]:
     nasa = models["function"].about["leave_one_project_out_auc"]["mean"]
     found = {
-        "levels": _table(
+        "levels": table(
             (
                 "Model",
                 "Rows",
@@ -136,21 +133,21 @@ def tables(models: Mapping[str, Model], scored: Scored, functions: pd.DataFrame)
             ),
             _levels(models, scored),
         ),
-        "functions": _table(
+        "functions": table(
             ("Order", "The first function was fixed", "AUC within the file"), _functions(functions)
         ),
-        "nasa": _table(
+        "nasa": table(
             ("Score", "Mean AUC"), ((name.capitalize(), f"{value:.3f}") for name, value in nasa.items())
         ),
     }
     for subject in SUBJECTS:
         lines = LINES[subject].capitalize()
         found |= {
-            f"{subject} ranking": _table(
+            f"{subject} ranking": table(
                 ("Score", "AUC", f"Gain over {LINES[subject]}"), _ranking(subject, scored)
             ),
-            f"{subject} use": _table(("", "Model", "Without history", lines), _in_use(subject, scored)),
-            f"{subject} slices": _table(
+            f"{subject} use": table(("", "Model", "Without history", lines), _in_use(subject, scored)),
+            f"{subject} slices": table(
                 ("", "Repositories", "Model", "Without history", lines, "Gain"), _slices(subject, scored)
             ),
         }
@@ -160,8 +157,8 @@ def tables(models: Mapping[str, Model], scored: Scored, functions: pd.DataFrame)
 def rewrite_page(page: Path, found: Mapping[str, str]) -> None:
     """Each table goes between `<!-- its name -->` and `<!-- end -->`, or at the end of the page."""
     text = page.read_text(encoding="utf-8") if page.exists() else ""
-    for name, table in found.items():
-        block = f"<!-- {name} -->\n{table}\n<!-- end -->"
+    for name, markdown in found.items():
+        block = f"<!-- {name} -->\n{markdown}\n<!-- end -->"
         old = re.search(rf"<!-- {name} -->.*?<!-- end -->", text, re.DOTALL)
         text = text.replace(old[0], block) if old else f"{text}\n{block}\n"
     write_atomically(page, text.encode())

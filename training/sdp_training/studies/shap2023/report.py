@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from sdp_hook.formats import markup
 from sdp_hook.support.storage import write_atomically
 from sdp_training.data.tables import Table, without_duplicates
 from sdp_training.studies.shap2023.classifiers import BASELINE, BASELINE_FEATURE
@@ -158,6 +159,5 @@ def markdown(frame: pd.DataFrame) -> str:
             return ""
         return f"{value:.3f}" if isinstance(value, float) else str(value)
 
-    header = [frame.index.name or "", *frame.columns]
-    lines = [header, ["---"] * len(header), *(map(cell, row) for row in frame.itertuples())]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    rows = ([cell(value) for value in row] for row in frame.itertuples())
+    return markup.table([frame.index.name or "", *frame.columns], rows)

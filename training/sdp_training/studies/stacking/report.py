@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
+from sdp_hook.formats import markup
 from sdp_hook.support.storage import write_atomically
 from sdp_training.data import datasets
 from sdp_training.learning.members import MEMBERS
@@ -182,4 +183,4 @@ def _slashed(values: Iterable[object]) -> str:
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     cells = ([f"{value:.3f}" if isinstance(value, float) else str(value) for value in row] for row in rows)
-    return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *cells))
+    return markup.table(header, cells)
