@@ -133,10 +133,6 @@ def _prefixes(name: str, model: Any, rows: Seen, sizes: Sequence[int]) -> Iterat
 
     The arithmetic is each library's own, since rounding decides which rows tie.
     """
-    if name == "xgboost":
-        return (model.predict_proba(rows, iteration_range=(0, size))[:, 1] for size in sizes)
-    if name == "catboost":
-        return (model.predict_proba(rows, ntree_end=size, thread_count=1)[:, 1] for size in sizes)
     if name in members.BAGGED:
         totals = np.cumsum([tree.predict_proba(rows, check_input=False)[:, 1] for tree in model], axis=0)
         return (totals[size - 1] / (size or len(totals)) for size in sizes)
@@ -145,9 +141,18 @@ def _prefixes(name: str, model: Any, rows: Seen, sizes: Sequence[int]) -> Iterat
         votes = [tree.predict(rows) * 2 - 1 for tree in model]
         totals = np.cumsum(votes * weights[: len(votes), None], axis=0)
         return (2 * totals[min(size, len(totals)) - 1] / weights[: size or None].sum() for size in sizes)
+    return boosted_prefixes(name, model, rows, sizes)
+
+
+def boosted_prefixes(name: str, model: Any, rows: Seen | Floats, sizes: Sequence[int]) -> Iterator[Floats]:
+    """A booster's output after each number of rounds. One that stopped early gives its last for the rest."""
+    if name == "xgboost":
+        return (model.predict_proba(rows, iteration_range=(0, size))[:, 1] for size in sizes)
+    if name == "catboost":
+        ends = (min(size, model.tree_count_) for size in sizes)
+        return (model.predict_proba(rows, ntree_end=end, thread_count=1)[:, 1] for end in ends)
     wanted = {}
     for size, output in enumerate(model.staged_decision_function(rows), start=1):
         if size in sizes:
             wanted[size] = output.ravel()
-    # A run that stopped early is also what every longer run would have been.
     return (wanted.get(size, output.ravel()) for size in sizes)

@@ -3,13 +3,11 @@
 from typing import Any
 
 import numpy as np
-from catboost import CatBoostClassifier
-from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import ParameterGrid, StratifiedKFold, train_test_split
-from xgboost import XGBClassifier
 
 from sdp_training.data.tables import Table
+from sdp_training.learning.tuning import boosted_prefixes
 from sdp_training.studies.shap2023.classifiers import BOOSTERS, HAVE_A_CHOICE_OF_LOSS, fit
 from sdp_training.studies.shap2023.settings import SEED, Profile, Variant
 from sdp_training.studies.shap2023.splits import for_fitting, with_features, with_rows
@@ -58,16 +56,5 @@ def prefix_aucs(model: str, settings: dict[str, Any], fold: Fold, counts: tuple[
     with np.errstate(all="ignore"):
         return [
             roc_auc_score(scored_on.labels, scores) if np.isfinite(scores).all() else np.nan
-            for scores in prefix_scores(booster, scored_on.rows, counts)
+            for scores in boosted_prefixes(model, booster, scored_on.rows, counts)
         ]
-
-
-def prefix_scores(booster: Any, rows: NDArray[np.float64], counts: tuple[int, ...]) -> list[Any]:
-    """A run that stopped early gives its last stage for every longer count."""
-    if isinstance(booster, XGBClassifier):
-        return [booster.predict_proba(rows, iteration_range=(0, count))[:, 1] for count in counts]
-    if isinstance(booster, CatBoostClassifier):
-        ends = [min(count, booster.tree_count_) for count in counts]
-        return [booster.predict_proba(rows, ntree_end=end, thread_count=1)[:, 1] for end in ends]
-    stages = [stage.ravel() for stage in booster.staged_decision_function(rows)]
-    return [stages[min(count, len(stages)) - 1] for count in counts]
