@@ -4,7 +4,7 @@ import csv
 import io
 import lzma
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -33,15 +33,16 @@ class Record:
 
 @dataclass(frozen=True)
 class Grid:
-    """Every record has one cell for each name in the header."""
-
     header: tuple[str, ...]
     records: tuple[Record, ...]
     separator: str
 
 
 def read_grid(path: Path, label_names: Collection[str]) -> Grid:
-    """A CSV file's header is known by the label's name, which tells it from a title above it."""
+    """Every record has one cell for each name in the header.
+
+    A CSV file's header is known by the label's name, which tells it from a title above it.
+    """
     text = read_text(path)
     if not text.strip():
         raise SdpError("the file is empty")
@@ -86,32 +87,34 @@ def arff_cells(content: str) -> Iterator[str]:
 
 
 def csv_grid(text: str, label_names: Collection[str]) -> Grid:
-    lines = list(io.StringIO(text))
-    separator, heading = find_header(lines, label_names)
-    records = list(csv_records(lines[heading.line :], separator, heading.line + 1))
-    header = heading.cells
-    # Some published sets put commas between their first few names, and semicolons everywhere else.
-    split_further = tuple(name for cell in header for name in cell.split(","))
-    if records and len(records[0].cells) == len(split_further):
-        header = split_further
-    return Grid(header, tuple(fitted(record, header) for record in records), separator)
-
-
-def find_header(lines: list[str], label_names: Collection[str]) -> tuple[str, Record]:
-    """The separator and line that give the most names with the label among them."""
-    filled_lines = ((number, line) for number, line in enumerate(lines, 1) if line.strip(SEPARATORS + " \n"))
-    candidates = [
-        (separator, Record(number, cells))
-        for number, line in islice(filled_lines, HEADER_WITHIN_LINES)
-        for separator in SEPARATORS
-        if is_header(cells := split_line(line, separator), label_names)
-    ]
-    if not candidates:
+    grid = split_csv(text, lambda cells: is_header(cells, label_names))
+    if grid is None:
         raise SdpError(
             f"found no header line with a label column ({', '.join(label_names)}); name yours with --label, "
             "and separate columns with commas, semicolons, tabs or bars"
         )
-    return max(candidates, key=lambda candidate: len(candidate[1].cells))
+    header, records = grid.header, grid.records
+    # Some published sets put commas between their first few names, and semicolons everywhere else.
+    split_further = tuple(name for cell in header for name in cell.split(","))
+    if records and len(records[0].cells) == len(split_further):
+        header = split_further
+    return Grid(header, tuple(fitted(record, header) for record in records), grid.separator)
+
+
+def split_csv(text: str, may_be_header: Callable[[tuple[str, ...]], bool]) -> Grid | None:
+    """By the separator and the line that give the longest header. Records may be of any length."""
+    lines = list(io.StringIO(text))
+    filled_lines = ((number, line) for number, line in enumerate(lines, 1) if line.strip(SEPARATORS + " \n"))
+    candidates = [
+        (cells, number, separator)
+        for number, line in islice(filled_lines, HEADER_WITHIN_LINES)
+        for separator in SEPARATORS
+        if may_be_header(cells := split_line(line, separator))
+    ]
+    if not candidates:
+        return None
+    header, number, separator = max(candidates, key=lambda candidate: len(candidate[0]))
+    return Grid(header, tuple(csv_records(lines[number:], separator, number + 1)), separator)
 
 
 def split_line(line: str, separator: str) -> tuple[str, ...]:

@@ -1,18 +1,18 @@
 """What to mine: a local repository, a URL, or a list of either."""
 
-import csv
-import io
 import re
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from sdp_hook.errors import SdpError, Unreadable
 from sdp_hook.support.text import read_file, source_text
+from sdp_training.data.table_cells import name_key
+from sdp_training.data.table_files import split_csv
 
 GITHUB_NAME = re.compile(r"\w[\w.-]*/[\w.-]+")
 URL = re.compile(r"(?:https?|ssh|git|file)://|[\w.-]+@[\w.-]+:")
-HEADER = re.compile(r"""(?im)^(?:[^\n]*[,;\t])?[" ]*repo[" ]*(?:[,;\t]|$)""")
+SPLITS = ("train", "test")
 
 
 @dataclass(frozen=True)
@@ -20,43 +20,47 @@ class Target:
     name: str  # "owner/project", never an address that could hold a password
     location: str | Path  # a URL, or a folder
     commit: str = "HEAD"
+    split: str = "train"  # or "test", for a repository that models must not learn from
 
     @property
     def slug(self) -> str:
         return re.sub(r"[^\w.+-]", "_", self.name.replace("/", "+")).strip(".") or "repository"
 
 
-def _target(written: str, base: Path, commit: str = "") -> Target:
-    commit = commit or "HEAD"
+def _target(written: str, base: Path) -> Target:
     if URL.match(written):
         path = re.sub(r"^(?:\w+://[^/]*|[^:]*:)", "", written).rstrip("/").removesuffix(".git")
-        return Target("/".join(path.strip("/").split("/")[-2:]), written, commit)
+        return Target("/".join(path.strip("/").split("/")[-2:]), written)
     folder = (base / written).resolve()
     if folder.is_dir():
-        return Target(written if GITHUB_NAME.fullmatch(written) else folder.name, folder, commit)
+        return Target(written if GITHUB_NAME.fullmatch(written) else folder.name, folder)
     raise SdpError(f"{written} is neither a folder, a repository's URL nor a list of repositories")
 
 
-def _listed(path: Path) -> list[Target]:
+def _rows(path: Path) -> list[dict[str, str]]:
     try:
-        text = source_text(read_file(path))
-    except Unreadable as error:
+        grid = split_csv(source_text(read_file(path)), lambda cells: "repo" in map(name_key, cells))
+    except (Unreadable, SdpError) as error:
         raise SdpError(f"{path}: {error}") from error
-    header = HEADER.search(text)
-    if header is None:
-        raise SdpError(f"{path} needs a column named repo, and may have one named commit")
-    table = text[header.start() :]
-    separator = max(",;\t", key=table.partition("\n")[0].count)
-    names, *rows = (
-        [cell.strip() for cell in row] for row in csv.reader(io.StringIO(table), delimiter=separator)
-    )
+    if grid is None:
+        raise SdpError(f"{path} needs a column named repo, and may have ones named commit and split")
+    names = [name_key(name) for name in grid.header]
+    return [dict(zip(names, record.cells, strict=False)) for record in grid.records]
+
+
+def _listed(path: Path) -> list[Target]:
     targets = []
-    for row in (dict(zip(map(str.lower, names), cells, strict=False)) for cells in rows):
-        written, commit = row.get("repo", ""), row.get("commit", "")
+    for row in _rows(path):
+        if not (written := row.get("repo")):
+            continue
+        split = row.get("split", "").lower() or "train"
+        if split not in SPLITS:
+            raise SdpError(f"{path}: the split of a repository is train or test, not {row['split']}")
         if GITHUB_NAME.fullmatch(written) and not (path.parent / written).is_dir():
             written = f"https://github.com/{written}"
-        if written:
-            targets.append(_target(written, path.parent, commit))
+        targets.append(
+            replace(_target(written, path.parent), commit=row.get("commit") or "HEAD", split=split)
+        )
     slugs = [target.slug for target in targets]
     if len(set(slugs)) < len(slugs) or not slugs:
         raise SdpError(f"{path} must list at least one repository, and no two with the same name")
