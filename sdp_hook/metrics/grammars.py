@@ -1,10 +1,9 @@
 """What tree-sitter's node types mean, for the languages that lizard cannot be made to read right."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Grammar:
+class Grammar(NamedTuple):
     module: str
     entry: str
     functions: frozenset[str]
@@ -13,6 +12,8 @@ class Grammar:
     deciding_tokens: frozenset[str]
     # Literals that are one operand, unless they hold code.
     strings: frozenset[str]
+    # What lends its name to the functions in it.
+    scopes: frozenset[str]
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -32,12 +33,15 @@ JAVASCRIPT = Grammar(
         catch_clause ternary_expression"""),
     deciding_tokens=_words("&& || ?? &&= ||= ??="),
     strings=_words("string template_string regex"),
+    scopes=_words(
+        """class class_declaration abstract_class_declaration internal_module object variable_declarator"""
+    ),
 )
-TYPESCRIPT = replace(JAVASCRIPT, module="tree_sitter_typescript", entry="language_typescript")
+TYPESCRIPT = JAVASCRIPT._replace(module="tree_sitter_typescript", entry="language_typescript")
 GRAMMARS = {
     "javascript": JAVASCRIPT,
     "typescript": TYPESCRIPT,
-    "tsx": replace(TYPESCRIPT, entry="language_tsx"),
+    "tsx": TYPESCRIPT._replace(entry="language_tsx"),
     "csharp": Grammar(
         "tree_sitter_c_sharp",
         "language",
@@ -49,6 +53,8 @@ GRAMMARS = {
         deciding_tokens=_words("&& || ?? ??= case"),
         strings=_words("""string_literal verbatim_string_literal raw_string_literal character_literal
             interpolated_string_expression"""),
+        scopes=_words("""class_declaration struct_declaration record_declaration interface_declaration
+            property_declaration indexer_declaration event_declaration"""),
     ),
     "kotlin": Grammar(
         "tree_sitter_kotlin",
@@ -59,6 +65,7 @@ GRAMMARS = {
         ),
         deciding_tokens=_words("&& || ?:"),
         strings=_words("string_literal multiline_string_literal character_literal"),
+        scopes=_words("class_declaration object_declaration enum_entry property_declaration"),
     ),
     "php": Grammar(
         "tree_sitter_php",
@@ -68,6 +75,7 @@ GRAMMARS = {
             do_statement case_statement catch_clause conditional_expression match_conditional_expression"""),
         deciding_tokens=_words("&& || ?? ??= and or"),
         strings=_words("string encapsed_string heredoc nowdoc variable_name"),
+        scopes=_words("class_declaration trait_declaration enum_declaration interface_declaration"),
     ),
     "ruby": Grammar(
         "tree_sitter_ruby",
@@ -77,5 +85,17 @@ GRAMMARS = {
             unless_modifier while_modifier until_modifier rescue_modifier"""),
         deciding_tokens=_words("&& || &&= ||= and or"),
         strings=_words("string heredoc_body regex subshell delimited_symbol bare_string bare_symbol"),
+        scopes=_words("class module"),
+    ),
+    "scala": Grammar(
+        "tree_sitter_scala",
+        "language",
+        functions=_words("function_definition"),
+        decisions=_words("""if_expression guard for_expression while_expression do_while_expression
+            catch_clause case_clause"""),
+        deciding_tokens=_words("&& ||"),
+        strings=_words("string interpolated_string character_literal"),
+        scopes=_words("""class_definition object_definition trait_definition enum_definition given_definition
+            package_object"""),
     ),
 }

@@ -1,27 +1,18 @@
-"""The general reader: lizard's tokens and function finder, with its known misreadings set right."""
+"""Java, Go and Swift: lizard's tokens and function finder, with its known misreadings set right."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any
 
 import lizard_languages
 from lizard_core.file_analyzer import condition_counter, line_counter, preprocessing
 from lizard_core.file_info_builder import FileInfoBuilder
-from lizard_languages.code_reader import MemberName
 
+from sdp_hook.metrics.owners import qualify
 from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span
 
 # lizard chooses by extension and reads any that it does not know as C, so we name the extension ourselves.
-LIZARD_EXTENSIONS = {
-    "python": "py",
-    "c": "c",
-    "cpp": "cpp",
-    "java": "java",
-    "go": "go",
-    "rust": "rs",
-    "swift": "swift",
-    "scala": "scala",
-}
+LIZARD_EXTENSIONS = {"python": "py", "java": "java", "go": "go", "swift": "swift"}
 
 
 def _java_records(tokens: Sequence[str]) -> Iterator[str]:
@@ -44,25 +35,30 @@ def _java_records(tokens: Sequence[str]) -> Iterator[str]:
     yield from chain.from_iterable(rewritten)
 
 
-def _rust_false_branches(tokens: Sequence[str]) -> Iterator[str]:
-    """Hide `where`, `for<'a>`, `impl A for B`, `?Sized`, `&&T` and a closure's `||` from the branch count."""
-    previous = ""
-    for token, following in pairwise([*tokens, ""]):
-        hidden = token == "where"
-        if token in ("||", "&&", "?", "for"):
-            after_name = previous[-1:].isalnum() and previous not in ("move", "return", "async", "in", "as")
-            if token == "for":
-                hidden = after_name or previous in (">", ">>") or following == "<"
-            else:
-                hidden = not (after_name or previous[-1:] in (")", "]", "}", '"', "'", "?", "_"))
-        yield MemberName(token) if hidden else token
-        if not token.isspace():
-            previous = token
+def _swift_misreadings(tokens: Sequence[str]) -> Iterator[str]:
+    """A keyword that labels an argument declares nothing, `if case` is one branch, and so is `??`."""
+    places = [index for index, token in enumerate(tokens) if not token.isspace()]
+    words, rewritten = ["", *(tokens[index] for index in places), ""], [[token] for token in tokens]
+    for index, before, word, after in zip(places, words, words[1:], words[2:], strict=False):
+        is_label = word in ("protocol", "enum") and (
+            before in (".", "import") or not after.strip("`").isidentifier()
+        )
+        if (
+            is_label
+            or (word == "func" and (after == ":" or before == "import"))
+            or (word == "case" and before in ("if", "guard", "while", "for", ","))
+        ):
+            rewritten[index] = ["_"]
+        elif word == "??" and tokens[index - 1].isspace():
+            rewritten[index] = ["||"]
+        elif word == "," and after == "{":  # lizard passes over the token after a comma
+            rewritten[index] = [",", "_"]
+    return chain.from_iterable(rewritten)
 
 
 CORRECTIONS: dict[str, Callable[[Sequence[str]], Iterator[str]]] = {
     "java": _java_records,
-    "rust": _rust_false_branches,
+    "swift": _swift_misreadings,
 }
 
 
@@ -96,8 +92,7 @@ def _record(tokens: Iterable[str], line: int, reader: Any, reading: Reading) -> 
 def _short_name(name: str) -> str:
     if not name or name.startswith("anonymous__"):
         return ANONYMOUS
-    owner, operator, symbol = name.partition("operator ")
-    return owner.rpartition("::")[2].rpartition(".")[2] + operator + symbol
+    return name.rpartition("::")[2].rpartition(".")[2] or name
 
 
 def read(text: str, language: str) -> Reading:
@@ -116,9 +111,12 @@ def read(text: str, language: str) -> Reading:
     for _ in reader(tokens, reader):
         pass
 
+    found = context.fileinfo.function_list
     reading.spans = [
-        Span(_short_name(f.name), f.start_line, f.end_line, f.cyclomatic_complexity, f.parameter_count)
-        for f in context.fileinfo.function_list
+        Span(_short_name(f.name), f.start_line, f.end_line, f.cyclomatic_complexity, f.parameter_count, "")
+        for f in found
     ]
+    if language != "python":
+        qualify(reading, language)
     reading.outside_decisions = context.global_pseudo_function.cyclomatic_complexity - 1
     return reading

@@ -3,12 +3,9 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 
 from sdp_hook.errors import Unreadable
-from sdp_hook.metrics.conditionals import without_rival_branches
-from sdp_hook.metrics.grammars import GRAMMARS
 from sdp_hook.metrics.halstead import halstead_counts
 from sdp_hook.metrics.keywords import reserved_words
 from sdp_hook.metrics.nesting import indent_of, nesting_by_line
@@ -28,21 +25,44 @@ def _read(text: str, language: str, extension: str) -> Reading:
         from sdp_hook.metrics import python_reader
 
         return python_reader.read(text)
-    if language in GRAMMARS:
-        from sdp_hook.metrics import tree_reader
+    if language in ("c", "cpp"):
+        from sdp_hook.metrics import c_reader
 
-        return tree_reader.read(text, "tsx" if extension == ".tsx" else language)
-    from sdp_hook.metrics import lizard_reader
+        return c_reader.read(text)
+    if language == "rust":
+        from sdp_hook.metrics import rust_reader
 
-    return lizard_reader.read(text, "cpp" if extension == ".h" else language)
+        return rust_reader.read(text)
+    if language in ("vue", "svelte"):
+        from sdp_hook.metrics import components
+
+        return components.read(text)
+    if language in ("java", "go", "swift"):
+        from sdp_hook.metrics import lizard_reader
+
+        return lizard_reader.read(text, language)
+    from sdp_hook.metrics import tree_reader
+
+    found = tree_reader.read(text, "tsx" if extension == ".tsx" else language)
+    if language != "scala":
+        return found
+    from sdp_hook.metrics.lexer import lex
+
+    reading, _ = lex(text, language)
+    reading.take_functions(found)
+    return reading
 
 
 def _reading(text: str, language: str, extension: str) -> Reading:
     try:
         reading = _read(text, language, extension)
-        if language in PREPROCESSED and (balanced := without_rival_branches(text)) != text:
-            found = _read(balanced, language, extension)
-            return replace(reading, spans=found.spans, outside_decisions=found.outside_decisions)
+        if language in PREPROCESSED:
+            from sdp_hook.metrics.conditionals import without_rival_branches
+
+            if (balanced := without_rival_branches(text)) != text:
+                reading.take_functions(_read(balanced, language, extension))
+    except (MemoryError, TimeoutError, Unreadable):
+        raise  # the first two tell of the machine, not of the file
     except Exception as error:  # damaged source can break a parser in any way, and must not stop the scan
         raise Unreadable(f"could not be parsed ({type(error).__name__})") from error
     return reading
@@ -70,6 +90,8 @@ def measure(path: str, text: str, language: str | None = None) -> Measurement:
     nesting = nesting_by_line(lines, tokens, reserved)
 
     def count(numbers: Sequence[int], cyclomatic: int, parameters: int, outer_nesting: int) -> Metrics:
+        if reading.uncounted_lines:
+            numbers = [number for number in numbers if number not in reading.uncounted_lines]
         nloc, comments = len(code_lines.intersection(numbers)), len(comment_lines.intersection(numbers))
         starts = [number for number in numbers if number in tokens]
         depth = max(0, max(map(nesting.__getitem__, starts), default=0) - outer_nesting)
@@ -89,7 +111,7 @@ def measure(path: str, text: str, language: str | None = None) -> Measurement:
     for index, span in enumerate(spans):
         numbers = owned[index] if owners[span.start] == index else [span.start, *owned[index]]
         metrics = count(numbers, span.cyclomatic, span.parameters, nesting.get(span.start, 0))
-        functions.append(Function(span.name, span.start, span.end, metrics, span.name))
+        functions.append(Function(span.name, span.start, span.end, metrics, span.qualified_name))
 
     decisions = reading.outside_decisions + sum(span.cyclomatic - 1 for span in spans)
     most_parameters = max((span.parameters for span in spans), default=0)
@@ -101,6 +123,7 @@ def measure(path: str, text: str, language: str | None = None) -> Measurement:
             for n, depth in nesting.items()
         ),
         language=language,
+        own_tests=reading.own_tests,
         silenced=SILENCER in text
         and any(_silences(lines[n - 1]) for n in reading.comment_lines if n <= len(lines)),
     )

@@ -6,7 +6,8 @@ import warnings
 
 from radon.visitors import ComplexityVisitor
 
-from sdp_hook.metrics.reading import Reading, Span
+from sdp_hook.metrics.nesting import indent_of
+from sdp_hook.metrics.reading import Reading, Span, qualified
 
 # `tokenize` splits f-strings differently from one interpreter to the next, and stops at broken code.
 TOKEN = re.compile(
@@ -50,20 +51,37 @@ def _parameter_count(arguments: ast.arguments) -> int:
 def _functions(text: str) -> Reading:
     with warnings.catch_warnings(action="ignore"):
         module = _OneScope(ast.parse(text).body)
-    reading = Reading(outside_decisions=module.complexity - 1)
-    pending = module.definitions
+    reading = Reading()
+    reading.outside_decisions = module.complexity - 1
+    pending = [(node, "") for node in module.definitions]
     while pending:
-        node = pending.pop()
-        scope = _OneScope(node.body)
-        pending += scope.definitions
+        node, around = pending.pop()
+        scope, full_name = _OneScope(node.body), qualified(around, node.name)
+        pending += [(inner, full_name) for inner in scope.definitions]
         if isinstance(node, ast.ClassDef):
             reading.outside_decisions += scope.complexity - 1
         else:
             end = node.end_lineno or node.lineno
             reading.spans.append(
-                Span(node.name, node.lineno, end, scope.complexity, _parameter_count(node.args))
+                Span(node.name, node.lineno, end, scope.complexity, _parameter_count(node.args), full_name)
             )
     return reading
+
+
+def _qualify_by_indentation(text: str, reading: Reading) -> None:
+    lines, names = text.split("\n"), {}
+    scopes = [(-1, "")]
+    for number, words in reading.tokens.items():
+        if words[0] in (")", "]", "}"):
+            continue
+        indent = indent_of(lines[number - 1])
+        while scopes[-1][0] >= indent:
+            scopes.pop()
+        keyword, name, *_ = *words[words[0] == "async" :], "", ""
+        if keyword in ("def", "class"):
+            names[number] = qualified(scopes[-1][1], name)
+            scopes.append((indent, names[number]))
+    reading.spans = [span._replace(qualified_name=names.get(span.start, span.name)) for span in reading.spans]
 
 
 def _record(text: str, reading: Reading) -> None:
@@ -92,13 +110,14 @@ def _record(text: str, reading: Reading) -> None:
 
 
 def read(text: str) -> Reading:
+    reading = Reading()
+    _record(text, reading)
     try:
-        reading = _functions(text)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        reading.take_functions(_functions(text))
+    except (SyntaxError, ValueError, RecursionError):
         # Python 2, syntax newer than this interpreter, or an expression too deep to visit.
         from sdp_hook.metrics import lizard_reader
 
-        found = lizard_reader.read(text, "python")
-        reading = Reading(found.spans, found.outside_decisions)
-    _record(text, reading)
+        reading.take_functions(lizard_reader.read(text, "python"))
+        _qualify_by_indentation(text, reading)
     return reading

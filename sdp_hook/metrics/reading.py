@@ -1,7 +1,6 @@
 """What every reader hands back. All counting is done from this, so each metric has one definition."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 ANONYMOUS = "(anonymous)"
@@ -15,16 +14,20 @@ class Span(NamedTuple):
     end: int
     cyclomatic: int
     parameters: int
+    qualified_name: str
 
 
-@dataclass
 class Reading:
-    spans: list[Span] = field(default_factory=list)
-    outside_decisions: int = 0
-    tokens: defaultdict[int, list[str]] = field(default_factory=lambda: defaultdict(list))
-    comment_lines: set[int] = field(default_factory=set)
-    # Lines that only continue a string: they are code, but start no token.
-    continued_lines: set[int] = field(default_factory=set)
+    def __init__(self) -> None:
+        self.spans: list[Span] = []
+        self.outside_decisions = 0
+        self.tokens: defaultdict[int, list[str]] = defaultdict(list)
+        self.comment_lines: set[int] = set()
+        # Lines that only continue a string: they are code, but start no token.
+        self.continued_lines: set[int] = set()
+        # Lines that are not even blank: a component's markup, or tests beside the code.
+        self.uncounted_lines: set[int] = set()
+        self.own_tests = 0
 
     def add_token(self, line: int, token: str) -> None:
         self.tokens[line].append(token)
@@ -33,3 +36,10 @@ class Reading:
 
     def add_comment(self, line: int, comment: str) -> None:
         self.comment_lines.update(range(line, line + comment.rstrip().count("\n") + 1))
+
+    def take_functions(self, other: "Reading") -> None:
+        self.spans, self.outside_decisions = other.spans, other.outside_decisions
+
+
+def qualified(scope: str, name: str, separator: str = ".") -> str:
+    return f"{scope}{separator}{name}" if scope and name else scope or name

@@ -7,7 +7,7 @@ from importlib import import_module
 from tree_sitter import Language, Node, Parser
 
 from sdp_hook.metrics.grammars import COMMENTS, GRAMMARS, INTERPOLATIONS, PROSE, Grammar
-from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span
+from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span, qualified
 
 # Ten times what sound source of the largest size takes.
 MAX_PARSE_SECONDS = 20
@@ -63,23 +63,47 @@ def _name(node: Node, parent: Node) -> Node | None:
 
 
 def _parameter_count(node: Node) -> int:
-    listed = node.child_by_field_name("parameters")
-    listed = listed or next((child for child in node.children if child.type in PARAMETER_LISTS), None)
-    if listed is None:
-        return int(node.child_by_field_name("parameter") is not None)
-    # Grammars differ in what they make a child of the list, but not in their commas.
-    parts = [child.type for child in listed.children if child.type not in COMMENTS]
-    parts = [part for part in parts if part not in ("(", ")", "[", "]")]
-    return parts[:-1].count(",") + 1 if parts else 0
+    lists = [
+        listed for listed in node.children_by_field_name("parameters") if listed.type != "type_parameters"
+    ]
+    lists = lists or [child for child in node.children if child.type in PARAMETER_LISTS]
+    count = int(node.child_by_field_name("parameter") is not None and not lists)
+    for listed in lists:
+        # Grammars differ in what they make a child of the list, but not in their commas.
+        parts = [child.type for child in listed.children if child.type not in COMMENTS]
+        parts = [part for part in parts if part not in ("(", ")", "[", "]")]
+        count += parts[:-1].count(",") + 1 if parts else 0
+    return count
 
 
-def _span(source: bytes, node: Node, parent: Node) -> Span:
+def _scope_name(source: bytes, node: Node, parent: Node, in_function: bool) -> str:
+    """A variable names the functions in its value only at the top of a file, or if it holds an object."""
+    if node.type == "variable_declarator":
+        value = node.child_by_field_name("value")
+        if in_function or value is None or value.type not in ("call_expression", "new_expression", "array"):
+            return ""
+    variable = next((child for child in node.children if child.type == "variable_declaration"), None)
+    name = variable.children[0] if variable else _name(node, parent)
+    return _text(source, name) if name and not name.type.endswith("_pattern") else ""
+
+
+def _span(source: bytes, node: Node, parent: Node, scope: str) -> Span:
     # Annotations above the name belong to the node, but nobody calls that the function's first line.
-    name = _name(node, parent)
-    start = (name or node).start_point.row + 1
-    return Span(
-        _text(source, name) if name else ANONYMOUS, start, node.end_point.row + 1, 1, _parameter_count(node)
-    )
+    named = _name(node, parent)
+    start, end = (named or node).start_point.row + 1, node.end_point.row + 1
+    name = _text(source, named) if named else ANONYMOUS
+    target = parent.child_by_field_name("left") if parent.type == "assignment_expression" else None
+    path = _text(source, target).removeprefix("this.").replace(".prototype.", ".") if target else ""
+    own_name = path if path.replace(".", "").isidentifier() else name
+    if node.type == "function_definition":  # an indented body takes in the blank lines and comments after it
+        end = _last_line(node)
+    return Span(name, start, end, 1, _parameter_count(node), qualified(scope, own_name))
+
+
+def _last_line(node: Node) -> int:
+    while code := [c for c in node.children if c.type not in COMMENTS and c.end_byte > c.start_byte]:
+        node = code[-1]
+    return node.end_point.row + 1
 
 
 def _is_default_arm(node: Node) -> bool:
@@ -97,9 +121,9 @@ def read(text: str, dialect: str) -> Reading:
     decisions = {-1: 0}  # by index into reading.spans; -1 is outside any function
 
     # An explicit stack, because a long chain of operators is a very deep tree.
-    stack = [(iter(root.children), root, -1)]
+    stack = [(iter(root.children), root, -1, "")]
     while stack:
-        siblings, parent, owner = stack[-1]
+        siblings, parent, owner, scope = stack[-1]
         for node in siblings:
             kind = node.type
             children = node.children
@@ -110,8 +134,11 @@ def read(text: str, dialect: str) -> Reading:
                 elif kind in grammar.functions and _has_body(node):
                     owner = len(reading.spans)
                     decisions[owner] = 0
-                    reading.spans.append(_span(source, node, parent))
-                stack.append((iter(children), node, owner))
+                    reading.spans.append(_span(source, node, parent, scope))
+                    scope = reading.spans[-1].qualified_name
+                elif kind in grammar.scopes:
+                    scope = qualified(scope, _scope_name(source, node, parent, owner >= 0))
+                stack.append((iter(children), node, owner, scope))
                 break
 
             written = _text(source, node)
@@ -125,7 +152,8 @@ def read(text: str, dialect: str) -> Reading:
                 reading.add_token(line, f'"{token}"')
             else:
                 reading.add_token(line, token)
-                if kind in grammar.deciding_tokens and parent.type != "goto_statement":
+                sign = token if kind == "operator_identifier" else kind
+                if sign in grammar.deciding_tokens and parent.type != "goto_statement":
                     decisions[owner] += 1
         else:
             stack.pop()

@@ -34,6 +34,10 @@ SAMPLES = {
     "a.swift": "func f(a: Int?, b: Int) " + BARE,
     "a.scala": "def f(a: Int, b: Int): Unit = " + BRACES,
     "a.php": "<?php\nfunction f($a, $b) " + BRACES.replace("(a", "($a").replace(" b)", " $b)"),
+    "a.vue": "<template>\n</template>\n<script setup lang='ts'>\nfunction f(a: A, b: B) "
+    + BRACES
+    + "</script>\n",
+    "a.svelte": "<script>\nfunction f(a, b) " + BRACES + "</script>\n<p>It's {a}</p>\n",
     "a.rb": "def f(a, b)\n  # note\n  if a && b\n\n    while a\n      go(a)\n    end\n  end\nend\n",
 }
 
@@ -46,7 +50,8 @@ def functions(path, text):
 
 @pytest.mark.parametrize("name", EXPECTED)
 def test_known_misreadings(name):
-    found = measure(name, source_text((CASES / name).read_bytes())).functions
+    language = language_of(name) or "python"  # a script without an extension
+    found = measure(name, source_text((CASES / name).read_bytes()), language).functions
     for function, expected in zip(found, EXPECTED[name]["functions"], strict=True):
         assert expected.items() <= (function._asdict() | function.metrics._asdict()).items()
 
@@ -176,9 +181,9 @@ def test_limits(content, reason):
         check_shape(source_text(content))
 
 
-def test_a_parse_that_runs_out_of_time_is_refused(monkeypatch):
+def test_a_parse_that_runs_out_of_time_is_not_a_result(monkeypatch):
     monkeypatch.setattr("sdp_hook.metrics.tree_reader.MAX_PARSE_SECONDS", 0)
-    with pytest.raises(Unreadable, match="Timeout"):
+    with pytest.raises(TimeoutError):
         measure("a.cs", SAMPLES["a.cs"])
 
 
@@ -191,9 +196,14 @@ def test_damaged_source_is_still_measured_consistently(path):
         for _ in range(chance.randint(1, 6)):
             at = chance.randrange(len(text) + 1)
             text = text[:at] + chance.choice(junk) + text[at + chance.randint(0, 8) :]
-        result = measure(path, text)
+        try:
+            result = measure(path, text)
+        except Unreadable as error:
+            assert "its script" in str(error)  # a damaged `lang`
+            continue
         lines = text.removesuffix("\n").count("\n") + 1
-        assert sum(result.metrics[:3]) == lines
+        has_markup = result.language in ("vue", "svelte")
+        assert sum(result.metrics[:3]) <= lines if has_markup else sum(result.metrics[:3]) == lines
         assert all(count >= 0 for f in result.functions for count in (*f.metrics, *result.metrics))
         assert all(1 <= f.start <= f.end <= lines for f in result.functions)
 

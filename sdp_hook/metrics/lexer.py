@@ -1,0 +1,87 @@
+"""Splits brace languages into tokens where lizard does, so that Halstead's counts stay comparable."""
+
+import re
+from functools import cache
+
+from sdp_hook.metrics.reading import Reading
+
+_SIGNS = r"::|:=|\*\*|<<=|>>=|\|\||&&|[=!]==?|[-=]>|\+\+|--|[-+<>^&|]=|\.\.\.|\\\n|\S"
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_CHARACTER = r"'(?:[^'\\\n]|\\[^\n][\w{}]*+)'"
+_INTERPOLATED = r'(?<=\w)"(?:\$\$|\$\{(?:[^{}\n]++|\{[^{}\n]*+\})*+\}|[^"\\\n]|\\.)*+"?'
+# Each pattern ends a comment or a string that is left open, so that no text is searched twice.
+_LITERALS = {
+    "c": rf"""/\*.*?(?:\*/|\Z)|//(?:[^\n\\]++|\\\n?)*+|{_STRING}|'(?:[^'\\\n]|\\.){{0,12}}'
+        |(?:u8|[uUL])?R"(?:\(.*?(?:\)"|\Z)|[^\s()\\"]{{1,16}}\()
+        |\d*\.\d+(?:[eE][-+]?\d+)?|\d+\.|\d\w*+(?:'\w+)+""",
+    "rust": r"""/\*|//[^\n]*|"(?:[^"\\]++|\\.)*+"?|[bc]?r\#*"|r\#\w+|""" + _CHARACTER + r"|'\w+",
+    "scala": rf'''/\*|//[^\n]*|""".*?(?:"""(?!")|\Z)|{_INTERPOLATED}|{_STRING}|{_CHARACTER}''',
+}
+# What no regular expression without groups can find the end of: a nesting comment, or a fenced string.
+_OPENER = re.compile(r'/\*|[bc]?r(#*)"|\w*R"([^\s()\\"]+)\(')
+_COMMENT_EDGE = re.compile(r"/\*|\*/")
+
+
+@cache
+def _pattern(language: str) -> re.Pattern[str]:
+    common = r"""[A-Za-z_]\w*+(?!["\#])|[\n(),;{}]"""
+    return re.compile(rf"[^\S\n]*+({common}|{_LITERALS[language]}|\w+|{_SIGNS})", re.VERBOSE | re.DOTALL)
+
+
+def _end_of(opener: re.Match[str], text: str) -> int:
+    if opener[0] != "/*":
+        fence = f'"{opener[1]}' if opener[2] is None else f'){opener[2]}"'
+        end = text.find(fence, opener.end())
+        return end + len(fence) if end >= 0 else len(text)
+    depth = 0
+    for edge in _COMMENT_EDGE.finditer(text, opener.start()):
+        depth += 1 if edge[0] == "/*" else -1
+        if not depth:
+            return edge.end()
+    return len(text)
+
+
+def _split(text: str, language: str) -> list[str]:
+    pattern = _pattern(language)
+    text = text.rstrip()
+    tokens: list[str] = pattern.findall(text)
+    if not any(map(_OPENER.fullmatch, set(tokens))):
+        return tokens
+    tokens, position = [], 0
+    while match := pattern.match(text, position):
+        token, position = match[1], match.end()
+        if token[-1] in '*"(' and (opener := _OPENER.fullmatch(text, match.start(1), position)):
+            position = _end_of(opener, text)
+            # A leading quote marks Rust's raw string as a literal.
+            token = '"' * (opener[1] is not None) + text[opener.start() : position]
+        tokens.append(token)
+    return tokens
+
+
+def lex(text: str, language: str) -> tuple[Reading, set[int]]:
+    """Tokens and comments by line, and the lines that carry on the one before without a real line break."""
+    reading, joined = Reading(), set[int]()
+    line = 1
+    words: list[str] = []
+    for token in [*_split(text, language), "\n"]:
+        if token == "\n":
+            if words:
+                reading.tokens[line] = words
+                words = []
+            line += 1
+        elif "\n" not in token and ("/" not in token or token[:2] not in ("//", "/*")):
+            words.append(token)
+        else:
+            breaks = token.count("\n")
+            if token[0] == "/":
+                reading.add_comment(line, token)
+            elif token != "\\\n":
+                words.append(token)
+                reading.continued_lines.update(range(line + 1, line + token.rstrip().count("\n") + 1))
+            if breaks:
+                if words:
+                    reading.tokens[line] = words
+                    words = []
+                joined.update(range(line + 1, line + breaks + 1))
+                line += breaks
+    return reading, joined
