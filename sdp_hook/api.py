@@ -101,6 +101,13 @@ def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view:
     return judge_each(_run(workspace, scopes, view), commits)
 
 
+def require_judged(report: Report, gate: str) -> None:
+    """A file that the machine failed to measure may be of any risk, so it passes no gate."""
+    for item in report.skipped:
+        if item.machine_failed and gate != "never":
+            raise SdpError(f"fail-on {gate} needs every file, and {item.path} was not judged: {item.reason}")
+
+
 def _opened(path: PathLike, model: PathLike | None) -> Workspace:
     # Starting processes is for a program to decide: on Windows and macOS they would import it again.
     return open_workspace([Path(path)], Options(model=Path(model) if model else None, jobs=1))
@@ -109,7 +116,9 @@ def _opened(path: PathLike, model: PathLike | None) -> Workspace:
 def scan(path: PathLike = ".", *, model: PathLike | None = None) -> Report:
     """Rank the files at or below a path, as they stand."""
     workspace = _opened(path, model)
-    return rank_files(workspace, scopes_of(workspace, [Path(path)]), View())
+    report = rank_files(workspace, scopes_of(workspace, [Path(path)]), View())
+    require_judged(report, workspace.settings.fail_on)
+    return report
 
 
 def judge(
@@ -132,4 +141,6 @@ def judge(
     else:
         proposal = proposals.branch(repository, base, head) if base else proposals.uncommitted(repository)
     scopes = scopes_of(workspace, [Path(path)], [base or "HEAD", head or "HEAD"])
-    return judge_change(workspace, proposal, scopes, View())
+    report = judge_change(workspace, proposal, scopes, View())
+    require_judged(report, workspace.settings.fail_on)
+    return report

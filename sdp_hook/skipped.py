@@ -3,20 +3,28 @@
 from typing import NamedTuple
 
 SILENCED = "silenced by a comment"
-NEWLY_SILENCED = "newly silenced by a comment"
 EXCLUDED = "excluded by settings"
 TRANSLATION = "Qt translation"
-LEFT_OUT_BY_RULE = (
-    TRANSLATION,
-    "test",
-    "vendored",
-    "generated",
-    "minified",
-    "symbolic link",
-    EXCLUDED,
-    SILENCED,
-    NEWLY_SILENCED,
-)
+SYMBOLIC_LINK = "symbolic link"
+MARKS = ("test", "vendored", "generated", "minified", SILENCED, EXCLUDED)
+# What each is called when the change itself brought it about.
+NEWLY = {
+    mark: f"newly {mark}" if mark in (SILENCED, EXCLUDED) else f"newly marked as {mark}" for mark in MARKS
+}
+NEWLY_SILENCED = NEWLY[SILENCED]
+LEFT_OUT_BY_RULE = (TRANSLATION, SYMBOLIC_LINK, *MARKS, *NEWLY.values())
+
+OTHER_LANGUAGE = "not a language that sdp-scan reads"
+NOT_IN_CLONE = "its content is not in this clone"
+OUT_OF_MEMORY = "ran out of memory"
+OUT_OF_TIME = "ran out of time"
+KILLED = "the process that read it was killed"
+# Another run may well not meet these.
+PASSING_FAILURES = (OUT_OF_MEMORY, OUT_OF_TIME, KILLED)
+
+
+def in_other_language(name: str) -> str:
+    return f"{OTHER_LANGUAGE} ({name})"
 
 
 class Skipped(NamedTuple):
@@ -31,7 +39,18 @@ class Skipped(NamedTuple):
     @property
     def newly_marked(self) -> bool:
         """The change itself took the file out of our sight, which its readers should hear of."""
-        return self.reason == NEWLY_SILENCED
+        return self.reason in NEWLY.values()
+
+    @property
+    def other_language(self) -> str | None:
+        """The name of its programming language, if that is one that we do not read."""
+        start, _, name = self.reason.partition(" (")
+        return name.removesuffix(")") if name and start == OTHER_LANGUAGE else None
+
+    @property
+    def machine_failed(self) -> bool:
+        """The fault is not the file's, which may be of any risk. So no gate may pass."""
+        return self.reason.endswith((*PASSING_FAILURES, NOT_IN_CLONE))
 
     @property
     def message(self) -> str:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.errors import SdpError
-from sdp_hook.git.versions import Versions, committed_versions, staged_versions
-from sdp_hook.sources.languages import language_of
+from sdp_hook.git.versions import Versions, committed_versions, head_and_time, staged_versions
+from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.work_tree import work_tree_versions
 
 
@@ -25,13 +25,17 @@ class Proposal(NamedTuple):
 
     @property
     def touches_source(self) -> bool:
-        return any(language_of(versions.new.path) for versions in self.versions)
+        return any(may_be_source(versions.new.path) for versions in self.versions)
 
 
 def staged(repository: git.Repository) -> Proposal:
-    head = git.find_commit(repository, "HEAD")
-    moment = Moment(head, None, git.commit_time(repository, head) if head else 0)
-    return Proposal(moment, staged_versions(repository, head or git.empty_tree(repository)))
+    head, now = head_and_time(repository)
+    listed = staged_versions(repository, head or git.empty_tree(repository))
+    # git lists a file in conflict as deleted.
+    if any(versions.new.mode == git.ABSENT for versions in listed):
+        for path in filter(may_be_source, git.unmerged_paths(repository)):
+            raise SdpError(f"{path} has an unresolved conflict: resolve it and git add it first")
+    return Proposal(Moment(head, None, now), listed)
 
 
 def uncommitted(repository: git.Repository) -> Proposal:

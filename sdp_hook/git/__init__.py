@@ -23,18 +23,22 @@ from sdp_hook.git.diffs import Difference, commit_differences, differences
 from sdp_hook.git.repository import GitError, Repository, find_repository
 from sdp_hook.git.trees import (
     ABSENT,
+    EXECUTABLE,
     SUBMODULE,
     SYMLINK,
     Entry,
     attributes,
     empty_tree,
     index_entries,
+    outside_sparse_checkout,
     tree_entries,
+    unmerged_paths,
     work_tree_paths,
 )
 
 __all__ = [
     "ABSENT",
+    "EXECUTABLE",
     "SUBMODULE",
     "SYMLINK",
     "Blobs",
@@ -59,9 +63,11 @@ __all__ = [
     "merge_base",
     "named_parents",
     "open_blobs",
+    "outside_sparse_checkout",
     "require_commit",
     "root_commits",
     "shallow_commits",
     "tree_entries",
+    "unmerged_paths",
     "work_tree_paths",
 ]

@@ -12,13 +12,13 @@ from sdp_hook.errors import SdpError
 LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 # No transport is allowed, so a partial clone cannot fetch what it lacks behind our back.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
-GIT = (
-    "git",
-    "-c",
+# Windows would look for git's own helpers in the checkout first.
+NOT_FROM_HERE = {"NoDefaultCurrentDirectoryInExePath": "1"}
+# With these dropped, the refs and the graft file alone say what is replaced.
+REPLACERS = ("GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE", "GIT_GRAFT_FILE")
+SETTINGS = (
     "core.fsmonitor=false",
-    "-c",
     "core.quotePath=false",
-    "-c",
     "i18n.logOutputEncoding=utf-8",
 )
 
@@ -32,6 +32,14 @@ class Repository(NamedTuple):
     git_dir: Path
     common_dir: Path
     environment: Mapping[str, str]
+    # What `git replace` and grafts put in place of the stored history.
+    replacements: tuple[str, ...] = ()
+
+    def with_work_tree(self, folder: Path) -> "Repository":
+        located = {"GIT_DIR": str(self.git_dir), "GIT_WORK_TREE": str(folder)}
+        if index := self.environment.get("GIT_INDEX_FILE"):
+            located["GIT_INDEX_FILE"] = str(self.root / index)
+        return self._replace(root=folder, environment={**self.environment, **located})
 
     def run(self, *arguments: str, stdin: str = "") -> str:
         return _run(arguments, self.root, self.environment, stdin)
@@ -43,7 +51,7 @@ class Repository(NamedTuple):
     def start(self, *arguments: str) -> "subprocess.Popen[bytes]":
         pipe = subprocess.PIPE
         return subprocess.Popen(
-            [*GIT, *arguments],
+            _command(arguments),
             cwd=self.root,
             env=self.environment,
             stdin=pipe,
@@ -52,9 +60,22 @@ class Repository(NamedTuple):
         )
 
 
+def git_program() -> str:
+    """A full path. A bare name, or `shutil.which` on Windows, would find a program in the checkout."""
+    for folder in map(Path, os.get_exec_path()):
+        program = folder / ("git.exe" if os.name == "nt" else "git")
+        if folder.is_absolute() and os.access(program, os.X_OK) and program.is_file():
+            return str(program)
+    raise FileNotFoundError("git is not on the PATH")
+
+
+def _command(arguments: Sequence[str]) -> list[str]:
+    return [git_program(), *(word for setting in SETTINGS for word in ("-c", setting)), *arguments]
+
+
 def _run(arguments: Sequence[str], folder: Path, environment: Mapping[str, str], stdin: str = "") -> str:
     result = subprocess.run(
-        [*GIT, *arguments],
+        _command(arguments),
         cwd=folder,
         env=environment,
         input=stdin.encode(errors="surrogateescape"),
@@ -70,18 +91,23 @@ def _run(arguments: Sequence[str], folder: Path, environment: Mapping[str, str],
 
 def find_repository(folder: Path) -> Repository | None:
     """The repository that holds a folder. Raises FileNotFoundError if git is not installed."""
-    environment = {name: value for name, value in os.environ.items() if name not in LOCATORS} | OFFLINE
+    environment = {name: value for name, value in os.environ.items() if name not in LOCATORS + REPLACERS}
+    environment |= OFFLINE | NOT_FROM_HERE
     work_tree = os.environ.get("GIT_WORK_TREE")
     if work_tree and "GIT_DIR" in os.environ and folder.resolve().is_relative_to(Path(work_tree).resolve()):
         environment |= {name: str(Path(os.environ[name]).resolve()) for name in ("GIT_DIR", "GIT_WORK_TREE")}
-    asked = ("rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-cdup")
+    replaced = ("--glob=refs/replace", "--symbolic-full-name", "--glob=refs/replace")  # targets, then names
+    asked = ("rev-parse", "--absolute-git-dir", "--git-common-dir", "--show-cdup", *replaced)
     try:
-        git_dir, common_dir, *way_up = _run(asked, folder, environment).split("\n")
+        git_dir, common_dir, *rest = _run(asked, folder, environment).split("\n")
     except GitError as error:
         if "not a git repository" in str(error):
             return None
         raise
-    root = (folder / way_up[0]).resolve()
+    way_up = rest.pop(0) if rest[0].startswith("../") or Path(rest[0]).is_absolute() else ""
+    root, common = (folder / way_up).resolve(), (folder / common_dir).resolve()
+    if (grafts := common / "info" / "grafts").is_file():
+        rest.append(grafts.read_text(errors="replace"))
     if "GIT_INDEX_FILE" in os.environ and Path.cwd().resolve().is_relative_to(root):
         environment["GIT_INDEX_FILE"] = os.environ["GIT_INDEX_FILE"]
-    return Repository(root, Path(git_dir), (folder / common_dir).resolve(), environment)
+    return Repository(root, Path(git_dir), common, environment, tuple(filter(None, rest)))

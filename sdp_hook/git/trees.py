@@ -5,13 +5,17 @@ from typing import NamedTuple
 
 from sdp_hook.git.repository import Repository
 
-SYMLINK, SUBMODULE, ABSENT = "120000", "160000", "000000"
+EXECUTABLE, SYMLINK, SUBMODULE, ABSENT = "100755", "120000", "160000", "000000"
 
 
 class Entry(NamedTuple):
     path: str
     mode: str
     blob: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
 
 
 def empty_tree(repository: Repository) -> str:
@@ -32,6 +36,15 @@ def tree_entries(repository: Repository, commit: str, paths: Sequence[str] = ())
 def work_tree_paths(repository: Repository) -> list[str]:
     """Tracked files, and others that are not ignored. A nested repository is listed as its folder."""
     return sorted(set(repository.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
+
+
+def outside_sparse_checkout(repository: Repository) -> set[str]:
+    """Tracked files that git does not expect the work tree to hold."""
+    return {row[2:] for row in repository.fields("ls-files", "-z", "-t") if row.startswith("S")}
+
+
+def unmerged_paths(repository: Repository) -> list[str]:
+    return sorted({row.split("\t", 1)[1] for row in repository.fields("ls-files", "-z", "--unmerged")})
 
 
 def attributes(

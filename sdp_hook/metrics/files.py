@@ -6,7 +6,7 @@ from sdp_hook import git
 from sdp_hook.metrics.measuring import Source, blob_source, measure_all
 from sdp_hook.metrics.values import Measurement
 from sdp_hook.skipped import SILENCED, Skipped
-from sdp_hook.sources.languages import language_of
+from sdp_hook.sources.scripts import entry_language
 from sdp_hook.sources.selection import verdicts
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.terminal import with_progress
@@ -30,10 +30,8 @@ def measure_paths(
 
 
 def measure_entries(workspace: Workspace, entries: Sequence[git.Entry]) -> Measured:
-    by_path = {
-        entry.path: entry for entry in entries if language_of(entry.path) and entry.mode != git.SUBMODULE
-    }
     with git.open_blobs(workspace.require_repository()) as blobs:
+        by_path = {e.path: e for e in entries if e.mode != git.SUBMODULE and entry_language(blobs, e)}
         return measure_paths(
             workspace, list(by_path), lambda path, vouched: blob_source(blobs, by_path[path], vouched)
         )

@@ -1,17 +1,26 @@
 """Measures many files: from the cache where it can, and on several cores where that pays."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from sdp_hook.errors import Unreadable
 from sdp_hook.git import SYMLINK, Blobs, Entry
 from sdp_hook.metrics.values import CodeLine, Function, Measurement
 from sdp_hook.report import Metrics
-from sdp_hook.sources.languages import extension_of
-from sdp_hook.sources.selection import reason_from_content
+from sdp_hook.skipped import (
+    KILLED,
+    OTHER_LANGUAGE,
+    OUT_OF_MEMORY,
+    OUT_OF_TIME,
+    SYMBOLIC_LINK,
+    in_other_language,
+)
+from sdp_hook.sources.contents import LFS_POINTER, is_lfs_pointer, reason_from_content
+from sdp_hook.sources.languages import EXTENSIONS, extension_of, language_of
+from sdp_hook.sources.scripts import OPENING_BYTES, UNSEEN, entry_language, file_language, script_language
 from sdp_hook.sources.work_tree import blob_name, read_work_file
 from sdp_hook.support.cache import Cache, pack, unpack
 from sdp_hook.support.text import check_shape, source_text
@@ -23,11 +32,11 @@ PARALLEL_BYTES = 500_000
 
 # A measurement, or the reason that there is none.
 Outcome = Measurement | str
+Packed = tuple[bytes, bytes]
 Job = tuple[str, bytes, bool]
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     path: str
     blob: str
     read: Callable[[], bytes]
@@ -38,7 +47,14 @@ class Source:
         return f"{self.blob}{extension_of(self.path)}{'!' * self.vouched_for}"
 
 
+def _reason_not_to_read(language: str | None) -> str:
+    return in_other_language(language) if language else OTHER_LANGUAGE
+
+
 def file_source(root: Path, path: str, vouched_for: bool) -> Source | str:
+    language = file_language(root, path)
+    if language not in (*EXTENSIONS, UNSEEN):
+        return _reason_not_to_read(language)
     try:
         content = read_work_file(root, path)
     except Unreadable as error:
@@ -48,24 +64,39 @@ def file_source(root: Path, path: str, vouched_for: bool) -> Source | str:
 
 def blob_source(blobs: Blobs, entry: Entry, vouched_for: bool) -> Source | str:
     if entry.mode == SYMLINK:
-        return "symbolic link"
+        return SYMBOLIC_LINK
+    language = entry_language(blobs, entry)
+    if language not in (*EXTENSIONS, UNSEEN):
+        return _reason_not_to_read(language)
     return Source(entry.path, entry.blob, partial(blobs.read, entry.blob), vouched_for)
 
 
-def _measure_packed(job: Job) -> tuple[bytes, bytes]:
-    """The summary and the lines, apart: a folder scan never needs to unpack the lines."""
-    from sdp_hook.metrics.measure import measure
+def _measure_packed(job: Job) -> Packed | str:
+    """The summary and the lines, apart: a folder scan never needs to unpack the lines.
 
+    A failure of the machine comes as a bare reason, which says nothing about the file and is not kept.
+    """
     path, content, vouched_for = job
     try:
+        from sdp_hook.metrics.measure import measure
+
+        if is_lfs_pointer(content):
+            raise Unreadable(LFS_POINTER)
         text = source_text(content)
         if not vouched_for and (reason := reason_from_content(path, text)):
             raise Unreadable(reason)
         check_shape(text)
-        measurement = measure(path, text)
+        language = language_of(path) or script_language(content[:OPENING_BYTES])
+        if language not in EXTENSIONS:
+            raise Unreadable(_reason_not_to_read(language))
+        measurement = measure(path, text, language)
+        return pack(measurement._replace(code=())), pack(measurement.code)
     except Unreadable as error:
         return pack(str(error)), pack([])
-    return pack(measurement._replace(code=())), pack(measurement.code)
+    except MemoryError:
+        return OUT_OF_MEMORY
+    except TimeoutError:
+        return OUT_OF_TIME
 
 
 def _unpacked(summary: bytes, code: bytes | None) -> Outcome:
@@ -100,8 +131,12 @@ def _measure_batch(
     if len(jobs) > 1 and sum(len(content) for _, content, _ in jobs.values()) > PARALLEL_BYTES:
         workers.start()
     fresh: dict[str, bytes] = {}
-    for key, (summary, code) in zip(jobs, workers.map(_measure_packed, list(jobs.values())), strict=True):
-        fresh |= {f"summary/{key}": summary, f"code/{key}": code}
+    results: list[Packed | str] = workers.map(_measure_packed, list(jobs.values()), KILLED)
+    for key, result in zip(jobs, results, strict=True):
+        if isinstance(result, str):
+            failures[key] = result
+        else:
+            fresh |= {f"summary/{key}": result[0], f"code/{key}": result[1]}
     cache.put(fresh)
     packed |= fresh
     outcomes: dict[str, Outcome] = {

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
 from sdp_hook.report import is_within
-from sdp_hook.skipped import Skipped
-from sdp_hook.sources.languages import language_of
+from sdp_hook.skipped import OTHER_LANGUAGE, Skipped
+from sdp_hook.sources.scripts import file_language
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.text import read_file, source_text
 
@@ -51,7 +51,7 @@ def _walk(root: Path, scopes: frozenset[str]) -> Iterator[str | Skipped]:
             if entry.name == ".git" or not (path in on_the_way or is_within(path, scopes)):
                 continue
             if not entry.is_dir(follow_symlinks=False):
-                if language_of(path) and not _is_ignored(path, rules):
+                if not _is_ignored(path, rules) and file_language(root, path):
                     yield path
             elif not _is_ignored(f"{path}/", rules):
                 pending.append((f"{path}/", rules))
@@ -64,7 +64,7 @@ def _from_git(repository: git.Repository, scopes: frozenset[str]) -> Iterator[st
             continue
         if path in submodules or path.endswith("/"):
             yield Skipped(path.rstrip("/"), "another repository: scan it on its own")
-        elif language_of(path):
+        elif file_language(repository.root, path):
             yield path if os.path.lexists(repository.root / path) else Skipped(path, "not in the work tree")
 
 
@@ -77,7 +77,7 @@ def list_sources(workspace: Workspace, scopes: frozenset[str]) -> tuple[list[str
     listed = {*paths, *(item.path for item in skipped)}
     for scope in sorted(scopes - listed - {""}):
         if not (workspace.root / scope).is_dir():
-            reason = "ignored by .gitignore" if language_of(scope) else "not a language that sdp-scan reads"
+            reason = "ignored by .gitignore" if file_language(workspace.root, scope) else OTHER_LANGUAGE
             skipped.append(Skipped(scope, reason))
         elif not any(path.startswith(f"{scope}/") for path in listed):
             skipped.append(Skipped(scope, "holds no source file that .gitignore lets through"))

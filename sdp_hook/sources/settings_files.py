@@ -10,6 +10,7 @@ from sdp_hook.settings import GATES, Patterns, Settings
 from sdp_hook.sources.selection import matcher
 from sdp_hook.support.text import read_file, source_text
 
+SETTINGS_FILES = (".sdp.toml", "pyproject.toml")
 NAMES = (
     "include",
     "exclude",
@@ -60,7 +61,7 @@ def _read_table(path: Path) -> Mapping[str, Any] | None:
 
 
 def find_table(root: Path) -> SettingsTable:
-    for path in (root / ".sdp.toml", root / "pyproject.toml"):
+    for path in (root / name for name in SETTINGS_FILES):
         if (values := _read_table(path)) is not None:
             return SettingsTable(path, values)
     return SettingsTable(root / ".sdp.toml", {})

@@ -3,11 +3,16 @@
 import hashlib
 from contextlib import suppress
 from pathlib import Path
+from posixpath import basename
 
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
 from sdp_hook.git.versions import Versions
-from sdp_hook.sources.languages import language_of
+from sdp_hook.skipped import OUT_OF_MEMORY, SYMBOLIC_LINK
+from sdp_hook.sources.contents import is_lfs_pointer
+from sdp_hook.sources.languages import may_be_source
+from sdp_hook.sources.scripts import entry_language, file_language
+from sdp_hook.sources.settings_files import SETTINGS_FILES
 from sdp_hook.support.text import read_file, source_text
 
 IN_WORK_TREE = "work tree"
@@ -22,10 +27,25 @@ def read_work_file(root: Path, path: str) -> bytes:
     file = root / path
     try:
         if file.is_symlink() or file.parent.resolve() != file.parent:
-            raise Unreadable("symbolic link")
+            raise Unreadable(SYMBOLIC_LINK)
     except (OSError, RuntimeError) as error:
         raise Unreadable(str(error)) from error
-    return read_file(file)
+    try:
+        return read_file(file)
+    except MemoryError as error:
+        raise Unreadable(OUT_OF_MEMORY) from error
+
+
+def read_entry(root: Path, blobs: git.Blobs, entry: git.Entry) -> bytes:
+    return read_work_file(root, entry.path) if entry.blob == IN_WORK_TREE else blobs.read(entry.blob)
+
+
+def language_in(root: Path, blobs: git.Blobs, entry: git.Entry) -> str | None:
+    return file_language(root, entry.path) if entry.blob == IN_WORK_TREE else entry_language(blobs, entry)
+
+
+def is_rule_file(path: str) -> bool:
+    return path in SETTINGS_FILES or basename(path) == ".gitattributes"
 
 
 def _differs(root: Path, path: str, old: git.Entry, blobs: git.Blobs) -> bool:
@@ -33,25 +53,37 @@ def _differs(root: Path, path: str, old: git.Entry, blobs: git.Blobs) -> bool:
         content = read_work_file(root, path)
     except Unreadable:
         return old.mode != git.SYMLINK
-    if old.mode != git.ABSENT:
-        with suppress(Unreadable):
-            return blob_name(content) != old.blob and source_text(content) != source_text(
-                blobs.read(old.blob)
-            )
+    if old.mode == git.ABSENT:
+        return True
+    if blob_name(content) == old.blob:
+        return False
+    with suppress(Unreadable):
+        stored = blobs.read(old.blob)
+        if is_lfs_pointer(stored):
+            return hashlib.sha256(content).hexdigest().encode() not in stored
+        return source_text(content) != source_text(stored)
     return True
 
 
 def work_tree_versions(repository: git.Repository, base: str) -> list[Versions]:
     """We compare the files ourselves, because git would run the repository's filters on them."""
-    staged = {new.path: old for old, new in git.differences(repository, base, None)}
-    originals = {entry.path: entry for entry in git.tree_entries(repository, base)} | staged
-    found = []
+    root = repository.root
+    staged = {new.path: Versions(new, old) for old, new in git.differences(repository, base, None)}
+    originals = {entry.path: entry for entry in git.tree_entries(repository, base)}
+    originals |= {path: versions.old for path, versions in staged.items()}
+    listed = sorted({*git.work_tree_paths(repository), *staged})
+    paths = [path for path in listed if may_be_source(path) or is_rule_file(path)]
+    missing = {path for path in paths if not ((root / path).is_file() or (root / path).is_symlink())}
+    sparse = missing & git.outside_sparse_checkout(repository) if missing else set()
+    found = [staged[path] for path in sparse if path in staged]
     with git.open_blobs(repository) as blobs:
-        for path in filter(language_of, sorted({*git.work_tree_paths(repository), *staged})):
+        for path in paths:
             old = originals.get(path, git.Entry(path, git.ABSENT, ""))
-            file = repository.root / path
-            if not (file.is_file() or file.is_symlink()):
-                found.append(Versions(git.Entry(path, git.ABSENT, ""), old))
-            elif path in staged or _differs(repository.root, path, old, blobs):
+            if path in missing:
+                if path not in sparse and old.mode not in (git.ABSENT, git.SUBMODULE):
+                    found.append(Versions(git.Entry(path, git.ABSENT, ""), old))
+            elif (is_rule_file(path) or file_language(root, path)) and (
+                path in staged or _differs(root, path, old, blobs)
+            ):
                 found.append(Versions(git.Entry(path, "100644", IN_WORK_TREE), old))
-    return found
+    return sorted(found)

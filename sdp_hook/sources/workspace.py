@@ -33,7 +33,9 @@ class Workspace(NamedTuple):
         )
 
         if self.repository and self.use_cache:
-            return Cache(self.repository.common_dir / "sdp-hook" / "cache.sqlite")
+            return Cache(
+                self.repository.common_dir / "sdp-hook" / "cache.sqlite", self.repository.replacements
+            )
         return Cache()
 
     @property

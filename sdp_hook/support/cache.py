@@ -1,26 +1,44 @@
 """A disposable store inside git's own folder.
 
-Keys name content (a blob, a commit), so no rebase or branch switch can make an entry stale. A cache that
-cannot be read or written only costs time.
+Keys name content (a blob, a commit) and the code that read it, so no rebase, branch switch or upgrade can
+make an entry stale. A cache that cannot be read or written only costs time.
 """
 
 import json
+import os
 import sqlite3
 import sys
 import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any
-
-from sdp_hook import FEATURE_VERSION, __version__
+from typing import Any, NamedTuple
 
 MAX_BYTES = 500_000_000
 LOCK_WAIT_SECONDS = 2.0
 KEYS_PER_QUERY = 500
-# Each interpreter parses a different Python.
-PREFIX = f"{__version__}/{FEATURE_VERSION}/{sys.version_info.minor}/"
+PACKAGE = Path(__file__).parents[1]
+# These fill no entry.
+NO_PART = ("apps", "formats", "model", "pretrained", "__pycache__")
+READERS = ("lizard", "radon", "tree_sitter", "charset_normalizer", "pygments")
+
+
+@cache
+def code_stamp() -> str:
+    """Differs whenever our code, a reader's version or the interpreter does. Takes about two milliseconds."""
+    stamp = zlib.crc32(repr(sys.version_info).encode())
+    for folder, below, names in os.walk(PACKAGE):
+        below[:] = sorted(set(below).difference(NO_PART))
+        for name in sorted(names):
+            stamp = zlib.crc32(Path(folder, name).read_bytes(), stamp)
+    # An installed version is in a folder's name, and importlib.metadata takes ten times as long to tell it.
+    for folder in sys.path:
+        with suppress(OSError):
+            for name in sorted(os.listdir(folder or ".")):  # noqa: PTH208
+                if name.lower().startswith(READERS) and name.endswith("-info"):
+                    stamp = zlib.crc32(os.fsencode(name), stamp)
+    return f"{stamp:08x}"
 
 
 def pack(value: object) -> bytes:
@@ -35,9 +53,14 @@ def _checksum(key: str, value: bytes) -> int:
     return zlib.crc32(value, zlib.crc32(key.encode()))
 
 
-@dataclass(frozen=True)
-class Cache:
+class Cache(NamedTuple):
     path: Path | None = None
+    # Whatever else changes what a name stands for.
+    circumstances: tuple[str, ...] = ()
+
+    @property
+    def _prefix(self) -> str:
+        return f"{code_stamp()}/{zlib.crc32(ascii(self.circumstances).encode()):x}/"
 
     def _connect(self, path: Path) -> "closing[sqlite3.Connection]":
         return closing(sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS))
@@ -49,7 +72,8 @@ class Cache:
                 self.path.unlink()
 
     def get(self, keys: Iterable[str]) -> dict[str, bytes]:
-        wanted = [PREFIX + key for key in keys]
+        prefix = self._prefix
+        wanted = [prefix + key for key in keys]
         found: dict[str, bytes] = {}
         try:
             if not (wanted and self.path and self.path.exists()):
@@ -60,7 +84,7 @@ class Cache:
                     query = f"SELECT * FROM entries WHERE key IN ({','.join('?' * len(batch))})"
                     for key, value, checksum in database.execute(query, batch):
                         if isinstance(value, bytes) and checksum == _checksum(str(key), value):
-                            found[key.removeprefix(PREFIX)] = value
+                            found[key.removeprefix(prefix)] = value
         except (sqlite3.Error, OSError, UnicodeError) as error:
             self._discard_if_damaged(error)
         return found
@@ -68,7 +92,8 @@ class Cache:
     def put(self, entries: Mapping[str, bytes]) -> None:
         if not (entries and self.path):
             return
-        rows = [(PREFIX + key, value, _checksum(PREFIX + key, value)) for key, value in entries.items()]
+        prefix = self._prefix
+        rows = [(prefix + key, value, _checksum(prefix + key, value)) for key, value in entries.items()]
         try:
             self.path.parent.mkdir(exist_ok=True)
             if self.path.exists() and self.path.stat().st_size > MAX_BYTES:

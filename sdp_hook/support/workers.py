@@ -2,10 +2,12 @@
 
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -28,17 +30,30 @@ class Workers(ExitStack):
     def __init__(self, count: int) -> None:
         super().__init__()
         self._count = count
-        self._map: Callable[..., Iterator[object]] = map
+        self._pool: Executor | None = None
 
     def start(self) -> None:
-        if self._map is map and self._count > 1:
+        if self._pool is None and self._count > 1:
             from concurrent.futures import ProcessPoolExecutor
 
             # A pool needs shared memory, which a full or read-only system refuses. We then work alone.
             with suppress(OSError, NotImplementedError):
-                pool = ProcessPoolExecutor(self._count, initializer=_serve_quietly)
-                self.callback(pool.shutdown, cancel_futures=True)
-                self._map = partial(pool.map, chunksize=4)
+                self._pool = ProcessPoolExecutor(self._count, initializer=_serve_quietly)
+                self.callback(self._pool.shutdown, cancel_futures=True)
 
-    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
-        return self._map(work, jobs)  # type: ignore[return-value]
+    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job], if_killed: Result) -> list[Result]:
+        if self._pool is None:
+            return list(map(work, jobs))
+        from concurrent.futures import BrokenExecutor
+
+        results: list[Result] = []
+        try:
+            for result in self._pool.map(work, jobs, chunksize=4):
+                results.append(result)
+        except BrokenExecutor:
+            self._pool = None
+            self.start()
+            # One death loses every pending job. One at a time, only the job that causes it is lost.
+            for job in jobs[len(results) :]:
+                results += self.map(work, [job], if_killed) if len(jobs) > 1 else [if_killed]
+        return results

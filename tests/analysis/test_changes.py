@@ -113,3 +113,63 @@ def test_nothing_from_the_repository_is_run(grown):
     for arguments in ("", "--staged", "--base HEAD~2", "--commits HEAD~2..HEAD"):
         assert scan(grown.path, *arguments.split()).status == 0
     assert not (grown.path / "alarm").exists()
+
+
+@pytest.mark.parametrize("mode", ["--staged", "--base HEAD", "--commits HEAD~..HEAD"])
+@pytest.mark.parametrize(
+    ("marking", "reason"),
+    [
+        ({"src/b.py": "# @generated\n" + tangled()}, "marked as generated"),
+        ({"src/.gitattributes": "b.py linguist-generated\n"}, "marked as generated"),
+        ({".gitattributes": "src/** linguist-vendored\n"}, "marked as vendored"),
+        ({".sdp.toml": 'exclude = ["src/"]'}, "excluded by settings"),
+        ({"pyproject.toml": '[tool.sdp]\nexclude = ["b.py"]'}, "excluded by settings"),
+    ],
+)
+def test_a_change_that_takes_a_file_out_of_sight_says_so_once(repo, mode, marking, reason):
+    def reasons_after(files):
+        repo.stage(files)
+        if "--commits" in mode:
+            repo.commit("Work")
+        found = skipped(report(repo.path, *mode.split()))
+        repo.commit("Work")
+        return found
+
+    repo.commit("Start", {"src/b.py": simple(), "tests/c.py": simple(), ".gitattributes": "* text\n"})
+    files = {"src/b.py": tangled(), "tests/c.py": simple(value=2)} | marking
+    assert reasons_after(files) == {"src/b.py": f"newly {reason}", "tests/c.py": "test"}
+    again = {path: f"{text}\n" for path, text in files.items()}
+    assert reasons_after(again) == {"src/b.py": reason.removeprefix("marked as "), "tests/c.py": "test"}
+
+
+def test_a_move_into_a_skipped_folder_says_so_and_new_output_does_not(repo):
+    repo.commit("Start", {"a.py": tangled()})
+    (repo.path / "a.py").unlink()
+    repo.stage({"vendor/a.py": tangled() + simple(), "made.py": "# @generated\n"})
+    assert skipped(report(repo.path, "--staged")) == {
+        "vendor/a.py": "newly marked as vendored",
+        "made.py": "generated",
+    }
+
+
+def test_a_sparse_checkout_changes_no_report(grown):
+    grown.commit("Add", {"outside/old.py": tangled("old"), "inside/b.py": simple()})
+    grown.git("switch", "-qc", "topic")
+    grown.commit("Work", {"outside/new.py": tangled("new"), "inside/b.py": tangled("old")})
+    expected = report(grown.path, "--base", "main")
+    assert set(by_path(expected)) == {"outside/new.py", "inside/b.py"}
+    for index in ("--no-sparse-index", "--sparse-index"):
+        grown.git("sparse-checkout", "set", index, "inside")
+        assert report(grown.path, "--base", "main") == expected
+
+
+def test_an_unresolved_conflict_cannot_be_judged(grown):
+    grown.git("switch", "-qc", "topic")
+    grown.commit("Theirs", {"a.py": tangled()})
+    grown.git("switch", "-q", "main")
+    grown.commit("Ours", {"a.py": simple(value=2)})
+    for command in ("merge", "cherry-pick"):
+        assert grown.run("git", command, "topic").status == 1
+        status, _, err = scan(grown.path, "--staged")
+        assert (status, "a.py has an unresolved conflict" in err) == (2, True)
+        grown.git(command, "--abort")
