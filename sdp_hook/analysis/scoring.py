@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.features.registry import extract
-from sdp_hook.features.subjects import ChangeSubject, FileSubject, FunctionSubject
+from sdp_hook.features.subjects import ChangeSubject, FileSubject, functions_of
 from sdp_hook.history.past import Lookup
-from sdp_hook.metrics.values import Function
 from sdp_hook.model.card import Model
 from sdp_hook.model.choice import Models
 from sdp_hook.report import (
@@ -61,10 +60,9 @@ def reasons_from(
     return list(reasons.values())[:MAX_REASONS]
 
 
-def _scored_functions(model: Model, files: Sequence[Sequence[Function]]) -> list[list[ScoredFunction]]:
-    rows = [
-        extract(FunctionSubject(function), model.features) for functions in files for function in functions
-    ]
+def _scored_functions(model: Model, subjects: Sequence[FileSubject]) -> list[list[ScoredFunction]]:
+    files = [file.measurement.functions for file in subjects]
+    rows = [extract(function, model.features) for file in subjects for function in functions_of(file, None)]
     scores = iter(model.risks(rows))
     scored = ([ScoredFunction(*function[:4], next(scores)) for function in functions] for functions in files)
     return [sorted(functions, key=lambda f: (-f.score, -f.metrics.nloc)) for functions in scored]
@@ -74,7 +72,7 @@ def _explanations(model: Model, function_model: Model, candidates: Sequence[Cand
     rows = [extract(candidate.subject, model.features) for candidate in candidates]
     base_value, contributions = model.explain(rows)
     functions = _scored_functions(
-        function_model, [candidate.subject.measurement.functions for candidate in candidates]
+        function_model, [FileSubject(c.path, None, c.subject.measurement, None) for c in candidates]
     )
     labels = {name: CATALOGUE[name].label for name in model.features}
     found = []

@@ -3,7 +3,7 @@
 import re
 
 from sdp_hook.features.extractor import Values, extractor
-from sdp_hook.features.subjects import ChangeSubject, FileSubject, Subject
+from sdp_hook.features.subjects import FileSubject, Subject
 from sdp_hook.report import Metrics
 
 _AUXILIARY = re.compile(
@@ -31,9 +31,8 @@ def functions(subject: FileSubject) -> Values:
 
 
 @extractor("auxiliary")
-def role(subject: FileSubject | ChangeSubject) -> Values:
+def role(subject: Subject) -> Values:
     return {"auxiliary": int(_AUXILIARY.search(_PACKAGE_PATH.sub("/", subject.path)) is not None)}
 
 
-OF_FUNCTIONS = (measures,)
 OF_FILES = (measures, functions, role)

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
-from sdp_hook.features import change, code, history
+from sdp_hook.features import change, code, function, history
 from sdp_hook.features.subjects import ChangeSubject, FileSubject, FunctionSubject, Subject
 
 EXTRACTORS = {
-    "function": code.OF_FUNCTIONS,
+    "function": (code.measures, code.role, *function.EXTRACTORS),
     "file": (*code.OF_FILES, *history.EXTRACTORS),
     "change": (*change.EXTRACTORS, code.role, *history.EXTRACTORS),
 }

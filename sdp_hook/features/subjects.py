@@ -1,10 +1,15 @@
 """What extractors are handed: one file, one changed file, or one function."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook.diff.changes import Change, FileEdit
+from sdp_hook.diff.owners import lines_by_function
 from sdp_hook.history.activity import History
 from sdp_hook.metrics.values import Function, Measurement
+
+if TYPE_CHECKING:
+    from sdp_hook.history.lines import FilePast
 
 
 class FileSubject(NamedTuple):
@@ -34,10 +39,27 @@ class ChangeSubject(NamedTuple):
 
 class FunctionSubject(NamedTuple):
     function: Function
+    numbers: Sequence[int]  # its own lines
+    file: FileSubject
+    of_file: Mapping[str, float]  # the file's history features, if there is history
+    past: "FilePast | None"
+
+    @property
+    def path(self) -> str:
+        return self.file.path
 
     @property
     def measurement(self) -> Function:
         return self.function
+
+
+def functions_of(file: FileSubject, past: "FilePast | None") -> list[FunctionSubject]:
+    functions = file.measurement.functions
+    of_file = file.history.of(file.path, file.old_path) if file.history and functions else {}
+    return [
+        FunctionSubject(function, numbers, file, of_file, past)
+        for function, numbers in zip(functions, lines_by_function(functions), strict=True)
+    ]
 
 
 Subject = FileSubject | ChangeSubject | FunctionSubject

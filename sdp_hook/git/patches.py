@@ -2,8 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from io import BytesIO
 from itertools import islice
+from posixpath import splitext
 from typing import NamedTuple
 
 from sdp_hook.git.diffs import SIMILAR_RENAMES
@@ -11,8 +13,8 @@ from sdp_hook.git.repository import Repository
 
 HUNK_HEADER = re.compile(rb"@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 COMMIT_HEADER = re.compile(rb"[0-9a-f]{40,64}\n")
-# Few enough that asking for them cannot fill the pipe while git waits for us to read.
-COMMITS_PER_PROCESS = 30
+# Windows takes 32,767 characters on a command line. Past this we ask for every file, and pick afterwards.
+MAX_PATHSPEC_LENGTH = 25_000
 
 
 class PatchHunk(NamedTuple):
@@ -63,35 +65,39 @@ def parse_patches(output: Iterable[bytes]) -> Iterator[tuple[str, list[FilePatch
         yield commit, files
 
 
-def _read(
-    repository: Repository, parents: Mapping[str, str | None], pathspecs: Sequence[str]
-) -> dict[str, list[FilePatch]] | None:
+def commit_patches(
+    repository: Repository, parents: Mapping[str, str | None], paths: Collection[str], *, exact: bool = False
+) -> dict[str, list[FilePatch]]:
+    """Each commit's patch to the paths, against the given commit. One whose content this clone lacks is left out.
+
+    Unless `exact`, a line that differs only in its spaces is the same line.
+    """
+    if not (parents and paths):
+        return {commit: [] for commit in parents}
     asked = "".join(f"{commit} {parent or ''}".strip() + "\n" for commit, parent in parents.items())
     options = ("--stdin", "-r", "--root", "-p", "-U0", "--text", "--no-ext-diff", "--no-textconv")
-    with repository.start("diff-tree", *options, *SIMILAR_RENAMES, "--", *pathspecs) as process:
-        assert process.stdin and process.stdout
-        process.stdin.write(asked.encode())
-        process.stdin.close()
-        patches = dict(parse_patches(process.stdout))
-    return None if process.returncode else patches
-
-
-def commit_patches(
-    repository: Repository, parents: Mapping[str, str | None], pathspecs: Sequence[str]
-) -> Iterator[list[FilePatch] | None]:
-    """Each commit's patch against the given commit, in order. None where this clone lacks the content."""
-    pending = iter(parents.items())
-    while batch := dict(islice(pending, COMMITS_PER_PROCESS)):
-        together = _read(repository, batch, pathspecs)
-        for commit, parent in batch.items():
-            patches = _read(repository, {commit: parent}, pathspecs) if together is None else together
-            yield None if patches is None else patches.get(commit, [])
+    pathspecs = [f":(literal){path}" for path in sorted(paths)]
+    if sum(map(len, pathspecs)) > MAX_PATHSPEC_LENGTH:
+        pathspecs = sorted({f"*{splitext(path)[1]}" for path in paths})
+    spacing = () if exact else ("--ignore-all-space",)
+    with repository.start("diff-tree", *options, *spacing, *SIMILAR_RENAMES, "--", *pathspecs) as process:
+        output, _ = process.communicate(asked.encode())
+    if not process.returncode:
+        found = dict(parse_patches(BytesIO(output)))
+        return {c: [p for p in found.get(c, []) if p.old in paths or p.new in paths] for c in parents}
+    pairs, middle = list(parents.items()), len(parents) // 2
+    halves = (pairs[:middle], pairs[middle:]) if middle else ()
+    return {
+        commit: patches
+        for half in halves
+        for commit, patches in commit_patches(repository, dict(half), paths, exact=exact).items()
+    }
 
 
 def hunks_between(repository: Repository, old: str, new: str, path: str) -> list[PatchHunk]:
     """How one file differs between two commits. Nothing where this clone lacks either version."""
-    patches = next(commit_patches(repository, {new: old}, [f":(literal){path}"]))
-    return [hunk for patch in patches or () for hunk in patch.hunks]
+    patches = commit_patches(repository, {new: old}, [path], exact=True).get(new, [])
+    return [hunk for patch in patches for hunk in patch.hunks]
 
 
 def line_after(hunks: Iterable[PatchHunk], line: int) -> int:

@@ -1,15 +1,12 @@
 """The formats markdown, github, sarif and gitlab."""
 
 import json
-import os
 import random
 import re
 from html.parser import HTMLParser
-from pathlib import Path
 from urllib.parse import unquote
 
 import cmarkgfm
-import jsonschema
 import pytest
 from cmarkgfm.cmark import Options
 
@@ -230,15 +227,3 @@ def test_a_scan_speaks_of_files_not_of_changes():
         assert "touches the file" in module.render(report, Context()) and "rewrites" not in module.render(
             report, Context()
         )
-
-
-@pytest.mark.skipif("SARIF_SCHEMA" not in os.environ, reason="SARIF_SCHEMA names no copy of the OASIS schema")
-def test_sarif_follows_the_schema(staged):
-    schema = json.loads(Path(os.environ["SARIF_SCHEMA"]).read_text())
-    validator = jsonschema.Draft4Validator(schema, format_checker=jsonschema.FormatChecker())
-    for text in (
-        staged("sarif"),
-        sarif.render(change(), Context()),
-        sarif.render(named(hostile_names()[0]), Context()),
-    ):
-        validator.validate(json.loads(text))

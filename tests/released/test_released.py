@@ -61,7 +61,6 @@ def test_mined_rows_open_whole(subject):
     assert mined.about[0].items() >= json.loads((MINED / "shop" / "about.json").read_text()).items()
 
 
-@pytest.mark.xfail(reason="load_mined does not add the missing columns yet", raises=KeyError)
 @pytest.mark.parametrize(("subject", "feature"), [("file", "max_cyclomatic"), ("change", "new_names")])
 def test_rows_mined_before_a_feature_existed_load_with_it_missing(tmp_path, subject, feature):
     path = shutil.copytree(MINED, tmp_path / "mined") / "shop" / f"{subject}.csv.xz"

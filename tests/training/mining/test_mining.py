@@ -5,7 +5,8 @@ from repos import DAY, by_path, report, run_main, simple, tangled
 from sdp_hook.errors import SdpError
 from sdp_hook.sources.workspace import find_workspace
 from sdp_training import cli
-from sdp_training.mining.rows import Sampling, mine_rows
+from sdp_training.mining.rows import COLUMNS, mine_rows
+from sdp_training.mining.site import Sampling
 from sdp_training.mining.store import load_mined
 from sdp_training.mining.targets import targets_in
 
@@ -13,19 +14,20 @@ CODE = 'def rate(order):\n    """The rate."""\n    # why\n    first = order.pric
 
 
 def mined(repo):
-    return mine_rows(find_workspace([repo.path]), repo.git("rev-parse", "HEAD"), Sampling())
+    tables = mine_rows(find_workspace([repo.path]), repo.git("rev-parse", "HEAD"), Sampling())
+    return {name: pd.DataFrame(rows, columns=COLUMNS[name]) for name, rows in tables.items()}
 
 
-def label_of_change(repo, later):
+def label_of_change(repo, later, column="fixed"):
     """Was the commit that added CODE blamed, given these later (message, files, days) commits?"""
     repo.commit("Start", {"other.py": simple()})
-    repo.commit("Add a rate", {"a.py": CODE})
+    name = repo.commit("Add a rate", {"a.py": CODE})
     added = repo.time
-    for commit in later:
-        repo.commit(*commit)
+    for message, *rest in later:
+        repo.commit(message.format(name[:12]), *rest)
     repo.commit("Much later", days=400)
     rows = mined(repo)["change"]
-    (label,) = rows.fixed[rows.time == added]
+    (label,) = rows[column][rows.time == added]
     return label
 
 
@@ -59,6 +61,56 @@ def label_of_change(repo, later):
 )
 def test_a_change_is_positive_if_a_fix_rewrites_its_code(repo, later, label):
     assert label_of_change(repo, later) == label
+
+
+GUARDED = CODE.replace("    return", "    check(first)\n    return")
+
+
+def test_a_fix_that_only_adds_lines_blames_their_neighbours_apart(repo):
+    assert label_of_change(repo, [("Fix the rate", {"a.py": GUARDED}, 1)], "bordered") == 1
+
+
+def test_a_fix_that_names_its_cause_blames_that_commit_and_no_other(repo):
+    later = [
+        ("Raise", {"a.py": CODE.replace("2", "3")}, 1),
+        ("Fix it\n\nFixes: {}", {"a.py": CODE.replace("2", "4")}, 1),
+    ]
+    assert label_of_change(repo, later) == 1
+    assert mined(repo)["change"].sort_values("time")[["fixed", "named"]].to_numpy().tolist() == [
+        [1, 1],
+        [0, 0],
+        [0, 0],
+    ]
+
+
+def test_a_deletion_that_a_fix_undoes_is_known(repo):
+    repo.commit("Start", {"a.py": GUARDED})
+    repo.commit("Tidy", {"a.py": CODE})
+    repo.commit("Fix the rate", {"a.py": GUARDED})
+    repo.commit("Much later", days=400)
+    assert mined(repo)["change"].sort_values("time").restored.tolist() == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("fixed", "labels"),
+    [
+        (simple() + CODE.replace("2", "3"), [0, 1]),
+        (simple() + GUARDED, [0, 1]),
+        (simple(value=5) + CODE, [1, 0]),
+        (simple() + CODE.replace("why", "how"), [0, 0]),
+        (simple() + simple("between") + CODE, [0, 0]),
+    ],
+    ids=["rewrite", "insertion", "the other", "comment", "a new neighbour"],
+)
+def test_a_function_is_positive_if_a_fix_edits_it_wherever_it_has_moved(repo, fixed, labels):
+    repo.commit("Start", {"a.py": simple() + CODE})
+    repo.git("mv", "a.py", "b.py")
+    repo.commit("Rename", {"b.py": "import os\n" + simple() + CODE}, days=100)
+    repo.commit("Fix the rate", {"b.py": "import os\n" + fixed})
+    repo.commit("Later", days=300)
+    tables = mined(repo)
+    assert tables["functions"].sort_values("nloc").fixed.tolist() == labels
+    assert tables["file"].fixed.tolist() == [int("how" not in fixed)]
 
 
 def test_a_file_is_positive_if_a_fix_touches_it_under_any_name(repo):
@@ -106,10 +158,11 @@ def test_later_commits_change_labels_and_no_feature(aged):
         aged.time = year_on
         aged.commit("A year on", days=0)
         futures.append(mined(aged))
-    for subject in ("file", "change"):
+    for subject in ("file", "functions", "change"):
         busy, quiet = (future[subject] for future in futures)
         assert busy.fixed.sum() > quiet.fixed.sum()
-        pd.testing.assert_frame_equal(busy.drop(columns="fixed"), quiet.drop(columns="fixed"))
+        features = [name for name in busy if name not in ("fixed", "later_fixes", "bordered", "restored")]
+        pd.testing.assert_frame_equal(busy[features], quiet[features])
 
 
 def test_mine_takes_a_list_of_urls_and_resumes(aged, tmp_path):

@@ -6,7 +6,7 @@ from joblib import Parallel, delayed
 from sdp_hook.errors import SdpError
 from sdp_hook.support.terminal import note
 from sdp_training.commands.options import WORK, add_mining_options, fix_pattern_of, sampling_of
-from sdp_training.mining.rows import Sampling
+from sdp_training.mining.site import Sampling
 from sdp_training.mining.store import mine_into, write_index
 from sdp_training.mining.targets import Target, targets_in
 

@@ -7,7 +7,7 @@ from sdp_hook.apps.arguments import positive
 from sdp_hook.sources.settings_files import checked_pattern
 from sdp_hook.sources.workspace import default_jobs
 from sdp_training.mining.own_repository import OwnRepository, mine_own_repository
-from sdp_training.mining.rows import Sampling
+from sdp_training.mining.site import Sampling
 
 WORK = Path("sdp-work")
 

@@ -35,7 +35,6 @@ def baselines(subject: str, rows: pd.DataFrame) -> dict[str, Floats]:
         "lines of code": rows.nloc,
         "past fixes": rows.fixes,
         "hotspots (commits x lines)": rows.commits * rows.nloc,
-        "NASA model (sum over functions)": rows.nasa,
     }
     return {name: np.asarray(score.fillna(0), float) for name, score in scores.items()}
 

@@ -1,24 +1,19 @@
-"""Which files and changes a fix came back to within a year.
+"""Which files, functions and changes a fix came back to within a year.
 
 A label says that a commit whose message reads as a fix touched the code. It does not say that the code
 held the bug, and a bug that nobody fixed has no label.
 """
 
-import re
-from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
-from sdp_hook.git.patches import FilePatch
-from sdp_hook.history.activity import SWEEPING
-from sdp_hook.history.log import YEAR, Landing, Unit
-from sdp_hook.metrics.values import CodeLine
-from sdp_hook.sources.languages import language_of
+from sdp_hook.history.log import YEAR, Landing
+from sdp_hook.history.steps import NO_HEIR, Rewrite, Step, advance, mark_at
 
 HORIZON = YEAR
-_HASH_COMMENT = re.compile(rb"\s*(?:#|$)")
-_SLASH_COMMENT = re.compile(rb"\s*(?://|/\*|\*(?:/|\s|$)|$)")
+
+Steps = Sequence[tuple[Landing, Sequence[Step]]]
 
 
 class Origin(NamedTuple):
@@ -29,83 +24,96 @@ class Origin(NamedTuple):
     path: str
 
 
-class Owner(NamedTuple):
-    origin: Origin
-    line: int
+class Blame(NamedTuple):
+    # The fix rewrote a line of the change, only added lines next to one, or wrote where the change had deleted.
+    kind: Literal["rewritten", "bordered", "restored"]
+    line: int  # as numbered when it was written
+    fix: str
 
 
-@dataclass(frozen=True)
-class Replay:
-    lines_added: dict[Origin, int]
-    # The lines that a fix rewrote, by the numbers that they had when they were written.
-    rewritten: dict[Origin, set[int]]
+class _Owner(NamedTuple):
+    origin: Origin | None = None
+    line: int = 0
+    cut_above: Origin | None = None
 
-    def later_fixed(self, origin: Origin, code: Sequence[CodeLine]) -> bool:
-        """A patch cannot tell a docstring or the inside of a block comment from code, but a reader can."""
-        numbers = self.rewritten.get(origin)
-        return numbers is not None and any(
-            not numbers.isdisjoint(range(line.number, line.number + line.text.count("\n") + 1))
-            for line in code
+
+def _blamed(
+    rewrite: Rewrite, before: Sequence[_Owner | None], after: Sequence[_Owner | None]
+) -> Iterable[tuple[Origin | None, Blame]]:
+    lost = [owner for index in rewrite.lost if (owner := mark_at(before, index))]
+    above, below = mark_at(after, rewrite.start - 1), mark_at(after, rewrite.end)
+    yield from ((owner.origin, Blame("rewritten", owner.line, rewrite.by)) for owner in lost)
+    if not rewrite.lost:
+        for owner in filter(None, (above, below)):
+            yield owner.origin, Blame("bordered", owner.line, rewrite.by)
+    if rewrite.written:
+        yield from (
+            (owner.cut_above, Blame("restored", 0, rewrite.by)) for owner in filter(None, (*lost, below))
         )
 
 
-def _fixed_by(unit: Unit, admits: Callable[[str], bool]) -> list[tuple[str, str]]:
-    edited = [(old, new) for old, new, edited in unit.files if unit.is_fix and edited and admits(new or old)]
-    return edited if len(edited) <= SWEEPING else []
+def blame_changes(
+    history: Steps, fixes: Collection[str], ignored: Collection[str]
+) -> dict[Origin, set[Blame]]:
+    """SZZ in one pass: track who owns each line, and blame the owner when a fix comes to it."""
+    owners: dict[str, list[_Owner | None]] = {}
+    found: dict[Origin, set[Blame]] = defaultdict(set)
+    for landing, steps in history:
+        for step, before, after in advance(owners, steps):
+            own = Origin(landing.commit, landing.time, step.new)
+            for rewrite in step.rewrites:
+                if rewrite.by in fixes:
+                    for origin, blame in _blamed(rewrite, before, after):
+                        if origin and origin != own and landing.time <= origin.time + HORIZON:
+                            found[origin].add(blame)
+                if not rewrite.by or rewrite.by in ignored:
+                    for lost, heir in zip(rewrite.lost, rewrite.heirs, strict=True):
+                        if heir != NO_HEIR:
+                            after[heir] = mark_at(before, lost)
+                elif rewrite.written:
+                    for index in rewrite.written:
+                        after[index] = _Owner(own, index + 1)
+                elif step.new:
+                    after += [None] * (rewrite.end + 1 - len(after))
+                    after[rewrite.end] = (after[rewrite.end] or _Owner())._replace(cut_above=own)
+    return found
 
 
-def fixed_paths(landing: Landing, admits: Callable[[str], bool]) -> set[str]:
-    return {new or old for unit in landing.units for old, new in _fixed_by(unit, admits)}
+def files_later_fixed(later: Steps, fixes: Collection[str]) -> dict[str, set[str]]:
+    """The fixes to each file, by the name that it had before the first of the later landings."""
+    original: dict[str, str] = {}
+    found: dict[str, set[str]] = defaultdict(set)
+    for _, steps in later:
+        names = [original.get(step.old, step.old) for step in steps]
+        for step, name in zip(steps, names, strict=True):
+            found[name].update(rewrite.by for rewrite in step.rewrites if rewrite.by in fixes)
+            original[step.new] = name
+        original.pop("", None)
+    return found
 
 
-def files_later_fixed(later: Sequence[Landing], now: int, admits: Callable[[str], bool]) -> set[str]:
-    """By the names that the files had before the first of the `later` landings."""
-    original: dict[str, str | None] = {}
-    fixed = set()
-    for unit in (unit for landing in later if landing.time <= now + HORIZON for unit in landing.units):
-        fixed |= {original.get(old, old) for old, _ in _fixed_by(unit, admits)}
-        original |= {new: original.get(old, old) for old, new, _ in unit.files if old != new}
-    return {path for path in fixed if path}
-
-
-def _content(path: str) -> Callable[[bytes], bytes]:
-    """A line without its spaces, or nothing if it is blank or a comment."""
-    comment = _HASH_COMMENT if language_of(path) in ("python", "ruby") else _SLASH_COMMENT
-    return lambda line: b"" if comment.match(line) else b"".join(line.split())
-
-
-def replay(
-    history: Iterable[tuple[Landing, list[FilePatch] | None]], admits: Callable[[str], bool]
-) -> Replay:
-    """SZZ in one pass: track who owns each line, and blame the owner when a fix rewrites it."""
-    owners: dict[str, list[Owner | None]] = {}
-    result = Replay({}, {})
-    for landing, patches in history:
-        if patches is None:
-            for old, new, _ in (file for unit in landing.units for file in unit.files):
-                owners[old], owners[new] = [], []
-            continue
-        fixed = fixed_paths(landing, admits)
-        removed: dict[bytes, deque[tuple[str, Owner | None]]] = defaultdict(deque)
-        added: list[tuple[bytes, list[Owner | None], int, Origin]] = []
-        for patch, lines in [(patch, owners.pop(patch.old, [])) for patch in patches]:
-            path = patch.new or patch.old
-            origin, content = Origin(landing.commit, landing.time, path), _content(path)
-            for position, gone, come in patch.hunks:
-                lines += [None] * (position + len(gone) - len(lines))
-                for line, owner in zip(gone, lines[position : position + len(gone)], strict=True):
-                    removed[content(line)].append((path, owner))
-                lines[position : position + len(gone)] = [None] * len(come)
-                added += [(content(line), lines, position + i, origin) for i, line in enumerate(come)]
-            if patch.new:
-                owners[patch.new] = lines
-                result.lines_added[origin] = sum(len(hunk.added) for hunk in patch.hunks)
-
-        removed.pop(b"", None)
-        for text, lines, index, origin in added:
-            if text:  # a line that only moved keeps its owner
-                lines[index] = removed[text].popleft()[1] if removed[text] else Owner(origin, index + 1)
-        for path, owner in (line for rewritten in removed.values() for line in rewritten):
-            if owner and path in fixed and landing.time <= owner.origin.time + HORIZON:
-                result.rewritten.setdefault(owner.origin, set()).add(owner.line)
-    return result
+def functions_later_fixed(
+    later: Steps, fixes: Collection[str], owners: Mapping[str, Sequence[int | None]]
+) -> dict[int, set[str]]:
+    """The fixes to each function, given the number of the function that each line of some files is in."""
+    files = {path: list(lines) for path, lines in owners.items()}
+    found: dict[int, set[str]] = defaultdict(set)
+    for _, steps in later:
+        for step, before, after in advance(files, steps):
+            for start, _, added in step.splices:
+                # Whatever is put between two lines of a function is in that function.
+                position = start + added
+                if (around := mark_at(after, start - 1)) is not None and around == mark_at(after, position):
+                    after[start:position] = [around if own is None else own for own in after[start:position]]
+            for rewrite in step.rewrites:
+                for lost, heir in zip(rewrite.lost, rewrite.heirs, strict=True):
+                    if heir != NO_HEIR:
+                        after[heir] = mark_at(before, lost)
+                if rewrite.by in fixes:
+                    edited = {mark_at(before, index) for index in rewrite.lost} | {
+                        after[i] for i in rewrite.written
+                    }
+                    for function in edited:
+                        if function is not None:
+                            found[function].add(rewrite.by)
+    return found

@@ -9,7 +9,8 @@ from sdp_hook import git
 from sdp_hook.errors import SdpError
 from sdp_hook.model.choice import shipped_model
 from sdp_hook.support.terminal import note
-from sdp_training.mining.rows import Sampling, mine_rows
+from sdp_training.mining.rows import COLUMNS, TABLES, mine_rows
+from sdp_training.mining.site import Sampling
 from sdp_training.mining.store import open_target
 from sdp_training.mining.targets import targets_in
 
@@ -45,5 +46,9 @@ def mine_own_repository(
         else ""
     )
     return OwnRepository(
-        {name: rows.assign(repository=target.name) for name, rows in tables.items()}, warning
+        {
+            subject: pd.DataFrame(tables[name], columns=COLUMNS[name]).assign(repository=target.name)
+            for subject, name in TABLES.items()
+        },
+        warning,
     )

@@ -1,9 +1,7 @@
 import random
 
 from sdp_hook import git
-from sdp_hook.history.log import read_landings
-from sdp_hook.history.patches import landing_patches
-from sdp_hook.support.cache import Cache
+from sdp_hook.git.patches import commit_patches
 
 LINES = [
     "a\n",
@@ -34,9 +32,9 @@ def test_replaying_odd_patches_rebuilds_every_file(repo):
         expected[repo.commit("Change", files)] = dict(files)
 
     repository = git.find_repository(repo.path)
-    landings = read_landings(repository, repo.git("rev-parse", "HEAD"), 0, Cache(), None)
+    parents = dict(zip(expected, [None, *expected], strict=False))
     rebuilt = {}
-    for landing, patches in landing_patches(repository, landings):
+    for commit, patches in commit_patches(repository, parents, NAMES, exact=True).items():
         for patch, lines in [(patch, rebuilt.pop(patch.old, [])) for patch in patches]:
             for position, removed, added in patch.hunks:
                 assert lines[position : position + len(removed)] == removed
@@ -44,6 +42,4 @@ def test_replaying_odd_patches_rebuilds_every_file(repo):
             if patch.new:
                 rebuilt[patch.new] = lines
         found = {name: b"".join(lines).decode() for name, lines in rebuilt.items()}
-        assert found == {
-            name: text.removesuffix("\n") + "\n" for name, text in expected[landing.commit].items()
-        }
+        assert found == {name: text.removesuffix("\n") + "\n" for name, text in expected[commit].items()}

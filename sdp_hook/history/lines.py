@@ -1,0 +1,90 @@
+"""Which commits each line of a file has been through, and so each of its functions."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from sdp_hook.history.log import WINDOW
+from sdp_hook.history.replay import Work
+from sdp_hook.history.steps import NO_HEIR, Rewrite, Step, advance, mark_at
+
+
+class Line(NamedTuple):
+    writer: str = ""
+    # The commits that wrote it, or the lines that it replaced.
+    commits: frozenset[str] = frozenset()
+    # Those that deleted code just above it.
+    cuts: frozenset[str] = frozenset()
+
+
+UNKNOWN = Line()
+
+
+class FilePast(NamedTuple):
+    lines: Sequence[Line | None]
+    work: Sequence[Work]  # all that edited its code, newest first
+    known: Mapping[str, Work]
+    now: int
+
+    def recent(self, commits: Iterable[str]) -> list[Work]:
+        """Newest first, without those that are sweeping or older than the window."""
+        found = (self.known[commit] for commit in set(commits) if commit in self.known)
+        in_window = (work for work in found if work.time >= self.now - WINDOW)
+        return sorted(in_window, key=lambda work: (-work.time, work.commit))
+
+    def line(self, number: int) -> Line:
+        return mark_at(self.lines, number - 1) or UNKNOWN
+
+    def through(self, numbers: Sequence[int], start: int) -> list[Work]:
+        """The work on some lines of a function. What was cut above its first line was no part of it."""
+        commits: set[str] = set()
+        for number in numbers:
+            if line := mark_at(self.lines, number - 1):
+                commits |= line.commits if number == start else line.commits | line.cuts
+        return self.recent(commits)
+
+
+def _write(rewrite: Rewrite, before: Sequence[Line | None], after: list[Line | None], counts: bool) -> None:
+    own = frozenset([rewrite.by] if counts else ())
+    # A formatter hands each line on as it was, and the pieces of a wrapped one follow their first.
+    fresh = Line(rewrite.by, own) if counts else None
+    for index in rewrite.written:
+        after[index] = (
+            Line(rewrite.by, own | old.commits, old.cuts)
+            if (old := after[index]) and counts
+            else old or fresh
+        )
+    for lost, heir in zip(rewrite.lost, rewrite.heirs, strict=True):
+        if heir != NO_HEIR and (old := mark_at(before, lost)):
+            new = after[heir] or old
+            after[heir] = Line(new.writer, new.commits | old.commits, new.cuts | old.cuts)
+    if not counts and len(sources := {mark_at(before, lost) for lost in rewrite.lost}) == 1:
+        for index in rewrite.written:
+            after[index] = next(iter(sources))
+    if counts and not rewrite.written:
+        after += [None] * (rewrite.end + 1 - len(after))
+        below = after[rewrite.end] or UNKNOWN
+        after[rewrite.end] = below._replace(cuts=below.cuts | own)
+
+
+class LineHistory:
+    """Takes landings' steps in order, and can then tell of any file."""
+
+    def __init__(self, known: Mapping[str, Work], ignored: Collection[str]) -> None:
+        self._known, self._ignored = known, ignored
+        self._lines: dict[str, list[Line | None]] = {}
+        self._commits: dict[str, tuple[str, ...]] = {}
+
+    def take(self, steps: Sequence[Step]) -> None:
+        earlier = {step.old: self._commits.pop(step.old, ()) for step in steps}
+        for step, before, after in advance(self._lines, steps):
+            if step.new:
+                editors = {
+                    rewrite.by for rewrite in step.rewrites if rewrite.by and rewrite.by not in self._ignored
+                }
+                for rewrite in step.rewrites:
+                    _write(rewrite, before, after, rewrite.by in editors)
+                self._commits[step.new] = (*earlier[step.old], *editors)
+
+    def of(self, path: str | None, now: int) -> FilePast:
+        past = FilePast(self._lines.get(path or "", ()), (), self._known, now)
+        return past._replace(work=past.recent(self._commits.get(path or "", ())))
