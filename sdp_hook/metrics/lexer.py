@@ -9,11 +9,20 @@ _SIGNS = r"::|:=|\*\*|<<=|>>=|\|\||&&|[=!]==?|[-=]>|\+\+|--|[-+<>^&|]=|\.\.\.|\\
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][\w{}]*+)'"
 _INTERPOLATED = r'(?<=\w)"(?:\$\$|\$\{(?:[^{}\n]++|\{[^{}\n]*+\})*+\}|[^"\\\n]|\\.)*+"?'
+_COMMENT = r"/\*.*?(?:\*/|\Z)"
+_FRACTION = r"\d*\.\d+(?:[eE][-+]?\d+)?|\d+\."
+# Java's type arguments are one token if one of them is a wildcard.
+_TYPE = r"[\w\s.,@\[\]]"
+_NESTED = rf"<(?:{_TYPE}|\?|<(?:{_TYPE}|\?)*+>)*+>"
+_WILDCARDS = rf"<(?:{_TYPE}|{_NESTED})*+\?(?=\s*(?:[,>]|extends|super))(?:{_TYPE}|\?|{_NESTED})*+>"
 # Each pattern ends a comment or a string that is left open, so that no text is searched twice.
 _LITERALS = {
-    "c": rf"""/\*.*?(?:\*/|\Z)|//(?:[^\n\\]++|\\\n?)*+|{_STRING}|'(?:[^'\\\n]|\\.){{0,12}}'
+    "c": rf"""{_COMMENT}|//(?:[^\n\\]++|\\\n?)*+|{_STRING}|'(?:[^'\\\n]|\\.){{0,12}}'
         |(?:u8|[uUL])?R"(?:\(.*?(?:\)"|\Z)|[^\s()\\"]{{1,16}}\()
-        |\d*\.\d+(?:[eE][-+]?\d+)?|\d+\.|\d\w*+(?:'\w+)+""",
+        |{_FRACTION}|\d\w*+(?:'\w+)+""",
+    "java": rf"""{_COMMENT}|//[^\n]*|\"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")?|{_STRING}|{_CHARACTER}
+        |{_FRACTION}|{_WILDCARDS}""",
+    "go": rf"{_COMMENT}|//[^\n]*|{_STRING}|{_CHARACTER}|`[^`]*+`?",
     "rust": r"""/\*|//[^\n]*|"(?:[^"\\]++|\\.)*+"?|[bc]?r\#*"|r\#\w+|""" + _CHARACTER + r"|'\w+",
     "scala": rf'''/\*|//[^\n]*|""".*?(?:"""(?!")|\Z)|{_INTERPOLATED}|{_STRING}|{_CHARACTER}''',
 }

@@ -1,6 +1,6 @@
-"""Java, Go and Swift: lizard's tokens and function finder, with its known misreadings set right."""
+"""Swift, and Python that the interpreter refuses: lizard's finder, with its misreadings set right."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -8,31 +8,11 @@ import lizard_languages
 from lizard_core.file_analyzer import condition_counter, line_counter, preprocessing
 from lizard_core.file_info_builder import FileInfoBuilder
 
-from sdp_hook.metrics.owners import qualify
 from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span
+from sdp_hook.metrics.swift_names import qualify
 
 # lizard chooses by extension and reads any that it does not know as C, so we name the extension ourselves.
-LIZARD_EXTENSIONS = {"python": "py", "java": "java", "go": "go", "swift": "swift"}
-
-
-def _java_records(tokens: Sequence[str]) -> Iterator[str]:
-    """Present `record Name(...)` as a class, and give its compact constructor an empty parameter list."""
-    if "record" not in tokens:
-        yield from tokens
-        return
-    places = [index for index, token in enumerate(tokens) if not token.isspace()]
-    rewritten = [[token] for token in tokens]
-    records = set()
-    for first, second, third in zip(places, places[1:], places[2:], strict=False):
-        before, name, after = tokens[first], tokens[second], tokens[third]
-        if before == "record" and name.isidentifier() and after[0] in "(<":
-            records.add(name)
-            rewritten[first] = ["class"]
-        elif (
-            name in records and after == "{" and before not in ("extends", "implements", "permits", ",", ".")
-        ):
-            rewritten[second] += "()"
-    yield from chain.from_iterable(rewritten)
+LIZARD_EXTENSIONS = {"python": "py", "swift": "swift"}
 
 
 def _swift_misreadings(tokens: Sequence[str]) -> Iterator[str]:
@@ -54,12 +34,6 @@ def _swift_misreadings(tokens: Sequence[str]) -> Iterator[str]:
         elif word == "," and after == "{":  # lizard passes over the token after a comma
             rewritten[index] = [",", "_"]
     return chain.from_iterable(rewritten)
-
-
-CORRECTIONS: dict[str, Callable[[Sequence[str]], Iterator[str]]] = {
-    "java": _java_records,
-    "swift": _swift_misreadings,
-}
 
 
 def _record(tokens: Iterable[str], line: int, reader: Any, reading: Reading) -> list[str]:
@@ -89,12 +63,6 @@ def _record(tokens: Iterable[str], line: int, reader: Any, reading: Reading) -> 
     return code
 
 
-def _short_name(name: str) -> str:
-    if not name or name.startswith("anonymous__"):
-        return ANONYMOUS
-    return name.rpartition("::")[2].rpartition(".")[2] or name
-
-
 def read(text: str, language: str) -> Reading:
     context = FileInfoBuilder(f"source.{LIZARD_EXTENSIONS[language]}")
     reader = lizard_languages.get_reader_for(context.fileinfo.filename)(context)
@@ -105,18 +73,17 @@ def read(text: str, language: str) -> Reading:
     # Without an end for it to find, lizard searches the whole file again for each comment left open.
     closed = text if language == "python" else f"{text}\n/**/"
     code = _record(reader.generate_tokens(closed), 1, reader, reading)
-    tokens = CORRECTIONS[language](code) if language in CORRECTIONS else iter(code)
+    tokens = _swift_misreadings(code) if language == "swift" else iter(code)
     for step in (preprocessing, line_counter, condition_counter):
         tokens = step(tokens, reader)
     for _ in reader(tokens, reader):
         pass
 
-    found = context.fileinfo.function_list
-    reading.spans = [
-        Span(_short_name(f.name), f.start_line, f.end_line, f.cyclomatic_complexity, f.parameter_count, "")
-        for f in found
-    ]
-    if language != "python":
-        qualify(reading, language)
+    for found in context.fileinfo.function_list:
+        name = found.name.rpartition(".")[2] or found.name or ANONYMOUS
+        counts = found.cyclomatic_complexity, found.parameter_count
+        reading.spans.append(Span(name, found.start_line, found.end_line, *counts, name))
+    if language == "swift":
+        qualify(reading)
     reading.outside_decisions = context.global_pseudo_function.cyclomatic_complexity - 1
     return reading

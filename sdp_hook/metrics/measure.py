@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from importlib import import_module
 from itertools import chain
 
 from sdp_hook.errors import Unreadable
@@ -17,27 +18,24 @@ from sdp_hook.sources.languages import extension_of, language_of
 SILENCER = "sdp-scan: ignore"
 PREPROCESSED = frozenset({"c", "cpp", "csharp", "swift"})
 OUTSIDE = -1
+READERS = {
+    "python": "python_reader",
+    "c": "c_reader",
+    "cpp": "c_reader",
+    "java": "java_reader",
+    "go": "go_reader",
+    "rust": "rust_reader",
+    "vue": "components",
+    "svelte": "components",
+}
 
 
 def _read(text: str, language: str, extension: str) -> Reading:
     # Imported late: each reader costs more to import than a typical file costs to read.
-    if language == "python":
-        from sdp_hook.metrics import python_reader
-
-        return python_reader.read(text)
-    if language in ("c", "cpp"):
-        from sdp_hook.metrics import c_reader
-
-        return c_reader.read(text)
-    if language == "rust":
-        from sdp_hook.metrics import rust_reader
-
-        return rust_reader.read(text)
-    if language in ("vue", "svelte"):
-        from sdp_hook.metrics import components
-
-        return components.read(text)
-    if language in ("java", "go", "swift"):
+    if language in READERS:
+        reading: Reading = import_module(f"sdp_hook.metrics.{READERS[language]}").read(text)
+        return reading
+    if language == "swift":
         from sdp_hook.metrics import lizard_reader
 
         return lizard_reader.read(text, language)

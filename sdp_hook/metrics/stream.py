@@ -81,6 +81,9 @@ class Stream:
                 depth -= 1
             elif not depth or token == ";":
                 yield position
+            elif token == "{" and self.tokens[self.end_of(position) + 1] not in (">", ","):
+                depth = 0
+                yield position
 
     def parameter_count(self, opener: int) -> int:
         last = self.end_of(opener) - 1
