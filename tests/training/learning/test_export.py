@@ -154,3 +154,10 @@ def test_a_stack_fed_probabilities_is_refused():
 def test_a_member_that_is_more_than_trees_is_refused():
     with pytest.raises(SdpError, match="no sum of threshold splits"):
         export_forest(fitted({"gradient_boosting": {"n_estimators": 3, "init": LogisticRegression()}}))
+
+
+@pytest.mark.parametrize("rows", [np.ones((40, 1)), np.arange(40)[:, None] // 2], ids=["alike", "in pairs"])
+@pytest.mark.parametrize("member", ["adaboost", "catboost"])
+def test_rows_that_teach_nothing_give_even_odds(member, rows):
+    stack = TunedStack({member: {"n_estimators": [3]}}, non_negative=True).fit(rows, np.arange(40) % 2)
+    assert export_forest(stack).log_odds(rows.astype(float)) == pytest.approx(0, abs=0.01)

@@ -92,8 +92,19 @@ def build(name: str, params: Params, seed: int) -> Any:
 def fit(
     name: str, params: Params, seed: int, rows: Seen, labels: Labels, weights: Floats | None = None
 ) -> Any:
+    """AdaBoost and CatBoost refuse rows that teach them nothing, as a small fold of any table may."""
+    given = np.ones(len(labels)) if weights is None else weights
+    if name == "catboost" and (rows == rows[0]).all():
+        # A row of no weight gives it something to split on.
+        rows, labels, weights = np.vstack([rows, rows[0] + 1]), np.append(labels, 0), np.append(given, 0)
     with single_threaded():
-        return build(name, params, seed).fit(rows, labels, sample_weight=weights)
+        try:
+            return build(name, params, seed).fit(rows, labels, sample_weight=weights)
+        except ValueError as error:
+            if "worse than random" not in str(error):
+                raise
+            # The classes weigh the same and no split helps. Once the tie is broken, a tree beats chance.
+            return build(name, params, seed).fit(rows, labels, sample_weight=given * (1 + 1e-6 * labels))
 
 
 def raw_output(name: str, model: Any, rows: Seen) -> Floats:
