@@ -44,6 +44,7 @@ def test_fit_beats_the_shipped_model_where_that_is_wrong_and_scan_uses_it(contra
     status, out, err = train(tmp_path, "fit", contrary.path)
     assert status == 0, err
     assert "Your model beats the shipped model" in out.split("change-no-history model")[1]
+    assert "To use it: sdp-scan --model sdp-model" in out
     own = report(contrary.path, "--model", tmp_path / "sdp-model")["files"]
     assert own[0]["path"].startswith("small")
     assert report(contrary.path, "--no-history")["files"][0]["path"].startswith("large")

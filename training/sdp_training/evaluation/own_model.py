@@ -12,7 +12,7 @@ from sdp_hook.features.registry import SUPPLIED
 from sdp_hook.model.card import Model
 from sdp_hook.model.choice import shipped_model
 from sdp_training.data.tables import Table
-from sdp_training.evaluation.comparison import auc_lines, verdict
+from sdp_training.evaluation.comparison import auc_lines, beats, verdict
 from sdp_training.evaluation.measures import LINES, auc, baselines
 from sdp_training.learning import splits
 from sdp_training.learning.balancing import smote
@@ -45,6 +45,7 @@ class TooFewFixes(SdpError):
 class Trained(NamedTuple):
     model: Model
     report: Sequence[str]
+    is_better: bool  # clearly, than the shipped model or, where that cannot be run, than chance
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,9 @@ class Learner:
         )
         about = {"data": f"{len(rows)} rows", "selection": self.search, "smote": self.oversample}
         model = fitted_model(subject, features, stack, rows, about | describe_stack(stack))
+        # The lowest risk is always low, or a model that tells few rows apart would call them all high.
+        floor = round(float(risks_of(model, rows).min()) + 0.0001, 4)
+        model = replace(model, thresholds={level: max(t, floor) for level, t in model.thresholds.items()})
         is_usable = subject == "table" and {*features} <= {*SUPPLIED["file"]}  # selection dropped the rest
         return replace(model, subject="file") if is_usable else model
 
@@ -109,7 +113,8 @@ def train_on_history(name: str, table: pd.DataFrame, learner: Learner) -> Traine
         *(verdict(subject, test, scores, OWN, rival) for rival in (LINES[subject], SHIPPED)),
     ]
     rates = fix_rates(test.fixed, list(map(trial.level, scores[OWN])))
-    return Trained(_tested(learner.learn(subject, features, rows), rates, report), report)
+    model = _tested(learner.learn(subject, features, rows), rates, report)
+    return Trained(model, report, beats(subject, test, scores[OWN], scores[SHIPPED]))
 
 
 def _tested(model: Model, rates: dict[str, float], report: Sequence[str]) -> Model:
@@ -133,16 +138,24 @@ def _rivals(subject: str, rows: pd.DataFrame, features: Sequence[str]) -> Iterat
         yield SHIPPED, rows.risk.to_numpy()
 
 
-def train_on_table(table: Table, learner: Learner) -> Trained:
+def _columns_and_features(table: Table) -> tuple[list[str], list[str]]:
     known = {*SUPPLIED["file"], *SUPPLIED["change"], *REPORT_COLUMNS}
     columns = [name.lower() if name.lower() in known else name for name in table.features]
     is_report = {*REPORT_COLUMNS, "nloc"} <= {*columns}
-    features = [name for name in columns if not (is_report and name in REPORT_COLUMNS)]
+    return columns, [name for name in columns if not (is_report and name in REPORT_COLUMNS)]
+
+
+def subject_of(table: Table) -> str:
+    _, features = _columns_and_features(table)
+    return next((name for name in ("file", "change") if {*features} <= {*SUPPLIED[name]}), "table")
+
+
+def train_on_table(table: Table, learner: Learner) -> Trained:
+    subject, (columns, features) = subject_of(table), _columns_and_features(table)
     if reserved := {"fixed", "repository", "language", "event"}.intersection(features):
         raise SdpError(
             f"a feature cannot be named {min(reserved)}: rename that column, or pass it to --ignore"
         )
-    subject = next((name for name in ("file", "change") if {*features} <= {*SUPPLIED[name]}), "table")
     rows = pd.DataFrame(table.rows, columns=columns).assign(fixed=table.labels, repository=table.name)
     _require_fixes(rows, MIN_FIXED_TO_LEARN, "in the table")
 
@@ -167,5 +180,5 @@ def train_on_table(table: Table, learner: Learner) -> Trained:
         report.append(
             "  It cannot be compared with the shipped model, which reads columns that this table lacks."
         )
-    model = learner.learn(subject, features, rows)
-    return Trained(_tested(model, fix_rates(rows.fixed, levels.tolist()), report), report)
+    model = _tested(learner.learn(subject, features, rows), fix_rates(rows.fixed, levels.tolist()), report)
+    return Trained(model, report, beats("table", rows, risks, rivals.get(SHIPPED, np.zeros(len(rows)))))
