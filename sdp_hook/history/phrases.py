@@ -106,7 +106,7 @@ SYMPTOMS = phrases(
 COMPLAINTS = phrases(
     """doesn't does_not should_not shouldn't cannot can't can_not can_fail may_fail failed failing lost
     not_getting not_being is_not are_not isn't didn't did_not workaround_for work_around
-    should won't unable_to missing mismatch* inconsisten* problem problems to_work works twice too_little
+    won't unable_to mismatch* inconsisten* problem problems to_work works twice too_little
     too_early too_late too_many double_- respect preserve throws gets_stuck"""
 )
 # A fault where it is what a commit avoids or resolves.
