@@ -12,13 +12,13 @@ NOT_NAMES = frozenset("if for while switch catch try synchronized".split())
 NOT_RETURN_TYPES = frozenset("new record case".split())
 
 
-def _body_after(stream: Stream, at: int) -> int | None:
-    """The block that ends the declaration, past its lists of bases or exceptions."""
-    for position in stream.outside_angles(at):
-        token = stream.tokens[position]
-        if token in ("{", ";", "=", "->"):
-            return position if token == "{" else None
-    return None
+def _end_of_head(stream: Stream, at: int) -> int:
+    """The block or semicolon that ends a declaration, past its lists of bases or exceptions."""
+    position = at
+    for position in stream.level(at):
+        if stream.tokens[position] in ("{", ";", "->"):
+            break
+    return position
 
 
 def _declares_type(tokens: list[str], at: int) -> bool:
@@ -55,14 +55,14 @@ def _definitions(stream: Stream) -> Iterator[Definition]:
             while tokens[after] == "[":  # `int f()[]`
                 after = stream.end_of(after) + 1
             if tokens[after] in ("{", "throws") and _is_method(tokens, first, type_name):
-                body = _body_after(stream, after)
+                body = _end_of_head(stream, after)
             elif tokens[after] == "{" and tokens[first - 1] in ("{", ",") and tokens[first].isupper():
                 # an enum's constant
                 scopes.append((stream.end_of(after), "", qualified(scope, tokens[first])))
         elif _declares_type(tokens, at):
-            first, body = at + 1, _body_after(stream, at + 2)
-        if body is not None:
-            name, done = tokens[first], body
+            first, body = at + 1, _end_of_head(stream, at + 2)
+        if body is not None and tokens[done := body] == "{":
+            name = tokens[first]
             scopes.append((stream.end_of(body), name if token in TYPES else "", qualified(scope, name)))
             if token not in TYPES:
                 parameters = stream.parameter_count(at) if token == "(" else 0

@@ -1,6 +1,5 @@
 """Measures one file: picks its reader, then counts the same way for all of them."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from importlib import import_module
@@ -15,8 +14,8 @@ from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measure
 from sdp_hook.report import Metrics
 from sdp_hook.sources.languages import extension_of, language_of
 
-SILENCER = "sdp-scan: ignore"
 PREPROCESSED = frozenset({"c", "cpp", "csharp", "swift"})
+WITHOUT_SHEBANGS = frozenset({"c", "cpp", "go", "java", "rust", "scala", "swift"})  # their readers know none
 OUTSIDE = -1
 READERS = {
     "python": "python_reader",
@@ -79,6 +78,8 @@ def measure(path: str, text: str, language: str | None = None) -> Measurement:
     language = language or language_of(path)
     if language is None:
         raise Unreadable("not a language that sdp-scan reads")
+    if text.startswith("#!") and text[2:3] != "[" and language in WITHOUT_SHEBANGS:
+        text = f"//{text[2:]}"
     reading = _reading(text, language, extension_of(path))
     reserved = reserved_words(language)
     lines = text.removesuffix("\n").split("\n") if text else []
@@ -122,11 +123,5 @@ def measure(path: str, text: str, language: str | None = None) -> Measurement:
         ),
         language=language,
         own_tests=reading.own_tests,
-        silenced=SILENCER in text
-        and any(_silences(lines[n - 1]) for n in reading.comment_lines if n <= len(lines)),
+        silenced=reading.silenced,
     )
-
-
-def _silences(line: str) -> bool:
-    """The comment must open with the marker, so that prose about it silences nothing."""
-    return re.search(rf"(?:#|//|/\*|^\s*\*)[\s*]*{SILENCER}(?![\w-])", line) is not None

@@ -93,10 +93,12 @@ def _record(text: str, reading: Reading) -> None:
             starts_statement = brackets == 0
             continue
         if token[0] == "#":
-            reading.comment_lines.add(line)
+            reading.add_comment(line, token)
         elif token[-1] in "\"'\n":
             if starts_statement and tokens[index + 1][0] in "\n#":
-                reading.add_comment(line, token)  # a docstring
+                reading.comment_lines.update(
+                    range(line, line + token.rstrip().count("\n") + 1)
+                )  # a docstring
             elif token != "\\\n":
                 reading.add_token(line, token)
             line += token.count("\n")

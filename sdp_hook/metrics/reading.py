@@ -1,9 +1,12 @@
 """What every reader hands back. All counting is done from this, so each metric has one definition."""
 
+import re
 from collections import defaultdict
 from typing import NamedTuple
 
 ANONYMOUS = "(anonymous)"
+SILENCER = "sdp-scan: ignore"
+LONGEST_QUALIFIER = 200  # or names would grow with the square of their nesting
 
 
 class Span(NamedTuple):
@@ -28,6 +31,7 @@ class Reading:
         # Lines that are not even blank: a component's markup, or tests beside the code.
         self.uncounted_lines: set[int] = set()
         self.own_tests = 0
+        self.silenced = False
 
     def add_token(self, line: int, token: str) -> None:
         self.tokens[line].append(token)
@@ -36,10 +40,19 @@ class Reading:
 
     def add_comment(self, line: int, comment: str) -> None:
         self.comment_lines.update(range(line, line + comment.rstrip().count("\n") + 1))
+        if SILENCER in comment:
+            # The marker must follow the comment's sign, and not be quoted, so that prose silences nothing.
+            marker = rf"""(?m)(?:(?<![`"'])(?:#|//|/\*)|^[ \t]*\*)[ \t*]*{SILENCER}(?![\w-])"""
+            self.silenced |= re.search(marker, comment) is not None
 
     def take_functions(self, other: "Reading") -> None:
         self.spans, self.outside_decisions = other.spans, other.outside_decisions
 
 
 def qualified(scope: str, name: str, separator: str = ".") -> str:
-    return f"{scope}{separator}{name}" if scope and name else scope or name
+    """Callbacks within callbacks share one name: more would tell a reader nothing."""
+    if not name or (name == ANONYMOUS and scope.endswith(ANONYMOUS)):
+        return scope
+    if len(scope) > LONGEST_QUALIFIER:
+        scope = scope[-LONGEST_QUALIFIER:].partition(separator)[2]
+    return f"{scope}{separator}{name}" if scope else name

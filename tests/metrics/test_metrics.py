@@ -56,6 +56,11 @@ def test_known_misreadings(name):
         assert expected.items() <= (function._asdict() | function.metrics._asdict()).items()
 
 
+@pytest.mark.parametrize("path", [path for path in SAMPLES if not path.endswith((".vue", ".svelte"))])
+def test_a_shebang_costs_no_function(path):
+    assert [name for name, *_ in functions(path, "#!/usr/bin/env -S run --it's\n" + SAMPLES[path])] == ["f"]
+
+
 def test_samples_cover_every_language():
     assert set(map(language_of, SAMPLES)) == set(EXTENSIONS)
 
@@ -214,6 +219,10 @@ def test_damaged_source_is_still_measured_consistently(path):
         ("a.py", "# sdp-scan: ignore\n", True),
         ("a.c", "int a; /* sdp-scan: ignore (a table) */\n", True),
         ("a.py", 'a = "# sdp-scan: ignore"\n', False),
+        ("a.py", 'a = "add # sdp-scan: ignore to silence"  # noqa\n', False),
+        ("a.py", '"""Add\n# sdp-scan: ignore\n"""\n', False),
+        ("a.js", "/**\n * sdp-scan: ignore\n */\n", True),
+        ("a.js", "// Write `// sdp-scan: ignore` here.\n", False),
         ("a.py", "# Write sdp-scan: ignore to silence a file.\n", False),
     ],
 )
