@@ -12,7 +12,7 @@ from pathlib import Path
 
 from sklearn.model_selection import GridSearchCV
 
-from sdp_hook.model.forest import transform
+from sdp_hook.model.arrays import transform
 from sdp_training.data import datasets
 from sdp_training.learning import members, splits, tuning
 from sdp_training.learning.stack import column_means

@@ -4,12 +4,8 @@ import hashlib
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-from numpy.typing import NDArray
+from typing import Any, NamedTuple
 
 from sdp_hook import FEATURE_VERSION
 from sdp_hook.errors import SdpError
@@ -21,10 +17,11 @@ from sdp_hook.support.storage import write_atomically
 FORMAT_VERSION = 1
 CARD = "card.json"
 MAX_FILE_BYTES = 64_000_000
+# Rows times trees. Plain Python walks this many in less time than numpy takes to import.
+MAX_PLAIN_WALKS = 40_000
 
 
-@dataclass(frozen=True)
-class Model:
+class Model(NamedTuple):
     subject: str  # "function", "file", "change" or, with columns that are not our features, "table"
     features: Sequence[str]
     forest: Forest
@@ -48,12 +45,14 @@ class Model:
         supplied = SUPPLIED.get(self.subject, SUPPLIED["file"])
         return [name for name in self.features if name not in supplied]
 
-    def matrix(self, rows: Iterable[Mapping[str, float]]) -> NDArray[np.float64]:
-        table = [[row[name] for name in self.features] for row in rows]
-        return np.array(table, float).reshape(-1, len(self.features))
+    def matrix(self, rows: Iterable[Mapping[str, float]]) -> list[list[float]]:
+        return [[row[name] for name in self.features] for row in rows]
 
     def risks(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
-        log_odds = self.forest.log_odds(self.matrix(rows)).tolist()
+        if len(rows) * self.forest.tree_count <= MAX_PLAIN_WALKS:
+            log_odds = list(map(self.forest.walk, self.matrix(rows)))
+        else:
+            log_odds = self.forest.log_odds(self.matrix(rows)).tolist()
         return [1 / (1 + math.exp(min(-odds, 700))) for odds in log_odds]
 
     def explain(self, rows: Sequence[Mapping[str, float]]) -> tuple[float, list[dict[str, float]]]:
@@ -78,7 +77,7 @@ def save_model(model: Model, folder: Path) -> None:
     forest = model.forest.to_bytes()
     digest = hashlib.sha256(forest).hexdigest()
     card = {"format_version": FORMAT_VERSION, "feature_version": FEATURE_VERSION, "forest_sha256": digest}
-    card |= {name: value for name, value in vars(model).items() if name != "forest"}
+    card |= {name: value for name, value in model._asdict().items() if name != "forest"}
     write_atomically(folder / _forest_name(digest), forest)
     write_atomically(folder / CARD, (json.dumps(card, indent=1, allow_nan=False) + "\n").encode())
     for stale in set(folder.glob(_forest_name("?" * 12))) - {folder / _forest_name(digest)}:

@@ -1,15 +1,21 @@
-"""An additive forest as plain arrays: its log-odds is a bias plus one leaf of every tree."""
+"""An additive forest: its log-odds is a bias plus one leaf of every tree. Loading one needs no numpy."""
 
+import math
 import struct
+import sys
 import zlib
-from dataclasses import dataclass
+from array import array
+from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Self
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, Self
 
 from sdp_hook.errors import SdpError
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from sdp_hook.model.arrays import Floats, ForestArrays
 
 LEAF = -1
 
@@ -20,125 +26,97 @@ MAX_DEPTH = 256
 
 _MAGIC = b"sdp-tree"
 _HEADER = struct.Struct("<8sIIId")  # magic, features, trees, splits, bias
-_ARRAYS = {"means": "<f8", "features": "<i2", "thresholds": "<f4", "left_shares": "<f4", "values": "<f4"}
+_ARRAYS = {"means": "d", "features": "h", "thresholds": "f", "left_shares": "f", "values": "f"}
 _MAX_BYTES = _HEADER.size + 8 * (MAX_FEATURES + MAX_NODES)
 
-_ROWS_AT_ONCE = 20_000
-_CELLS_AT_ONCE = 100_000  # rows times trees; this many stay in the processor's cache
 
-
-def transform(rows: ArrayLike, means: NDArray[np.float64]) -> NDArray[np.float32]:
-    """What every tree sees, in training and in scoring: gaps filled, then a signed log(1+x), as float32."""
-    raw = np.asarray(rows, dtype=np.float64)
-    if raw.shape == (0,):
-        raw = raw.reshape(0, len(means))
-    if raw.ndim != 2 or raw.shape[1] != len(means):
-        raise ValueError(f"expected rows of {len(means)} features, got an array of shape {raw.shape}")
-    filled = np.nan_to_num(np.where(np.isnan(raw), means, raw))
-    return np.ascontiguousarray(np.sign(filled) * np.log1p(np.abs(filled)), dtype=np.float32)
-
-
-@dataclass(frozen=True, eq=False)
 class Forest:
     """Nodes are numbered breadth first across all trees, so no child pointers are stored.
 
     The roots come first, and the children of the k-th split are nodes `tree_count + 2k` and the next one.
-    A row goes left when its transformed value is at most the threshold.
+    A row goes left when its transformed value is at most the threshold. A forest is never changed.
     """
 
-    bias: float
-    means: NDArray[np.float64]  # per feature: what stands in for a missing value
-    features: NDArray[np.int16]  # per node: the feature that it tests, or LEAF
-    thresholds: NDArray[np.float32]  # per split
-    left_shares: NDArray[np.float32]  # per split: the share of its training weight that went left
-    values: NDArray[np.float32]  # per leaf
-
-    def __post_init__(self) -> None:
-        for name, dtype in _ARRAYS.items():
-            array = getattr(self, name)
-            _require(array.ndim == 1 and array.dtype == dtype, f"{name} has the wrong type or shape")
-            _require(np.isfinite(array).all(), f"{name} holds a value that is not finite")
-        _require(np.isfinite(self.bias), "the bias is not finite")
-        _require(0 < self.feature_count <= MAX_FEATURES, f"it needs 1 to {MAX_FEATURES:,} features")
-        _require(len(self.features) <= MAX_NODES, f"it has more than {MAX_NODES:,} nodes")
-        _require(((self.features >= LEAF) & (self.features < self.feature_count)).all(), "unknown feature")
-        _require(((self.left_shares >= 0) & (self.left_shares <= 1)).all(), "a share is outside 0 to 1")
+    def __init__(
+        self,
+        bias: float,
+        means: Iterable[float],  # per feature: what stands in for a missing value
+        features: Iterable[int],  # per node: the feature that it tests, or LEAF
+        thresholds: Iterable[float],  # per split
+        left_shares: Iterable[float],  # per split: the share of its training weight that went left
+        values: Iterable[float],  # per leaf
+    ) -> None:
+        self.bias = float(bias)
+        self.means = array("d", means)
+        self.features = array("h", features)
+        self.thresholds = array("f", thresholds)
+        self.left_shares = array("f", left_shares)
+        self.values = array("f", values)
+        self.feature_count, self.leaf_count = len(self.means), len(self.values)
+        self.tree_count = self.leaf_count - len(self.thresholds)
+        self._check_values()
+        self._splits_before = [0, *accumulate([feature != LEAF for feature in self.features])]
         _require(
-            len(self.splits) == len(self.thresholds) == len(self.left_shares)
-            and len(self.splits) + self.leaf_count == len(self.features),
+            self._splits_before[-1] == len(self.thresholds) == len(self.left_shares)
+            and len(self.thresholds) + self.leaf_count == len(self.features),
             "its arrays differ in length",
         )
-        _require((self._left_children > self.splits).all(), "a node descends from itself")
-        _require(self.depth <= MAX_DEPTH, f"a tree is deeper than {MAX_DEPTH}")
+        self.levels = self._find_levels()
+        self.depth = len(self.levels) - 1
 
-    @property
-    def feature_count(self) -> int:
-        return len(self.means)
+    def _check_values(self) -> None:
+        _require(math.isfinite(self.bias), "the bias is not finite")
+        _require(0 < self.feature_count <= MAX_FEATURES, f"it needs 1 to {MAX_FEATURES:,} features")
+        _require(len(self.features) <= MAX_NODES, f"it has more than {MAX_NODES:,} nodes")
+        _require(all(map(math.isfinite, self.means)), "means holds a value that is not finite")
+        for name in ("thresholds", "left_shares", "values"):  # so few float32 values cannot overflow a sum
+            _require(math.isfinite(sum(getattr(self, name))), f"{name} holds a value that is not finite")
+        _require(all(LEAF <= used < self.feature_count for used in set(self.features)), "unknown feature")
+        shares = self.left_shares or [0]
+        _require(min(shares) >= 0 and max(shares) <= 1, "a share is outside 0 to 1")
 
-    @property
-    def leaf_count(self) -> int:
-        return len(self.values)
-
-    @property
-    def tree_count(self) -> int:
-        return self.leaf_count - len(self.thresholds)
-
-    @property
-    def depth(self) -> int:
-        return len(self.levels) - 1
-
-    @cached_property
-    def splits(self) -> NDArray[np.intp]:
-        """The numbers of the nodes that are not leaves."""
-        return np.flatnonzero(self.features != LEAF)
-
-    @cached_property
-    def levels(self) -> tuple[slice, ...]:
+    def _find_levels(self) -> list[slice]:
         """The nodes at each depth, from the roots down."""
-        levels = [slice(0, self.tree_count)]
-        while (start := levels[-1].stop) < len(self.features) and len(levels) <= MAX_DEPTH + 1:
-            levels.append(slice(start, self.tree_count + 2 * int(np.searchsorted(self.splits, start))))
-        return tuple(levels)
+        levels, start, stop = [slice(0, self.tree_count)], 0, self.tree_count
+        while stop < len(self.features):
+            _require(start < stop, "a node descends from itself")
+            _require(len(levels) <= MAX_DEPTH, f"a tree is deeper than {MAX_DEPTH}")
+            start, stop = stop, self.tree_count + 2 * self._splits_before[stop]
+            levels.append(slice(start, stop))
+        return levels
+
+    def with_bias(self, bias: float) -> Self:
+        return type(self)(bias, *(getattr(self, name) for name in _ARRAYS))
+
+    def walk(self, row: Sequence[float]) -> float:
+        """One raw row's log-odds in plain Python, with the same bits as `log_odds`."""
+        filled = (mean if math.isnan(value) else value for value, mean in zip(row, self.means, strict=True))
+        seen = array("f", (math.copysign(math.log1p(min(abs(v), sys.float_info.max)), v) for v in filled))
+        features, thresholds, splits_before = self.features, self.thresholds, self._splits_before
+        roots, values, total = self.tree_count, self.values, 0.0
+        for node in range(roots):
+            while (feature := features[node]) != LEAF:
+                split = splits_before[node]
+                node = roots + 2 * split + (seen[feature] > thresholds[split])
+            total += values[node - splits_before[node]]
+        return self.bias + total
 
     @cached_property
-    def node_values(self) -> NDArray[np.float64]:
-        """Per node: a leaf's value, or zero."""
-        values = np.zeros(len(self.features))
-        values[self.features == LEAF] = self.values
-        return values
+    def arrays(self) -> "ForestArrays":
+        from sdp_hook.model.arrays import arrays_of
 
-    @property
-    def _left_children(self) -> NDArray[np.intp]:
-        return self.tree_count + 2 * np.arange(len(self.splits))
+        return arrays_of(self)
 
-    def log_odds(self, rows: ArrayLike) -> NDArray[np.float64]:
-        """Score raw feature rows. A row's result does not depend on the others, to the last bit."""
-        raw = np.asarray(rows, dtype=np.float64)
-        # A leaf is its own left child and sends every row left, so all trees can take the same steps.
-        left = np.arange(len(self.features))
-        left[self.splits] = self._left_children
-        thresholds = np.full(len(self.features), np.inf, dtype=np.float32)
-        thresholds[self.splits] = self.thresholds
-        columns = np.maximum(self.features, 0).astype(np.intp)
+    def log_odds(self, rows: "ArrayLike") -> "Floats":
+        """Score raw rows with numpy. A row's result does not depend on the others, to the last bit."""
+        from sdp_hook.model.arrays import log_odds
 
-        totals = np.full(len(raw), self.bias, dtype=np.float64)
-        step = min(_ROWS_AT_ONCE, 1 + _CELLS_AT_ONCE // max(self.tree_count, self.feature_count))
-        for start in range(0, len(raw), step):
-            chunk = transform(raw[start : start + step], self.means)
-            row_starts = np.arange(len(chunk))[:, None] * self.feature_count
-            nodes = np.tile(np.arange(self.tree_count), (len(chunk), 1))
-            for _ in range(self.depth):
-                nodes = left.take(nodes) + (
-                    chunk.take(row_starts + columns.take(nodes)) > thresholds.take(nodes)
-                )
-            if self.tree_count:
-                # `sum` may choose its order of addition by the array's shape; `cumsum` cannot.
-                totals[start : start + step] += self.node_values.take(nodes).cumsum(axis=1)[:, -1]
-        return totals
+        return log_odds(self, rows)
 
     def to_bytes(self) -> bytes:
-        header = _HEADER.pack(_MAGIC, self.feature_count, self.tree_count, len(self.splits), self.bias)
-        return zlib.compress(header + b"".join(getattr(self, name).tobytes() for name in _ARRAYS), level=9)
+        header = _HEADER.pack(_MAGIC, self.feature_count, self.tree_count, len(self.thresholds), self.bias)
+        parts = (_little_endian(getattr(self, name)).tobytes() for name in _ARRAYS)
+        return zlib.compress(header + b"".join(parts), level=9)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -148,13 +126,21 @@ class Forest:
         lengths = (features, trees + 2 * splits, splits, splits, trees + splits)
         arrays = {}
         offset = _HEADER.size
-        for (name, dtype), length in zip(_ARRAYS.items(), lengths, strict=True):
-            end = offset + length * np.dtype(dtype).itemsize
+        for (name, code), length in zip(_ARRAYS.items(), lengths, strict=True):
+            end = offset + length * struct.calcsize(code)
             _require(end <= len(content), "it is shorter than its header says")
-            arrays[name] = np.frombuffer(content[offset:end], dtype)
+            arrays[name] = _little_endian(array(code, content[offset:end]))
             offset = end
         _require(offset == len(content), "it is longer than its header says")
         return cls(bias, **arrays)
+
+
+def _little_endian(numbers: "array[Any]") -> "array[Any]":
+    """From the machine's byte order to the file's, or back."""
+    if sys.byteorder == "big":
+        numbers = numbers[:]
+        numbers.byteswap()
+    return numbers
 
 
 def _inflate(data: bytes) -> bytes:
@@ -168,7 +154,7 @@ def _inflate(data: bytes) -> bytes:
     return content
 
 
-def _require(condition: bool | np.bool_, fault: str) -> None:
+def _require(condition: bool, fault: str) -> None:
     if not condition:
         raise _unusable(fault)
 

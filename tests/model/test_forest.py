@@ -3,7 +3,6 @@ import struct
 import subprocess
 import sys
 import zlib
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +10,8 @@ import pytest
 
 from sdp_hook.errors import SdpError
 from sdp_hook.model import treeshap
-from sdp_hook.model.forest import LEAF, MAX_DEPTH, Forest, transform
+from sdp_hook.model.arrays import transform
+from sdp_hook.model.forest import LEAF, MAX_DEPTH, Forest
 from sdp_hook.model.treeshap import explain
 
 
@@ -27,6 +27,11 @@ def forest_of(features, feature_count=4, seed=0):
         left_shares=random.uniform(-0.2, 1.2, splits).clip(0, 1).astype(np.float32),
         values=random.normal(size=len(features) - splits).astype(np.float32),
     )
+
+
+def replace(forest, **changes):
+    parts = ("bias", "means", "features", "thresholds", "left_shares", "values")
+    return Forest(**{name: getattr(forest, name) for name in parts} | changes)
 
 
 def random_forest(seed, trees=4, depth=6):
@@ -54,7 +59,7 @@ def expectation(forest, row, known):
     seen = transform([row], forest.means)[0]
 
     def walk(node):
-        split = int((forest.features[:node] != LEAF).sum())
+        split = node - forest.features[:node].count(LEAF)
         feature = forest.features[node]
         if feature == LEAF:
             return float(forest.values[node - split])
@@ -99,17 +104,41 @@ def test_scores_and_contributions_follow_their_definitions(seed):
 
 def test_a_deep_tree_is_explained_exactly(monkeypatch):
     forest = chain(120, 60)
-    forest = replace(forest, thresholds=forest.thresholds + 2, left_shares=np.full(120, 0.98, np.float32))
+    forest = replace(
+        forest, thresholds=np.add(forest.thresholds, 2), left_shares=np.full(120, 0.98, np.float32)
+    )
     rows = random_rows(5, 60)
     base_value, contributions = explain(forest, rows)
     assert base_value + contributions.sum(axis=1) == pytest.approx(forest.log_odds(rows), abs=1e-10)
     monkeypatch.setattr(treeshap, "_CELLS_AT_ONCE", 1000)
-    assert explain(forest, rows)[1] == pytest.approx(contributions, abs=1e-12)
+    assert np.array_equal(explain(forest, np.tile(rows, (4, 1)))[1], np.tile(contributions, (4, 1)))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_plain_walk_has_the_bits_of_the_array_one(seed):
+    forest, random = random_forest(seed, trees=40), np.random.default_rng(seed)
+    # Leaves of very different sizes show any change in the order of addition.
+    forest = replace(forest, values=forest.values * 10 ** random.uniform(-9, 9, forest.leaf_count))
+    edges = np.float32(forest.thresholds)
+    seen = np.float64([*edges, *np.nextafter(edges, 9), *np.nextafter(edges, -9)])
+    on_edges = random.choice(np.sign(seen) * np.expm1(np.abs(seen)), (100, 4))
+    extremes = random.choice([0, -0.0, 5e-324, 1e308, np.inf, -np.inf, np.nan], (20, 4))
+    rows = np.vstack([random_rows(30), on_edges, extremes])
+    assert [forest.walk(row) for row in rows.tolist()] == forest.log_odds(rows).tolist()
+
+
+@pytest.mark.parametrize("splits", [1, 8, 9, 16, 17, 33, 64, 65])
+def test_rows_that_differ_in_one_test_are_explained_apart(splits):
+    forest = replace(chain(splits, splits), thresholds=[0.5] * splits, left_shares=[0.9] * splits)
+    rows = np.tile(np.eye(splits + 1, splits), (8, 1))
+    assert np.array_equal(explain(forest, rows)[1][-2:], explain(forest, rows[-2:])[1])
+    base_value, contributions = explain(forest, rows)
+    assert base_value + contributions.sum(axis=1) == pytest.approx(forest.log_odds(rows))
 
 
 def test_a_row_gets_the_same_bits_in_any_batch():
     forest, rows = random_forest(0, trees=60), random_rows(4000)
-    scores, contributions = forest.log_odds(rows), explain(forest, rows[:9])[1]
+    scores, contributions = forest.log_odds(rows), explain(forest, rows[:300])[1]
     assert np.array_equal(forest.log_odds(np.asfortranarray(rows[::-1])), scores[::-1])
     for index in range(9):
         assert forest.log_odds(rows[[index]])[0] == scores[index]
@@ -173,7 +202,7 @@ def test_any_altered_byte_is_refused_or_still_a_sound_forest():
         ({"features": np.array([4, LEAF, LEAF], np.int16)}, "unknown feature"),
         ({"features": np.array([0, 0, LEAF], np.int16)}, "differ in length"),
         ({"values": np.array([np.nan, 0], np.float32)}, "not finite"),
-        ({"values": np.zeros(2)}, "wrong type"),
+        ({"means": [1, 2, 3, math.inf]}, "not finite"),
         ({"left_shares": np.array([2], np.float32)}, "outside 0 to 1"),
         ({"bias": math.inf}, "not finite"),
     ],
@@ -187,6 +216,15 @@ def test_depth_is_bounded():
     assert chain(MAX_DEPTH, 4).depth == MAX_DEPTH
     with pytest.raises(SdpError, match="deeper"):
         chain(MAX_DEPTH + 1, 4)
+
+
+def test_loading_and_walking_import_no_numpy():
+    data = forest_of([0, LEAF, LEAF]).to_bytes()
+    program = f"""import sys, sdp_hook.model.forest as f
+f.Forest.from_bytes({data}).walk([1] * 4)
+print(*sys.modules)"""
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"numpy", "dataclasses"} & set(modules)
 
 
 def test_explaining_imports_no_training_library():

@@ -71,7 +71,7 @@ def test_a_small_new_file_is_low(repo):
 def test_no_reason_points_the_wrong_way(name):
     """Bringing the feature that a reason names back to its typical value must lower the risk."""
     model = shipped_model(name)
-    typical = model.matrix([model.typical])[0]
+    typical = np.array(model.matrix([model.typical])[0])
     rows = np.round((typical + 0.5) * np.random.default_rng(0).lognormal(0.3, 1, (150, len(typical))), 1)
     changes = []
     for row, shares in zip(rows, explain(model.forest, rows)[1], strict=True):

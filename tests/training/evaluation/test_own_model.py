@@ -1,5 +1,4 @@
 import random
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -56,7 +55,7 @@ def test_evaluate_sets_the_baselines_beside_it_and_knows_the_corpus(contrary, mo
     roots = {"root_commits": {"team/app": [contrary.git("rev-list", "--max-parents=0", "HEAD")]}}
     monkeypatch.setattr(
         "sdp_training.mining.own_repository.shipped_model",
-        lambda name: replace(shipped_model(name), about=roots),
+        lambda name: shipped_model(name)._replace(about=roots),
     )
     assert (
         "(team/app) was in the training corpus"

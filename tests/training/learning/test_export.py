@@ -6,7 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 
 from sdp_hook.errors import SdpError
-from sdp_hook.model.forest import Forest, transform
+from sdp_hook.model.arrays import transform
+from sdp_hook.model.forest import Forest
 from sdp_hook.model.treeshap import explain
 from sdp_training.learning.export import export_forest
 from sdp_training.learning.stack import TunedStack
@@ -64,9 +65,8 @@ def rows_at_thresholds(forest, count):
     """Raw rows that transform to a threshold exactly, or to the float32 on either side of one."""
     random = np.random.default_rng(0)
     seen = np.zeros((count, forest.feature_count), dtype=np.float32)
-    tested = forest.features[forest.splits]
-    for feature in np.unique(tested):
-        seen[:, feature] = random.choice(forest.thresholds[tested == feature], count)
+    for feature in np.unique(forest.arrays.feature[forest.arrays.splits]):
+        seen[:, feature] = random.choice(forest.arrays.thresholds_of(feature), count)
     seen = np.nextafter(seen, seen + random.integers(-1, 2, seen.shape).astype(np.float32))
     rows = np.sign(seen) * np.expm1(np.abs(seen.astype(np.float64)))
     assert np.array_equal(transform(rows, forest.means), seen)

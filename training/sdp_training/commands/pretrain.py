@@ -1,5 +1,4 @@
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -49,7 +48,7 @@ def _final_model(name: str, scored: pd.DataFrame, mined: Mined, jobs: int) -> Mo
         raise SdpError(
             f"{name} has {model.forest.leaf_count:,} leaves, and the hook can afford {MAX_LEAVES:,}"
         )
-    return replace(model, fix_rates=fix_rates(scored.fixed, scored.level))
+    return model._replace(fix_rates=fix_rates(scored.fixed, scored.level))
 
 
 def run(arguments: Namespace) -> None:

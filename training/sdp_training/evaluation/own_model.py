@@ -1,7 +1,7 @@
 """Trains a team's own model, and tests it on rows that it did not learn from."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -73,9 +73,9 @@ class Learner:
         model = fitted_model(subject, features, stack, rows, about | describe_stack(stack))
         # The lowest risk is always low, or a model that tells few rows apart would call them all high.
         floor = round(float(risks_of(model, rows).min()) + 0.0001, 4)
-        model = replace(model, thresholds={level: max(t, floor) for level, t in model.thresholds.items()})
+        model = model._replace(thresholds={level: max(t, floor) for level, t in model.thresholds.items()})
         is_usable = subject == "table" and {*features} <= {*SUPPLIED["file"]}  # selection dropped the rest
-        return replace(model, subject="file") if is_usable else model
+        return model._replace(subject="file") if is_usable else model
 
 
 def _require_fixes(rows: pd.DataFrame, needed: int, purpose: str) -> None:
@@ -118,7 +118,7 @@ def train_on_history(name: str, table: pd.DataFrame, learner: Learner) -> Traine
 
 
 def _tested(model: Model, rates: dict[str, float], report: Sequence[str]) -> Model:
-    return replace(model, fix_rates=rates, about={**model.about, "test": [line.strip() for line in report]})
+    return model._replace(fix_rates=rates, about={**model.about, "test": [line.strip() for line in report]})
 
 
 def _rivals(subject: str, rows: pd.DataFrame, features: Sequence[str]) -> Iterator[tuple[str, Floats]]:

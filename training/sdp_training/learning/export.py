@@ -1,13 +1,13 @@
 """Folding a fitted stack, members and meta-model alike, into one additive forest."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from sdp_hook.errors import SdpError
-from sdp_hook.model.forest import LEAF, Forest, transform
+from sdp_hook.model.arrays import transform
+from sdp_hook.model.forest import LEAF, Forest
 from sdp_training.learning import members
 from sdp_training.learning.members import Floats
 from sdp_training.learning.stack import TunedStack
@@ -34,7 +34,7 @@ def export_forest(stack: TunedStack) -> Forest:
     left_over = stack.intercept_ + sum(outputs) - forest.log_odds(rows)
     if np.ptp(left_over) > _TOLERANCE:
         raise SdpError("the stack is no sum of threshold splits: remove the grid parameter that makes it so")
-    return replace(forest, bias=float(left_over.mean()))
+    return forest.with_bias(float(left_over.mean()))
 
 
 def _merge(trees: Iterable[Tree]) -> list[Split]:
@@ -94,8 +94,7 @@ def _lay_out(trees: Iterable[Split], means: Floats) -> Forest:
 def _probe_rows(forest: Forest) -> Floats:
     """Raw rows whose values lie about the forest's thresholds."""
     random = np.random.default_rng(0)
-    tested = forest.features[forest.splits]
     seen = random.normal(scale=0.1, size=(_PROBE_ROWS, forest.feature_count))
-    for feature in np.unique(tested):
-        seen[:, feature] += random.choice(forest.thresholds[tested == feature], _PROBE_ROWS)
+    for feature in sorted(set(forest.features) - {LEAF}):
+        seen[:, feature] += random.choice(forest.arrays.thresholds_of(feature), _PROBE_ROWS)
     return np.asarray(np.sign(seen) * np.expm1(np.abs(seen)))

@@ -24,7 +24,7 @@ Params = Mapping[str, Any]
 Grid = Mapping[str, Sequence[Any]]
 Floats = NDArray[np.float64]
 Labels = NDArray[np.intp]  # 0 or 1
-Seen = NDArray[np.float32]  # rows after `sdp_hook.model.forest.transform`
+Seen = NDArray[np.float32]  # rows after `sdp_hook.model.arrays.transform`
 
 # Table 4 of Alazba and Aljamaan (2022), in its order. scikit-learn has since renamed "deviance", "auto" and
 # "binary_crossentropy" to "log_loss", and dropped "categorical_crossentropy", which refused two classes.

@@ -14,7 +14,7 @@ from sklearn.utils import check_consistent_length, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from sdp_hook.model.forest import transform
+from sdp_hook.model.arrays import transform
 from sdp_training.learning import members, splits, tuning
 from sdp_training.learning.members import Floats, Grid, Labels, Params, Seen
 from sdp_training.learning.tuning import Sample

@@ -1,7 +1,6 @@
 """From labelled rows to a model with its levels. Rows are a table of features, `fixed` and `repository`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -99,7 +98,7 @@ def fitted_model(
     # Weights and SMOTE move the base rate. Shifting the log-odds back keeps SHAP values adding up.
     log_odds = forest.log_odds(matrix_of(rows, features))
     shift = brentq(lambda by: expit(log_odds + by).mean() - rows.fixed.mean(), -30, 30)
-    forest = replace(forest, bias=forest.bias + shift)
+    forest = forest.with_bias(forest.bias + shift)
     fixed_by_language = rows.groupby("language").fixed.sum() if "language" in rows else pd.Series()
     return Model(
         subject=subject,

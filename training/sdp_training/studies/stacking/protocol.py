@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.model_selection import train_test_split
 
 from sdp_hook.errors import SdpError
-from sdp_hook.model.forest import transform
+from sdp_hook.model.arrays import transform
 from sdp_training.data.tables import Table
 from sdp_training.learning import splits, tuning
 from sdp_training.learning.members import Floats, Grid, Params
