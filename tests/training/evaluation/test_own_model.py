@@ -70,7 +70,7 @@ def test_too_few_fixes_is_refused(repo, command):
     assert (status, "too few fixes" in err, (repo.path / "sdp-model").exists()) == (2, True, False)
 
 
-@pytest.mark.parametrize("subject", ["file", "change"])
+@pytest.mark.parametrize("subject", ["file", "function", "change"])
 def test_no_label_window_reaches_into_the_test_period(subject):
     rows = pd.DataFrame({"time": np.random.default_rng(0).integers(4 * HORIZON, size=200)})
     learnt, tested = own_model.split_by_time(subject, rows)

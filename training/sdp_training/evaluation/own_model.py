@@ -88,7 +88,7 @@ def _require_fixes(rows: pd.DataFrame, needed: int, purpose: str) -> None:
 
 def split_by_time(subject: str, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Test on the latest period. Learn only from rows whose year of labels was over before it began."""
-    start = rows.time.max() if subject == "file" else rows.time.quantile(1 - TEST_SHARE)
+    start = rows.time.quantile(1 - TEST_SHARE) if subject == "change" else rows.time.max()
     return rows[rows.time + HORIZON <= start], rows[rows.time >= start]
 
 
