@@ -1,9 +1,14 @@
 """Options that several commands share."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import AbstractContextManager
+from importlib.util import find_spec
 from pathlib import Path
 
+import joblib
+
 from sdp_hook.apps.arguments import positive
+from sdp_hook.errors import SdpError
 from sdp_hook.sources.settings_files import checked_pattern
 from sdp_hook.sources.workspace import default_jobs
 from sdp_training.mining.own_repository import OwnRepository, mine_own_repository
@@ -14,6 +19,23 @@ WORK = Path("sdp-work")
 
 def add_jobs_option(parser: ArgumentParser) -> None:
     parser.add_argument("--jobs", type=positive, default=default_jobs(), metavar="N", help="processes to use")
+
+
+def add_scheduler_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask cluster instead")
+
+
+def workers(scheduler: str | None, jobs: int | None) -> AbstractContextManager[object]:
+    if not scheduler:
+        local: AbstractContextManager[object] = joblib.parallel_config(n_jobs=jobs or -1)
+        return local
+    if not find_spec("distributed"):
+        raise SdpError(
+            '--scheduler needs the cluster extra: run pip install ".[cluster]" in a clone of sdp-hook'
+        )
+    from sdp_training.support.cluster import cluster
+
+    return cluster(scheduler)
 
 
 def add_mining_options(parser: ArgumentParser, sampling: Sampling) -> None:

@@ -1,15 +1,11 @@
 """`sdp-train reproduce`: rerun the study of one of the two papers."""
 
 import argparse
-from contextlib import AbstractContextManager
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
-import joblib
-
 from sdp_hook.apps.arguments import positive
-from sdp_hook.errors import SdpError
+from sdp_training.commands.options import add_scheduler_option, workers
 from sdp_training.support.runner import Options
 
 STUDIES = {"stacking": "sdp_training.studies.stacking", "shap": "sdp_training.studies.shap2023"}
@@ -42,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"for results and checkpoints; a rerun resumes there (default: {OUTPUT_ROOT}/STUDY-PROFILE)",
     )
     parser.add_argument("--jobs", type=positive, metavar="N", help="local processes (default: one per core)")
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="send the work to this Dask cluster instead")
+    add_scheduler_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -55,16 +51,3 @@ def run(arguments: argparse.Namespace) -> None:
     with workers(arguments.scheduler, arguments.jobs):
         import_module(STUDIES[arguments.study]).run(options)
     print(f"The results, the figures and report.md are in {options.output}.")
-
-
-def workers(scheduler: str | None, jobs: int | None) -> AbstractContextManager[object]:
-    if not scheduler:
-        local: AbstractContextManager[object] = joblib.parallel_config(n_jobs=jobs or -1)
-        return local
-    if not find_spec("distributed"):
-        raise SdpError(
-            '--scheduler needs the cluster extra: run pip install ".[cluster]" in a clone of sdp-hook'
-        )
-    from sdp_training.support.cluster import cluster
-
-    return cluster(scheduler)

@@ -88,15 +88,6 @@ def save_mined(output: Path, target: Target, files: Mapping[str, bytes]) -> None
         write_atomically(folder / name, files[name])
 
 
-def mine_into(
-    output: Path, target: Target, clones: Path, sampling: Sampling, fix_pattern: str | None, jobs: int
-) -> str:
-    files = mined_files(target, clones, sampling, fix_pattern, jobs, finished_about(output, target))
-    if files:
-        save_mined(output, target, files)
-    return f"{target.name}: {'mined' if files else 'already mined'}"
-
-
 def write_index(output: Path) -> None:
     """A list that `sdp-train mine` takes, to mine the same commits again."""
     abouts = (json.loads(path.read_text()) for path in sorted(output.glob(f"*/{ABOUT}")))

@@ -76,6 +76,8 @@ def local_copy(target: Target, clones: Path) -> Path:
     import git  # GitPython
 
     if isinstance(target.location, Path):
+        if not target.location.is_dir():
+            raise SdpError(f"{target.location} is not on the machine that mines it: list its URL instead")
         return target.location
     folder = clones / target.slug
     if not folder.exists():
