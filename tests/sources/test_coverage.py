@@ -171,6 +171,14 @@ def test_a_report_of_namesakes_matches_nothing(read, names, paths):
         read(lcov(names.split()), paths.split())
 
 
+def test_another_projects_report_is_refused_although_a_file_or_two_fit(read):
+    ours, theirs = (
+        [f"{package}/m{n}.py" for n in range(50)] + ["docs/conf.py"] for package in ("shop", "bank")
+    )
+    with pytest.raises(SdpError, match="matches no source file"):
+        read(lcov(theirs), ours)
+
+
 @pytest.mark.parametrize("name", ["src/index.js", "/app/src/index.js"])
 def test_a_report_inside_a_package_is_about_that_package(read, name):
     paths = [f"packages/p{n}/src/index.js" for n in range(40)]
@@ -276,7 +284,7 @@ def test_jvm_files_are_named_by_the_package_that_they_declare(read, name, expect
         (gzip.compress(b"SF:a", mtime=0), "gzip"),
         (bytes(range(256)), "binary"),
         ("Name Stmts Miss", "no format that we know"),
-        (lcov(["\x1b[2Jnone.py"]), r"its \\x1b\[2Jnone.py is not one"),
+        (lcov(["\x1b[2Jnone.py"]), r"its \\x1b\[2Jnone.py has no sure match"),
     ],
     ids=lambda value: ascii(value)[:30],
 )

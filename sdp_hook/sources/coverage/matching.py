@@ -56,7 +56,7 @@ class Matcher:
         entry, paths = next((pair for pair in pairs if pair[1]), pairs[0])
         example = _guesses(_tidy(entry.name), [_tidy(root) for root in parsed.source_roots[:1]])[0][:300]
         rivals = [*sorted(paths), "a namesake"][:2]
-        cause = f"may be {' or '.join(rivals)}" if paths else "is not one of them"
+        cause = f"may be {' or '.join(rivals)}" if paths else "has no sure match"
         raise BadReport(
             f"matches no source file in {self.root} (its {example} {cause}): "
             "write it in this repository, with paths from the root"

@@ -81,7 +81,7 @@ class Tree:
                 new = explained.keys() & left
                 scope = {name for name in left if _applies(shift, name)}
                 is_plain = is_first and (not shift.dropped or near.startswith(shift.added))
-                if _is_convincing(shift, new, scope, is_plain, guesses_per_file):
+                if self._is_convincing(shift, new, scope, is_plain, guesses_per_file):
                     # What else lies in the checkout's folder is a copy, a dependency or untracked.
                     settled |= scope if shift.dropped.startswith("/") else new
                     for name in new:
@@ -139,6 +139,23 @@ class Tree:
         checkouts = [a for a in ranks if self._is_checkout(a) and any(_is_inside(a, b) for b in outermost)]
         return outermost + [a for a in checkouts if any(new[a] == new[b] for b in outermost)]
 
+    def _is_convincing(
+        self,
+        shift: Shift,
+        explained: Collection[str],
+        scope: Iterable[str],
+        is_plain: bool,
+        guesses_per_file: int,
+    ) -> bool:
+        """Whether another project's files are unlikely to fit as well by chance."""
+        shared = [_rare_names(name[len(shift.dropped) :]) for name in explained]
+        expected = (
+            sum(1 for name in scope if language_of(name) and not _DEPENDENCY.search(name)) / guesses_per_file
+        )
+        if any(len(names) > 1 for names in shared):
+            return len(explained) >= min(expected, len(self.paths)) / 20
+        return len(explained) >= expected / 4 and (is_plain or len(set().union(*shared)) > 2)
+
     def _is_checkout(self, shift: Shift) -> bool:
         *_, outer, folder, _ = f"//{shift.dropped}".split("/")
         return not shift.added and folder in (outer, self.name)
@@ -154,16 +171,3 @@ def _applies(shift: Shift, name: str) -> bool:
 
 def _is_inside(inner: Shift, outer: Shift) -> bool:
     return inner.dropped != outer.dropped and _applies(outer, inner.dropped)
-
-
-def _is_convincing(
-    shift: Shift, explained: Collection[str], scope: Iterable[str], is_plain: bool, guesses_per_file: int
-) -> bool:
-    """Whether another project's files are unlikely to fit as well by chance."""
-    shared = [_rare_names(name[len(shift.dropped) :]) for name in explained]
-    if any(len(names) > 1 for names in shared):
-        return True
-    expected = sum(1 for name in scope if language_of(name) and not _DEPENDENCY.search(name))
-    if 4 * guesses_per_file * len(explained) < expected:
-        return False
-    return is_plain or len(set().union(*shared)) > 2
