@@ -4,15 +4,16 @@ Most features are ratios to the repository's own average: teams differ far more 
 where their bugs are. None describes a person.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from posixpath import dirname
-
-import numpy as np
-from numpy.typing import NDArray
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cache
+from itertools import compress
+from math import fsum
+from operator import mul
 
 from sdp_hook.history.log import DAY, WINDOW, YEAR
-from sdp_hook.history.timeline import GONE, Timeline
+from sdp_hook.history.timeline import NONE, Timeline
 
 MIN_COMMITS = 20
 # A commit to more source files than this is about the project, not about any one of them.
@@ -20,85 +21,154 @@ SWEEPING = 30
 HALF_LIFE = YEAR
 RECENT_HALF_LIFE = 90 * DAY
 
-Numbers = NDArray[np.float64]
+
+def _total(values: Sequence[float], units: Sequence[int]) -> float:
+    return sum(map(values.__getitem__, units))
 
 
-@dataclass(frozen=True)
 class History:
-    """The features of every file and folder. Each array's last place is one with no commits."""
+    """The repository's averages are worked out at once, and a file's own features when they are asked for.
 
-    timeline: Timeline
-    landed: int
-    by_file: dict[str, Numbers]
-    by_folder: dict[str, Numbers]
+    Sums over files and stays are exact, so their order, which depends on the cache, changes nothing.
+    """
+
+    def __init__(self, timeline: Timeline, landed: int, now: int, units: range, left_out: set[int]) -> None:
+        self._timeline, self._now = timeline, now
+        self._stay_at = timeline.stays_after(landed)
+        self._fixing_of, self._folder = cache(self._file_fixing), cache(self._folder_features)
+        self._stays_in, self._fixing_in = cache(self._stays_by_folder), cache(self._unit_fixing)
+
+        def fading(half_life: int) -> list[float]:
+            """A commit is one unit of work, shared among its files and fading with time."""
+            values = [0.0] * units.start
+            values += [
+                0.5 ** ((now - time) / half_life) / width if time < now else 1 / width
+                for time, width in zip(times, widths, strict=True)
+            ]
+            for unit in left_out:
+                values[unit] = 0.0
+            return values
+
+        _, times, fixes, widths, touched = (column[units.start : units.stop] for column in timeline.units)
+        self._work, self._recent = fading(HALF_LIFE), fading(RECENT_HALF_LIFE)
+        self._fixing = [0.0] * units.stop
+        for unit, width in compress(zip(units, widths, strict=True), fixes):
+            if width <= SWEEPING:
+                self._fixing[unit] = self._work[unit]
+
+        start, stop = (bisect_left(timeline.touches.unit, unit) for unit in (units.start, units.stop))
+        self._units: dict[int, list[int]] = defaultdict(list)
+        self._stays: dict[int, list[int]] = defaultdict(list)
+        by_stay = self._units
+        for unit, stay in zip(*(column[start:stop] for column in timeline.touches), strict=True):
+            if unit not in left_out:
+                by_stay[stay].append(unit)
+        for stay in by_stay:
+            self._stays[timeline.stays.file[stay]].append(stay)
+        self._activity = {file: _total(self._work, self._units_of(file)) for file in self._stays}
+
+        self._active = sorted(self._activity.values())
+        all_work = fsum(self._active)
+        all_recent, all_fixing = (
+            sum(map(mul, v[units.start :], touched)) for v in (self._recent, self._fixing)
+        )
+        self._mean_activity, self._mean_recent = all_work / len(self._active), all_recent / len(self._active)
+        # The constants here and below pull a ratio of very few commits toward the ordinary.
+        self._fix_share = (all_fixing + 0.5) / (all_work + 2)
+        self._mean_fixing = self._mean_activity * self._fix_share
+
+    def _units_of(self, file: int) -> list[int]:
+        stays = self._stays.get(file, ())
+        if len(stays) == 1:
+            return self._units[stays[0]]
+        return sorted(unit for stay in stays for unit in self._units[stay])
+
+    def _file(self, path: str | None) -> int:
+        stay = self._stay_at.get(self._timeline.path_numbers.get(path or "", NONE))
+        return NONE if stay is None else self._timeline.stays.file[stay]
+
+    def _file_fixing(self, file: int) -> float:
+        return _total(self._fixing, self._units_of(file))
+
+    def _stays_by_folder(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for stay in self._units:
+            found[self._timeline.paths[self._timeline.stays.path[stay]].rpartition("/")[0]].append(stay)
+        return found
+
+    def _folder_features(self, folder: str) -> dict[str, float]:
+        stays = self._stays_in().get(folder, ())
+        work, fixing = (
+            fsum(_total(v, self._units[stay]) for stay in stays) for v in (self._work, self._fixing)
+        )
+        # A file that moved counts in each folder by its share of commits there.
+        file_of = self._timeline.stays.file
+        files = max(fsum(len(self._units[stay]) / len(self._units_of(file_of[stay])) for stay in stays), 1)
+        return {
+            "folder_activity": work / files / self._mean_activity,
+            "folder_fixes": fixing / files / self._mean_fixing,
+            "folder_lean": (fixing + 2 * self._fix_share) / (work + 2) / self._fix_share,
+        }
+
+    def _unit_fixing(self, unit: int) -> float:
+        """Of all the files that it touched."""
+        start = bisect_left(self._timeline.touches.unit, unit)
+        stays = self._timeline.touches.stay[start : start + self._timeline.units.touched[unit]]
+        return fsum(map(self._fixing_of, map(self._timeline.stays.file.__getitem__, stays)))
+
+    def _partner_fixes(self, file: int, units: Sequence[int]) -> float:
+        widths, own = self._timeline.units.width, self._fixing_of(file)
+        shared = [unit for unit in units if widths[unit] > 1]
+        partners = sum(
+            (self._fixing_in(unit) - own) / (widths[unit] - 1) * self._work[unit] for unit in shared
+        )
+        return partners / (_total(self._work, shared) + 0.1) / self._mean_fixing
+
+    def _events(self, file: int) -> dict[str, list[int]]:
+        """The dates that each count of days is taken from."""
+        _, times, fixes, widths, _ = self._timeline.units
+        units = self._units_of(file)
+        focused = [unit for unit in units if widths[unit] <= SWEEPING]
+        return {
+            "days_since_change": [times[unit] for unit in focused],
+            "days_since_fix": [times[unit] for unit in focused if fixes[unit]],
+            "age": [times[unit] for unit in units[:1] if unit == self._timeline.stays.added_by[file]],
+        }
 
     def of(self, path: str, committed_as: str | None) -> dict[str, float]:
-        file = self.timeline.file_at(committed_as, self.landed) if committed_as else GONE
-        folder = self.timeline.folders.get(dirname(path), GONE)
-        features = {name: round(float(values[file]), 3) for name, values in self.by_file.items()}
-        features |= {name: round(float(values[folder]), 3) for name, values in self.by_folder.items()}
-        # A file that git has not seen yet was written just now. It is not an old, quiet one.
-        return features if committed_as else features | {"age": 0.0, "days_since_change": 0.0}
+        file = self._file(committed_as)
+        units, events, activity = self._units_of(file), self._events(file), self._activity.get(file, 0.0)
+        features = {
+            "activity": activity / self._mean_activity,
+            "recent_activity": _total(self._recent, units) / self._mean_recent,
+            "activity_rank": bisect_left(self._active, activity) / len(self._active),
+            "commits": sum(self._now - time < YEAR for time in events["days_since_change"]),
+            "fixes": len(events["days_since_fix"]),
+            "fix_lean": (self._fixing_of(file) + self._fix_share) / (activity + 1) / self._fix_share,
+            "partner_fixes": self._partner_fixes(file, units),
+            **{name: max(self._now - max(at) if at else WINDOW, 0) // DAY for name, at in events.items()},
+            **self._folder(path.rpartition("/")[0]),
+        }
+        if not committed_as:
+            # A file that git has not seen yet was written just now. It is not an old, quiet one.
+            features |= {"age": 0, "days_since_change": 0}
+        return {name: round(float(value), 3) for name, value in features.items()}
+
+    def stand_ins(self, committed_as: str | None) -> frozenset[str]:
+        """The features whose value is the window's length, and means only that nothing happened in it."""
+        if not committed_as:
+            return frozenset({"days_since_fix"})
+        return frozenset(name for name, at in self._events(self._file(committed_as)).items() if not at)
 
 
-def _touches_in_view(timeline: Timeline, landed: int, now: int, ignored: Iterable[str]) -> NDArray[np.void]:
-    touches = timeline.touches[: timeline.touches_after[landed]]
-    counts = np.ones(len(timeline.units) + 1, bool)
-    counts[[timeline.units[commit] for commit in ignored if commit in timeline.units]] = False
-    in_view: NDArray[np.void] = touches[(touches["time"] >= now - WINDOW) & counts[touches["unit"]]]
-    return in_view
-
-
-def history_at(timeline: Timeline, landed: int, now: int, ignored: Iterable[str]) -> History | None:
+def history_at(timeline: Timeline, landed: int, now: int, ignored: Collection[str]) -> History | None:
     """After the first `landed` landings. None if too few commits fall in the window to say anything."""
-    touches = _touches_in_view(timeline, landed, now, ignored)
-    file, width, unit = touches["file"], touches["width"], touches["unit"]
-    if np.count_nonzero(np.diff(unit, prepend=-1)) < MIN_COMMITS:
-        return None
-
-    def per_file(values: NDArray[np.generic]) -> Numbers:
-        return np.bincount(file, values.astype(float), timeline.file_count + 1).astype(float)
-
-    def per_folder(values: NDArray[np.generic]) -> Numbers:
-        return np.bincount(touches["folder"], values.astype(float), len(timeline.folders) + 1).astype(float)
-
-    def days_since(happened: NDArray[np.bool_]) -> Numbers:
-        days = np.full(timeline.file_count + 1, WINDOW // DAY, float)
-        np.minimum.at(days, file[happened], (age[happened] // DAY).astype(float))
-        return days
-
-    age = np.maximum(now - touches["time"], 0)
-    focused = width <= SWEEPING
-    fix = touches["fix"] & focused
-    # A commit is one unit of work, shared among its files and fading with time.
-    work = 0.5 ** (age / HALF_LIFE) / width
-    activity, fixing = per_file(work), per_file(work * fix)
-    recent = per_file(0.5 ** (age / RECENT_HALF_LIFE) / width)
-    active = np.sort(activity[activity > 0])
-    # The constants here and below pull a ratio of very few commits toward the ordinary.
-    fix_share = (fixing[activity > 0].sum() + 0.5) / (active.sum() + 2)
-    average_fixing = active.mean() * fix_share
-
-    shared_work = work * (width > 1)
-    partners_fixing = (np.bincount(unit, fixing[file])[unit] - fixing[file]) / np.maximum(width - 1, 1)
-    files_in_folder = np.maximum(per_folder(1 / np.bincount(file)[file]), 1)
-    by_file = {
-        "activity": activity / active.mean(),
-        "recent_activity": recent / recent[activity > 0].mean(),
-        "activity_rank": np.searchsorted(active, activity) / len(active),
-        "commits": per_file(focused & (age < YEAR)),
-        "days_since_change": days_since(focused),
-        "fixes": per_file(fix),
-        "days_since_fix": days_since(fix),
-        "fix_lean": (fixing + fix_share) / (activity + 1) / fix_share,
-        "partner_fixes": per_file(partners_fixing * shared_work)
-        / (per_file(shared_work) + 0.1)
-        / average_fixing,
-        "age": days_since(touches["new"]),
-    }
-    by_folder = {
-        "folder_activity": per_folder(work) / files_in_folder / active.mean(),
-        "folder_fixes": per_folder(work * fix) / files_in_folder / average_fixing,
-        "folder_lean": (per_folder(work * fix) + 2 * fix_share) / (per_folder(work) + 2) / fix_share,
-    }
-    return History(timeline, landed, by_file, by_folder)
+    since, first, dates = now - WINDOW, landed, timeline.landings.time
+    while first and dates[first - 1] >= since:
+        first -= 1
+    units = range(*(bisect_left(timeline.units.landing, landing) for landing in (first, landed)))
+    left_out = set(compress(units, map(since.__gt__, timeline.units.time[units.start : units.stop])))
+    left_out.update(filter(units.__contains__, timeline.units_named(ignored)))
+    return (
+        History(timeline, landed, now, units, left_out) if len(units) - len(left_out) >= MIN_COMMITS else None
+    )

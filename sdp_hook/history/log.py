@@ -6,7 +6,7 @@ A merged pull request is one unit, as it would be if squashed. A merge that says
 
 import re
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from typing import NamedTuple
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
 from sdp_hook.git import Commit, commit_graph
-from sdp_hook.history.fixes import is_fix, merge_is_fix
-from sdp_hook.sources.languages import language_of
+from sdp_hook.git.commits import blobs_at
+from sdp_hook.sources.languages import extension_of, language_of
 from sdp_hook.support.cache import Cache, pack, unpack
 from sdp_hook.support.text import read_file, source_text
 
@@ -28,6 +28,10 @@ IGNORE_REVS = ".git-blame-ignore-revs"
 
 # Whether a commit is a fix (None for a merge that does not say), and its files as in `Unit`.
 Record = tuple[bool | None, list[tuple[str, str, bool]]]
+# A team's pattern in place of our rules, and one beside them.
+FixPatterns = tuple[str | None, str | None]
+# For each path that a rename left empty, where its file went and when.
+Renamed = Mapping[str, tuple[str, int]]
 
 
 class Unit(NamedTuple):
@@ -45,28 +49,30 @@ class Landing(NamedTuple):
     time: int
     parent: str | None
     units: Sequence[Unit]
+    # When the oldest rename landed that its files' names were carried through.
+    renamed_at: int | None = None
+
+
+def cut_at(repository: git.Repository, head: str, since: int) -> int | None:
+    """The date of the newest commit whose parents a shallow clone lacks, if that is `since` or later."""
+    cut = git.shallow_commits(repository)
+    graph = commit_graph(repository, head, since) if cut else {}
+    return max((graph[c].time for c in cut if c in graph and graph[c].time >= since), default=None)
 
 
 def covers_window(repository: git.Repository, head: str, now: int) -> bool:
     """False if a shallow clone lacks commits that the features at `head` would read."""
-    cut = git.shallow_commits(repository)
-    return not cut or cut.isdisjoint(commit_graph(repository, head, now - WINDOW))
+    return cut_at(repository, head, now - WINDOW) is None
 
 
-def _fix_verdicts(
-    repository: git.Repository, commits: Sequence[str], graph: Mapping[str, Commit], pattern: str | None
-) -> dict[str, bool | None]:
-    return {
-        commit: (merge_is_fix if len(graph[commit].parents) > 1 else is_fix)(message, pattern)
-        for commit, message in git.commit_messages(repository, commits).items()
-    }
+def _source_path(entry: git.Entry) -> str:
+    # Only its first line says what a script is in, and old versions are not read.
+    is_script = entry.mode == "100755" and not extension_of(entry.path)
+    return entry.path if is_script or (entry.mode.startswith("100") and language_of(entry.path)) else ""
 
 
 def _source_files(differences: Sequence[git.Difference]) -> list[tuple[str, str, bool]]:
-    def source_path(entry: git.Entry) -> str:
-        return entry.path if entry.mode.startswith("100") and language_of(entry.path) else ""
-
-    files = ((source_path(old), source_path(new), old.blob != new.blob) for old, new in differences)
+    files = ((_source_path(old), _source_path(new), old.blob != new.blob) for old, new in differences)
     return [file for file in files if file[0] or file[1]]
 
 
@@ -105,22 +111,38 @@ def _unit_commits(
             yield commit
 
 
-def ignored_commits(repository: git.Repository, commit: str | None) -> frozenset[str]:
-    """Those in `.git-blame-ignore-revs`, as of a commit or in the work tree."""
-    with git.open_blobs(repository) as blobs, suppress(Unreadable):
-        content = (
-            blobs.read(f"{commit}:{IGNORE_REVS}") if commit else read_file(repository.root / IGNORE_REVS)
-        )
-        return frozenset(re.findall(r"(?m)^[ \t]*([0-9a-f]{40,64})\b", source_text(content).lower()))
+def _listed_commits(read: Callable[[], bytes]) -> frozenset[str]:
+    with suppress(Unreadable):
+        return frozenset(re.findall(r"(?m)^[ \t]*([0-9a-f]{40,64})\b", source_text(read()).lower()))
     return frozenset()
 
 
+def ignored_commits(repository: git.Repository, commit: str | None) -> frozenset[str]:
+    """Those in `.git-blame-ignore-revs`, as of a commit or in the work tree."""
+    if commit is None:
+        return _listed_commits(partial(read_file, repository.root / IGNORE_REVS))
+    return ignored_at_each(repository, [commit])[0]
+
+
+def ignored_at_each(repository: git.Repository, commits: Sequence[str]) -> list[frozenset[str]]:
+    with suppress(git.GitError), git.open_blobs(repository) as blobs:
+        versions = blobs_at(repository, commits, IGNORE_REVS)
+        listed = {blob: _listed_commits(partial(blobs.read, blob)) for blob in set(versions) if blob}
+        return [listed[blob] if blob else frozenset() for blob in versions]
+    return [frozenset()] * len(commits)
+
+
 def _read_records(
-    repository: git.Repository, graph: Mapping[str, Commit], pattern: str | None, commits: Sequence[str]
+    repository: git.Repository, graph: Mapping[str, Commit], patterns: FixPatterns, commits: Sequence[str]
 ) -> dict[str, Record]:
-    verdicts = _fix_verdicts(repository, commits, graph, pattern)
+    from sdp_hook.history.fixes import is_fix, merge_is_fix  # imported late: a warm cache needs no rules
+
+    verdicts = {
+        c: (merge_is_fix if len(graph[c].parents) > 1 else is_fix)(graph[c].message, *patterns)
+        for c in commits
+    }
     parents = {commit: graph[commit].first_parent for commit, fix in verdicts.items() if fix is not None}
-    changed = git.commit_differences(repository, parents)
+    changed = git.commit_differences(repository, parents) if parents else {}
     return {commit: (fix, _source_files(changed.get(commit, []))) for commit, fix in verdicts.items()}
 
 
@@ -149,16 +171,14 @@ def _cached_records(
 
 
 def read_landings(
-    repository: git.Repository, head: str, since: int, cache: Cache, fix_pattern: str | None
+    repository: git.Repository, graph: Mapping[str, Commit], head: str, cache: Cache, patterns: FixPatterns
 ) -> list[Landing]:
-    """Oldest first."""
+    """Those in a `commit_graph`, oldest first."""
     # A shallow clone's oldest commits seem to add every file.
     cut = git.shallow_commits(repository)
-    graph = {c: facts for c, facts in commit_graph(repository, head, since).items() if c not in cut}
-    prefix = f"commit/{zlib.crc32(repr(fix_pattern).encode()):x}/"
-    records_of = partial(
-        _cached_records, partial(_read_records, repository, graph, fix_pattern), cache, prefix
-    )
+    graph = {commit: facts for commit, facts in graph.items() if commit not in cut}
+    prefix = f"commit/{zlib.crc32(repr(patterns).encode()):x}/"
+    records_of = partial(_cached_records, partial(_read_records, repository, graph, patterns), cache, prefix)
 
     records = records_of([commit for commit, facts in graph.items() if len(facts.parents) > 1])
     silent = {commit for commit, (verdict, _) in records.items() if verdict is None}
@@ -166,11 +186,32 @@ def read_landings(
     brought = {c: list(_unit_commits(graph, c, silent, seen)) for c in reversed(_chain(graph, head, seen))}
     records |= records_of([c for commits in brought.values() for c in commits if c not in records])
 
-    def unit(commit: str) -> Unit:
+    def unit(commit: str, landed: int) -> Unit:
         verdict, files = records[commit]
-        return Unit((commit, *graph[commit].parents[1:]), graph[commit].time, bool(verdict), files)
+        return Unit(
+            (commit, *graph[commit].parents[1:]), min(graph[commit].time, landed), bool(verdict), files
+        )
 
     return [
-        Landing(commit, graph[commit].time, graph[commit].first_parent, list(map(unit, commits)))
-        for commit, commits in brought.items()
+        Landing(c, graph[c].time, graph[c].first_parent, [unit(own, graph[c].time) for own in commits])
+        for c, commits in brought.items()
     ]
+
+
+def under_landed_names(landings: Iterable[Landing], renamed: Renamed) -> Iterator[Landing]:
+    """A side branch edits files under their old names, if they were renamed before it was merged."""
+    renamed = dict(renamed)
+    for landing in landings:
+        units, renames = [], []
+        for unit in landing.units:
+            files = []
+            for old, new, edited in unit.files:
+                while old == new and old in renamed and unit.commits[0] != landing.commit:
+                    renames.append(renamed[old][1])
+                    old = new = renamed[old][0]
+                renamed.pop(new, None)
+                if old and new and old != new:
+                    renamed[old] = (new, landing.time)
+                files.append((old, new, edited))
+            units.append(Unit(unit.commits, unit.time, unit.is_fix, files))
+        yield Landing(landing.commit, landing.time, landing.parent, units, min(renames, default=None))

@@ -1,13 +1,24 @@
 """The history that a run may use, and why it sometimes has none."""
 
-from dataclasses import dataclass
+import sys
+import zlib
 from functools import cached_property
 from typing import NamedTuple
 
 from sdp_hook import git
+from sdp_hook.git.dates import latest_credible
 from sdp_hook.history.activity import MIN_COMMITS, History, history_at
-from sdp_hook.history.log import WINDOW, YEAR, Landing, covers_window, ignored_commits, read_landings
-from sdp_hook.history.timeline import Timeline, build_timeline
+from sdp_hook.history.log import (
+    WINDOW,
+    YEAR,
+    Landing,
+    cut_at,
+    ignored_at_each,
+    ignored_commits,
+    read_landings,
+    under_landed_names,
+)
+from sdp_hook.history.timeline import Timeline, key_of
 from sdp_hook.report import HistoryState
 from sdp_hook.sources.workspace import Workspace
 
@@ -22,43 +33,81 @@ def _without(state: HistoryState, cause: str) -> Lookup:
     return Lookup(None, state, (f"Scored without history: {cause}.",))
 
 
-@dataclass(frozen=True)
 class Past:
     """The branch that ends at `tip`, read once, for any moment from `earliest` on."""
 
-    workspace: Workspace
-    tip: str | None
-    earliest: int
+    def __init__(self, workspace: Workspace, tip: str | None, earliest: int) -> None:
+        self.workspace, self.tip, self.earliest = workspace, tip, earliest
+        self._since = earliest - WINDOW
+        self._patterns = (workspace.settings.fix_pattern, workspace.settings.extra_fix_pattern)
+
+    def _read(self, tip: str, known: Timeline) -> list[Landing]:
+        repository = self.workspace.require_repository()
+        graph = git.commit_graph(repository, tip, self._since, known.dates_up_to)
+        return read_landings(repository, graph, tip, self.workspace.cache, self._patterns)
 
     @cached_property
     def landings(self) -> list[Landing]:
-        if self.tip is None:
-            return []
-        repository, pattern = self.workspace.require_repository(), self.workspace.settings.fix_pattern
-        return read_landings(repository, self.tip, self.earliest - WINDOW, self.workspace.cache, pattern)
+        """Oldest first."""
+        return list(under_landed_names(self._read(self.tip, Timeline(0)), {})) if self.tip else []
 
     @cached_property
     def _timeline(self) -> Timeline:
-        return build_timeline(self.landings, self.workspace.selection.admits)
+        """Each work tree keeps its last one, and brings it up to date."""
+        repository, selection = self.workspace.require_repository(), self.workspace.selection
+        rests_on = (self._patterns, selection, sorted(git.shallow_commits(repository)), latest_credible())
+        stamp = zlib.crc32(repr(rests_on).encode()).to_bytes(4, sys.byteorder)
+        cache, key = self.workspace.cache, f"timeline/{repository.git_dir.name!a}"
+        stored = cache.get([key]).get(key, b"")
+        timeline = Timeline.from_bytes(stored[len(stamp) :]) if stored.startswith(stamp) else None
+        # One that reaches much further back would slow every run.
+        if (
+            timeline is None
+            or timeline.since < self._since - YEAR
+            or not timeline.reads_as_if_from(self._since)
+        ):
+            timeline, landings = Timeline(self._since), self.landings
+        elif self.tip is None or timeline.landed(self.tip):
+            return timeline
+        else:
+            landings = self._read(self.tip, timeline)
+            fork = timeline.landed(landings[0].parent) if landings else 0
+            timeline = timeline if fork else Timeline(self._since)
+            timeline.rewind(fork)
+            landings = list(under_landed_names(landings, timeline.renamed()))
+        timeline.extend(landings, lambda path: selection.reason_to_skip(path) is None)
+        cache.put({key: stamp + timeline.to_bytes()})
+        return timeline
 
     @cached_property
-    def _landed(self) -> dict[str | None, int]:
-        return {landing.commit: count for count, landing in enumerate(self.landings, 1)}
+    def _cut_at(self) -> int | None:
+        return cut_at(self.workspace.require_repository(), self.tip, self._since) if self.tip else None
+
+    @cached_property
+    def _ignored_at_landings(self) -> dict[int, frozenset[str]]:
+        commits = self._timeline.commits_from(self.earliest)
+        listed = ignored_at_each(self.workspace.require_repository(), commits)
+        return dict(zip(map(key_of, commits), listed, strict=True))
+
+    def ignored(self, judged: str | None) -> frozenset[str]:
+        """`ignored_commits`, with one question to git for all the branch's commits."""
+        if judged and self._timeline.landed(judged) and key_of(judged) in self._ignored_at_landings:
+            return self._ignored_at_landings[key_of(judged)]
+        return ignored_commits(self.workspace.require_repository(), judged)
 
     def after(self, commit: str | None, now: int, judged: str | None) -> Lookup:
         """History up to a first-parent commit of the branch. `judged` is None for uncommitted work."""
-        repository = self.workspace.repository
         if not self.workspace.use_history:
             return Lookup(None, "none")
-        if repository is None:
+        if self.workspace.repository is None:
             return _without("none", self.workspace.why_no_repository)
-        if commit and not covers_window(repository, commit, now):
-            return _without("shallow", "this clone is shallow (git fetch --unshallow)")
         try:
+            if commit and self._cut_at is not None and self._cut_at >= now - WINDOW:
+                return _without("shallow", "this clone is shallow (git fetch --unshallow)")
             timeline = self._timeline
         except git.GitError as error:
             return _without("none", str(error))
-        history = history_at(timeline, self._landed.get(commit, 0), now, ignored_commits(repository, judged))
+        history = history_at(timeline, timeline.landed(commit), now, self.ignored(judged))
         if history is None:
             return _without("none", f"under {MIN_COMMITS} commits to source files in {WINDOW // YEAR} years")
         return Lookup(history, "full")

@@ -1,7 +1,11 @@
+import random
+import subprocess
+
 import pytest
 
 from repos import Repo, by_path, report, scan, simple
 from sdp_hook import git
+from sdp_hook.history.log import DAY, WINDOW
 from sdp_hook.history.past import Past
 from sdp_hook.sources.workspace import find_workspace
 
@@ -129,3 +133,144 @@ def test_a_shallow_clone_that_covers_the_window_scores_like_a_full_one(grown, tm
     grown.grow_history(25)
     grown.git("clone", "-q", "--depth=27", grown.path.as_uri(), tmp_path / "shallow")
     assert report(tmp_path / "shallow") == report(grown.path)
+
+
+def past(repo, use_cache=True):
+    workspace = find_workspace([repo.path])._replace(use_cache=use_cache)
+    head = git.require_commit(workspace.repository, "HEAD")
+    return Past(workspace, head, git.commit_time(workspace.repository, head))
+
+
+def at_head(repo, use_cache=True):
+    whole = past(repo, use_cache)
+    return whole.after(whole.tip, whole.earliest, None)
+
+
+def misdated(repo, date, count=1):
+    real, repo.time = repo.time, date
+    for n in range(count):
+        repo.commit("Fix a crash", {"a.py": f"wrong_clock = {n}\n"}, days=0)
+    repo.time = real
+
+
+YEAR_2001, YEAR_2099 = 1_000_000_000, 4_090_000_000
+
+
+@pytest.mark.parametrize(
+    ("date", "count"), [(100_000_000, 1), (100_000_000, 30), (YEAR_2001, 3), (YEAR_2099, 1), (YEAR_2099, 30)]
+)
+@pytest.mark.parametrize("is_head", [True, False])
+def test_a_wrong_date_counts_as_its_parents(grown, tmp_path, date, count, is_head):
+    grown.git("clone", "-q", ".", tmp_path / "right")
+    right = Repo(tmp_path / "right", grown.time)
+    for repo, given in ((grown, date), (right, right.time)):
+        at_head(repo)
+        misdated(repo, given, count)
+        if not is_head:
+            edit(repo, "Later", days=40)
+    assert past(grown).earliest == grown.time
+    expected = at_head(right).history.of("a.py", "a.py")
+    assert expected["fixes"] == count
+    assert all(at_head(grown, cached).history.of("a.py", "a.py") == expected for cached in (True, False))
+    spans = (git.first_parent_commits(past(r).workspace.repository, "HEAD~2", "HEAD") for r in (grown, right))
+    assert len({tuple(commit.time for commit in span.values()) for span in spans}) == 1
+
+
+@pytest.mark.parametrize("date", [100_000_000, YEAR_2099])
+def test_a_wrong_date_on_a_side_branch_counts_as_the_merges(grown, date):
+    grown.git("switch", "-qc", "topic")
+    misdated(grown, date)
+    grown.git("switch", "-q", "main")
+    grown.git("merge", "--no-ff", "--no-edit", "topic")
+    edit(grown, "Later", days=40)
+    assert (features(grown)["fixes"], features(grown)["days_since_fix"]) == (1, 40)
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_a_wrong_date_does_not_hide_that_a_clone_is_shallow(grown, tmp_path, depth):
+    misdated(grown, 100_000_000)
+    grown.grow_history(25)
+    grown.git("clone", "-q", f"--depth={25 + depth}", grown.path.as_uri(), tmp_path / "shallow")
+    assert at_head(Repo(tmp_path / "shallow")).state == "shallow"
+
+
+def test_a_fix_on_a_side_branch_follows_renames_on_main(grown):
+    grown.git("switch", "-qc", "topic")
+    edit(grown, "Fix a crash")
+    grown.git("switch", "-q", "main")
+    for old, new in (("a.py", "b.py"), ("b.py", "c.py")):
+        grown.git("mv", old, new)
+        grown.commit("Rename")
+        at_head(grown)
+    grown.git("merge", "--no-edit", "topic")
+    assert [at_head(grown, cached).history.of("c.py", "c.py")["fixes"] for cached in (True, False)] == [1, 1]
+    assert past(grown).landings[-1].units[0].files == [("c.py", "c.py", True)]
+
+
+def test_an_executable_script_has_a_history(grown):
+    grown.write({"bin/deploy": "#!/usr/bin/env python3\n"})
+    (grown.path / "bin/deploy").chmod(0o755)
+    grown.git("add", "--chmod=+x", "bin/deploy")
+    grown.commit("Fix a crash", {"LICENSE": "words"})
+    assert (features(grown, "bin/deploy")["fixes"], features(grown, "LICENSE")["fixes"]) == (1, 0)
+
+
+def test_stand_ins_are_told_from_facts(grown):
+    assert at_head(grown).history.stand_ins("a.py") == {"days_since_fix"}
+    edit(grown, "Fix a crash")
+    assert at_head(grown).history.stand_ins("a.py") == set()
+    grown.time += WINDOW
+    grown.grow_history(25)
+    assert at_head(grown).history.stand_ins("a.py") == {"days_since_fix", "days_since_change", "age"}
+    assert at_head(grown).history.stand_ins(None) == {"days_since_fix"}
+
+
+def test_an_extra_fix_pattern_is_not_answered_from_the_cache(grown):
+    edit(grown, "Defect 12")
+    before = report(grown.path)
+    grown.write({".sdp.toml": 'extra-fix-pattern = "^defect"'})
+    assert before != report(grown.path) == report(grown.path, "--no-cache")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_cache_changes_no_value_whatever_is_done_to_the_branch(grown, seed):
+    chance, paths = random.Random(seed), ["a.py", "b.py", "x/c.py", "x/d.py", "y/e.py"]
+
+    def work():
+        path, other = chance.sample(paths, 2)
+        if not (grown.path / path).exists() or chance.random() < 0.4:
+            grown.write({name: simple(name[-4]) * 9 + f"n = {chance.random()}\n" for name in (path, other)})
+        elif (grown.path / other).exists():
+            (grown.path / path).unlink()
+        else:
+            grown.write({other: (grown.path / path).read_text()})
+            (grown.path / path).unlink()
+        grown.commit(chance.choice(["Fix a crash", "Tidy"]), days=chance.choice([0, 9, 120]))
+
+    for _ in range(20):
+        step = chance.choice(["commit", "commit", "rewrite", "merge"])
+        if step != "commit":
+            tip = grown.git("rev-parse", "HEAD")
+            grown.git("reset", "-q", "--hard", f"HEAD~{chance.randint(1, 2)}")
+        work()
+        if step == "merge":
+            grown.git("merge", "-q", "-s", "ours", "--no-edit", tip)
+        cached, fresh = (at_head(grown, use_cache).history for use_cache in (True, False))
+        assert [cached and cached.of(p, p) for p in paths] == [fresh and fresh.of(p, p) for p in paths]
+
+
+def test_git_is_asked_only_about_what_is_new(grown, monkeypatch):
+    first = edit(grown, "Fix a crash")
+    grown.commit("Ignore it", {".git-blame-ignore-revs": first})
+    at_head(grown)
+    last = edit(grown, "Fix another")
+    whole, started, start = past(grown), [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(a) or start(*a, **k))
+    assert whole.after(last, grown.time, None).history.of("a.py", "a.py")["fixes"] == 1
+    assert len(started) == 2
+
+    whole = Past(whole.workspace, last, grown.time - 3 * DAY)
+    whole.after(last, grown.time, last)
+    started.clear()
+    fixes = [whole.after(first, grown.time, c).history.of("a.py", "a.py")["fixes"] for c in (first, last)]
+    assert (fixes, started) == ([1, 0], [])
