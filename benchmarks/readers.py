@@ -21,8 +21,9 @@ from tree_sitter import Language, Node, Parser
 from sdp_hook.errors import Unreadable
 from sdp_hook.metrics.grammars import GRAMMARS
 from sdp_hook.metrics.measure import measure
+from sdp_hook.sources.contents import reason_from_content
 from sdp_hook.sources.languages import language_of
-from sdp_hook.sources.selection import Selection, reason_from_content
+from sdp_hook.sources.selection import Selection
 from sdp_hook.support.text import check_shape, source_text
 
 FUNCTIONS = {
@@ -46,7 +47,7 @@ def git(clone: str, *arguments: str) -> bytes:
 def sample(clone: str, size: int) -> Iterator[tuple[str, str, str]]:
     paths = git(clone, "ls-tree", "-rz", "--name-only", "HEAD").decode(errors="replace").split("\0")
     by_language = defaultdict(list)
-    for path in filter(Selection().admits, paths):
+    for path in (path for path in paths if not Selection().reason_to_skip(path)):
         by_language[language_of(path)].append(path)
     for language, listed in by_language.items():
         if language not in FUNCTIONS and language not in GRAMMARS:

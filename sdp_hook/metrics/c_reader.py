@@ -51,8 +51,8 @@ def _head(stream: Stream, opener: int) -> Head | None:
             named = tokens[inside[-1] - 1]
             if named.isidentifier() and named not in NOT_NAMES:
                 return Head(inside[-1] - 1, inside[-1], inside[-1])
-    if tokens[closer + 1] == "(" and tokens[closer - 1].isidentifier():  # `int (max)(int a)`
-        return Head(closer - 1, closer, closer + 1)
+    if tokens[closer + 1] == "(" and tokens[closer - 1].isidentifier():  # `int (max)(int a)`, but no pointer
+        return None if tokens[closer - 2] == "*" else Head(closer - 1, closer, closer + 1)
     at = _before_arguments(tokens, opener - 1)
     return Head(at, at + 1, opener) if tokens[at].isidentifier() and tokens[at] not in NOT_NAMES else None
 

@@ -25,14 +25,15 @@ def _definitions(stream: Stream) -> Iterator[Definition]:
     tokens, done = stream.tokens, -1
     scopes = [(stream.size, "")]
     for at in stream.find({"func"}):
+        first = stream.start_of(stream.line_of(at))
         # After these it is an element's type, as in `[]func(){a, b}`.
-        if at < done or (tokens[at - 1] in ("]", "chan", "*") and stream.start_of(stream.line_of(at)) != at):
+        if at < done or (tokens[at - 1] in ("]", "chan", "*") and first != at):
             continue
         while scopes[-1][0] < at:
             scopes.pop()
         scope, name, parameters = scopes[-1][1], ANONYMOUS, at + 1
         after = stream.end_of(parameters) + 1
-        is_declaration = not scope and (tokens[at - 1] == ";" or stream.start_of(stream.line_of(at)) == at)
+        is_declaration = not scope and (tokens[at - 1] == ";" or first == at)
         if tokens[parameters] != "(":
             name, parameters = tokens[at + 1], stream.end_of(at + 2) + 1 if tokens[at + 2] == "[" else at + 2
         elif (
@@ -43,8 +44,8 @@ def _definitions(stream: Stream) -> Iterator[Definition]:
         ):
             receiver = [tokens[word] for word in stream.level(at + 2) if tokens[word].isidentifier()]
             scope, name, parameters = "".join(receiver[-1:]), tokens[after], after + 1
-        elif tokens[at - 1] == "=" and tokens[at - 3] == "var":
-            name = tokens[at - 2]
+        elif tokens[at - 1] == "=" and tokens[first] == "var" and tokens[first + 2] != ",":
+            name = tokens[first + 1]
         if tokens[parameters] == "(" and (body := _body_after(stream, parameters)):
             done = body
             scopes.append((stream.end_of(body), qualified(scope, name)))

@@ -14,6 +14,8 @@ class Grammar(NamedTuple):
     strings: frozenset[str]
     # What lends its name to the functions in it.
     scopes: frozenset[str]
+    # Syntax that the grammar trips over. In a file with errors it is shown to the parser as spaces.
+    unknown: bytes = b""
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -66,6 +68,9 @@ GRAMMARS = {
         deciding_tokens=_words("&& || ?:"),
         strings=_words("string_literal multiline_string_literal character_literal"),
         scopes=_words("class_declaration object_declaration enum_entry property_declaration"),
+        # `$$"text"`, context parameters, explicit backing fields, and a call that looks like an accessor.
+        unknown=rb"""(?mx) \$+(?=") | ^[ ]*context\(.*\)$ | ^[ ]*field(?=[ ]=[ ]|:)[ ]?[=:]
+            | ^[ ]*g(?=et\([^)]) | ^[ ]*@\w+(?=[ ][gs]et\()""",
     ),
     "php": Grammar(
         "tree_sitter_php",

@@ -1,5 +1,6 @@
 """Reads a language through its own tree-sitter grammar."""
 
+import re
 import time
 from functools import cache
 from importlib import import_module
@@ -31,6 +32,7 @@ def _parser(grammar: Grammar) -> Parser:
 
 def _parse(grammar: Grammar, source: bytes) -> Node:
     """Recovering from error after error can take quadratic time, so past a deadline the input runs dry."""
+    source = source.replace(b"\0", b" ")  # which some grammars take for the end
     deadline = time.process_time() + MAX_PARSE_SECONDS
 
     def feed(offset: int, _: object) -> bytes:
@@ -117,6 +119,8 @@ def read(text: str, dialect: str) -> Reading:
     grammar = GRAMMARS[dialect]
     source = text.encode()
     root = _parse(grammar, source)
+    if root.has_error and grammar.unknown:
+        root = _parse(grammar, re.sub(grammar.unknown, lambda found: b" " * len(found[0]), source))
     reading = Reading()
     decisions = {-1: 0}  # by index into reading.spans; -1 is outside any function
 

@@ -21,7 +21,7 @@ def outline(path, text):
          "A::A A::~A A::B::f C::g A::operator< A::operator()"),
         ("a.hpp", "class API(x) A final : public B<void(int)> { public: void f() {} };\n", "A::f"),
         ("a.cpp", "void f() {\n  struct L : M { void g() {} };\n}\n", "f f::L::g"),
-        ("a.go", "func (s *Set[T]) Add(v T) {\n  go func() {}()\n}\nfunc (Box) Len() {}\nvar h = func() {}\n",
+        ("a.go", "func (s *Set[T]) Add(v T) {\n  go func() {}()\n}\nfunc (Box) Len() {}\nvar h F = func() {}\n",
          "Set.Add Set.Add.(anonymous) Box.Len h"),
         ("a.rs", "impl<T: A> fmt::Debug for m::Box<T> where T: B { fn fmt() { fn g() {} } }\n"
          "trait U { fn a(); fn b() -> impl V {} }\nmod n { fn c() {} }\n", "Box::fmt Box::fmt::g U::b n::c"),
@@ -63,6 +63,7 @@ def test_qualified_names(path, text, names):
         "@implementation A - (void)b:(int)c { } @end",
         "struct ALIGNED(8) s { int (*a)(int); unsigned b : 1; };",
         "DECLARE(a)",
+        "void (*handler)(int){};",
         "__attribute__((cold)) PRINTF(1, 2)",
         "#error don't {",
         'char *s = R"x(")" {)x";',
@@ -116,6 +117,9 @@ def test_c_signatures(signature):
          "  let Some(b) = a? else { return };\n"
          "  match if b { 1 } else { 2 } { 1 => {} 2 => 1, _ => 2 }\n}\n}\n",
          [("f", 2, 6, 6)]),
+        ("a.kt", 'class A {\n  context(b: B)\n  fun f() = $$"${c}" // \0\n'
+         '  fun g() {\n    val d = 1\n    get("e") { if (d) h() }\n  }\n}\n',
+         [("A.f", 3, 3, 1), ("A.g", 4, 7, 2)]),
         ("a.scala", "trait A:\n  def a: Int\n  def b(c: Int) =\n    if c > 1 && d then\n      e\n"
          "    end if\n\n  // next\n  def f = s\"${g(\"}\")}\"\ncase class H(i: Int)\n",
          [("A.b", 3, 6, 3), ("A.f", 9, 9, 1)]),
