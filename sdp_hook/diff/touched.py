@@ -1,53 +1,142 @@
 """The functions that an edit touches, each paired with what it was before."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from sdp_hook.diff.edits import Edit
 from sdp_hook.metrics.reading import ANONYMOUS
-from sdp_hook.metrics.values import CodeLine, Function
+from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
+
+# A line or word that more functions than this share says nothing about which is which.
+MAX_SHARERS = 8
 
 
 class Touched(NamedTuple):
     after: Function
-    before: Function | None
+    before: Function | None  # None if the old version of the file did not have it
     added: Sequence[CodeLine]
+    removed: Sequence[CodeLine]  # numbered as in the old version
+
+
+def _by_function(lines: Iterable[CodeLine]) -> defaultdict[int, list[CodeLine]]:
+    found = defaultdict(list)
+    for line in lines:
+        found[line.function].append(line)
+    return found
+
+
+class _Version:
+    def __init__(self, measurement: Measurement) -> None:
+        self.functions, self.code = measurement.functions, measurement.code
+        self.unpaired = dict.fromkeys(range(len(self.functions)))
+        self._lines: dict[int, list[CodeLine]] = {}
+
+    def texts(self, index: int) -> tuple[str, ...]:
+        self._lines = self._lines or _by_function(self.code)
+        return tuple(line.text for line in self._lines.get(index, ()))
+
+    def name(self, index: int) -> str | None:
+        function = self.functions[index]
+        return None if function.name == ANONYMOUS else function.qualified_name
+
+    def whole(self, index: int) -> Hashable:
+        return self.functions[index].qualified_name, self.texts(index)
+
+    def signature(self, index: int) -> Hashable:
+        return self.name(index) and (self.name(index), self.texts(index)[:1])
+
+    def lines(self, index: int) -> set[str]:
+        return {text for text in self.texts(index) if TOKEN_SEPARATOR in text and text.strip("{}(),;\t")}
+
+    def words(self, index: int) -> set[str]:
+        tokens = TOKEN_SEPARATOR.join(self.texts(index)).split(TOKEN_SEPARATOR)
+        return {token for token in tokens if token[-1:].isalnum() or len(token) > 3}
+
+    def grouped(self, key: Callable[["_Version", int], Hashable]) -> dict[Hashable, list[int]]:
+        groups = defaultdict(list)
+        for index in self.unpaired:
+            if found := key(self, index):
+                groups[found].append(index)
+        return groups
+
+
+class _Pairing:
+    """Pairs old functions with new ones, each at most once, the surest first."""
+
+    def __init__(self, edit: Edit) -> None:
+        self.old, self.new = _Version(edit.before), _Version(edit.after)
+        self.earlier: dict[int, int] = {}
+
+    def _pair(self, i: int, j: int) -> None:
+        if i in self.old.unpaired and j in self.new.unpaired:
+            self.earlier[j] = i
+            del self.old.unpaired[i], self.new.unpaired[j]
+
+    def by_key(self, key: Callable[[_Version, int], Hashable], *, in_order: bool = False) -> None:
+        if self.old.unpaired and self.new.unpaired:
+            old = self.old.grouped(key)
+            for value, new in self.new.grouped(key).items():
+                if value in old and (in_order or len(old[value]) == len(new) == 1):
+                    for i, j in zip(old[value], new, strict=False):
+                        self._pair(i, j)
+
+    def by_likeness(self, content: Callable[[_Version, int], set[str]], across_names: float) -> None:
+        """Functions of different names must share that much of their content."""
+        if not (self.old.unpaired and self.new.unpaired):
+            return
+        old, holders = {i: content(self.old, i) for i in self.old.unpaired}, defaultdict(list)
+        for i, items in old.items():
+            for item in items:
+                holders[item].append(i)
+        scored = []
+        for j in self.new.unpaired:
+            items, name = content(self.new, j), self.new.functions[j].name
+            rivals = Counter(i for item in items if len(holders[item]) <= MAX_SHARERS for i in holders[item])
+            for i in rivals:
+                share = 2 * len(items & old[i]) / (len(items) + len(old[i]))
+                same_name = self.new.name(j) is not None and self.new.name(j) == self.old.name(i)
+                needed = across_names * (0.6 if name == self.old.functions[i].name else 1)
+                if same_name or share >= needed:
+                    scored.append((-share - same_name, abs(i - j), i, j))
+        for _, _, i, j in sorted(scored):
+            self._pair(i, j)
+
+    def by_place(self, edit: Edit) -> None:
+        """A callback whose whole body was rewritten still has its unedited first line."""
+        added, removed = {line.number for line in edit.added}, {line.number for line in edit.removed}
+        for hunk in edit.hunks:
+            if hunk.removed and hunk.added:
+                i, j = hunk.removed[0].function, hunk.added[0].function
+                if i in self.old.unpaired and j in self.new.unpaired:
+                    old, new = self.old.functions[i], self.new.functions[j]
+                    if old.name == new.name and old.start not in removed and new.start not in added:
+                        self._pair(i, j)
+
+
+def _earlier(edit: Edit) -> dict[int, int]:
+    """For the index of each function that was there before, its old index."""
+    pairing = _Pairing(edit)
+    pairing.by_key(_Version.name)
+    pairing.by_key(_Version.whole, in_order=True)
+    pairing.by_key(_Version.signature)
+    pairing.by_likeness(_Version.lines, across_names=0.5)
+    pairing.by_place(edit)
+    pairing.by_likeness(_Version.words, across_names=0.75)
+    pairing.by_key(_Version.name, in_order=True)
+    return pairing.earlier
 
 
 def touched_functions(edit: Edit) -> list[Touched]:
-    """Names cannot pair overloads, callbacks or renamed functions, so the lines that they share vote."""
-    added: dict[int, list[CodeLine]] = {
-        hunk.anchor.function: [] for hunk in edit.hunks if hunk.anchor and not hunk.added
-    }
-    for line in edit.added:
-        added.setdefault(line.function, []).append(line)
-    added.pop(-1, None)
-    if not added:
+    """In the order of the file. A function that was deleted whole is not among them."""
+    added, removed = _by_function(edit.added), _by_function(edit.removed)
+    if max(added.keys() | removed.keys(), default=-1) < 0:
         return []
-
-    old, new = edit.before.functions, edit.after.functions
-    owner: dict[str, int] = {}
-    for line in edit.before.code:
-        owner[line.text] = line.function if owner.get(line.text, line.function) == line.function else -1
-    votes: dict[int, Counter[int]] = defaultdict(Counter)
-    for line in edit.after.code:
-        if line.function in added and owner.get(line.text, -1) >= 0:
-            votes[line.function][owner[line.text]] += 1
-    old_names, new_names = Counter(f.name for f in old), Counter(f.name for f in new)
-    old_by_name = {f.name: f for f in old}
-
-    def earlier(index: int) -> Function | None:
-        name = new[index].name
-        if name != ANONYMOUS and old_names[name] == new_names[name] == 1:
-            return old_by_name[name]
-        # A new overload may echo an old one's lines, but its own first line is an added one.
-        starts_anew = any(line.number == new[index].start for line in added[index][:1])
-        is_extra = starts_anew and new_names[name] > old_names[name]
-        for candidate, shared in votes[index].most_common():
-            renamed = old[candidate].name not in new_names and 2 * shared >= new[index].metrics.nloc
-            if renamed or (old[candidate].name == name and not is_extra):
-                return old[candidate]
-        return None
-
-    return [Touched(new[index], earlier(index), lines) for index, lines in sorted(added.items())]
+    earlier, old = _earlier(edit), edit.before.functions
+    touched = []
+    for index, function in enumerate(edit.after.functions):
+        was = earlier.get(index)
+        lost = [] if was is None else removed.get(was, [])
+        if lost or index in added:
+            touched.append(Touched(function, None if was is None else old[was], added.get(index, []), lost))
+    return touched

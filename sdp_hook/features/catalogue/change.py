@@ -55,4 +55,77 @@ CHANGE = {
     "repeated_share": Feature("share of added lines repeated in other files", -1),
     "share_of_change": Feature("its share of the whole change", 1),
     "files": Feature("source files in the whole change", -1),
+    "gained_nloc": Feature("lines' worth of code gained", 1, "new code", "Adds {} line(s) of code"),
+    "gained_fresh_lines": Feature(
+        "lines' worth of original code gained", 1, "new code", "Adds {} line(s) of original code"
+    ),
+    "gained_tokens": Feature(
+        "names, values and operators gained", 1, "new code", "Adds {} names, values and operators"
+    ),
+    "gained_volume": Feature("Halstead volume gained", 1, "new code", "Adds a lot to read: {} bits of code"),
+    "gained_operands": Feature(
+        "different names and values gained", 1, "new code", "The new code uses {} different names and values"
+    ),
+    "gained_operators": Feature(
+        "different operators gained", 1, "new code", "The new code mixes {} kinds of operator and keyword"
+    ),
+    "gained_names": Feature(
+        "names and values that the file gained", 1, "new code", "Uses {} names and values new to the file"
+    ),
+    "gained_calls": Feature("calls gained", 1, "new code", "Adds {} call(s)", notable=2),
+    "gained_assignments": Feature("assignments gained", 1, "new code", "Adds {} assignment(s)", notable=2),
+    "gained_arithmetic": Feature(
+        "index, pointer and arithmetic operators gained",
+        1,
+        "new code",
+        "Adds {} index, pointer and arithmetic operations",
+        notable=3,
+    ),
+    "gained_in_old_functions": Feature(
+        "code gained by existing functions",
+        1,
+        "new code",
+        "Adds {} names, values and operators to existing functions",
+    ),
+    "gained_in_new_functions": Feature(
+        "code in new functions", 1, "new code", "Adds {} names, values and operators in new functions"
+    ),
+    "new_functions": Feature("new functions", 1, "new code", "Adds {} function(s)", notable=2),
+    "gained_branches": Feature("conditions gained", 1, "new branching", "Adds {} condition(s)", notable=2),
+    "gained_comparisons": Feature(
+        "comparisons gained", 1, "new branching", "Adds {} comparison(s)", notable=2
+    ),
+    "gained_exits": Feature("early exits gained", 1, "new branching", "Adds {} early exit(s)"),
+    "altered_conditions": Feature("conditions altered", 1, "new branching", "Alters {} condition(s)"),
+    "gained_nesting": Feature(
+        "nesting depth of gained code", 1, "tangled place", "Adds code nested {} deep", notable=3
+    ),
+    "reworked_cyclomatic": Feature(
+        "highest complexity of a function whose logic changed",
+        1,
+        "tangled place",
+        "Works in a function of complexity {}",
+        notable=8,
+    ),
+    "reworked_nloc": Feature(
+        "lines of the longest function whose logic changed",
+        1,
+        "tangled place",
+        "Works in a function of {} lines",
+        notable=40,
+    ),
+    "gained_places": Feature(
+        "places that gained code", 1, "scatter", "Adds code in {} separate places", notable=4
+    ),
+    "reworked_functions": Feature(
+        "existing functions whose logic changed", 1, "scatter", "Changes {} existing function(s)", notable=3
+    ),
+    "lost_branches": Feature("conditions lost", 1, "tangled place", "Removes {} condition(s)"),
+    "lost_calls": Feature("calls lost", 1, "tangled place", "Removes {} call(s)", notable=2),
+    "lost_nloc": Feature("lines' worth of code lost", 1),
+    "lost_tokens": Feature("names, values and operators lost", 1),
+    "gained_outside_functions": Feature("code gained in declarations and data"),
+    "gained_in_imports": Feature("code gained in imports"),
+    "gained_logic_share": Feature("share of the gained code that is in functions", 1),
+    "gained_share": Feature("its share of the code that the whole change gained", 1),
 }

@@ -1,0 +1,57 @@
+"""Lines up two lists of lines or tokens."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+MAX_ALIGNMENT_DEPTH = 12
+
+
+def _longest_rising(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    tails: list[int] = []
+    ends: list[int] = []
+    previous = []
+    for index, (_, position) in enumerate(pairs):
+        length = bisect_left(tails, position)
+        previous.append(ends[length - 1] if length else -1)
+        tails[length : length + 1], ends[length : length + 1] = [position], [index]
+    kept, index = [], ends[-1] if ends else -1
+    while index >= 0:
+        kept.append(pairs[index])
+        index = previous[index]
+    return kept[::-1]
+
+
+def differing_ranges(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, range]]:
+    """Patience diff. `difflib` is quadratic on many small edits, and git cannot compare tokens."""
+
+    def split(left: range, right: range, depth: int) -> Iterator[tuple[range, range]]:
+        while left and right and old[left[0]] == new[right[0]]:
+            left, right = left[1:], right[1:]
+        while left and right and old[left[-1]] == new[right[-1]]:
+            left, right = left[:-1], right[:-1]
+        anchors = []
+        if left and right and depth < MAX_ALIGNMENT_DEPTH:
+            in_old, in_new = Counter(old[left.start : left.stop]), Counter(new[right.start : right.stop])
+            unique = {new[j]: j for j in right if in_new[new[j]] == 1 == in_old[new[j]]}
+            anchors = _longest_rising([(i, unique[old[i]]) for i in left if old[i] in unique])
+        if not anchors:
+            if left or right:
+                yield left, right
+            return
+        i, j = left.start, right.start
+        for next_i, next_j in [*anchors, (left.stop, right.stop)]:
+            if i < next_i or j < next_j:
+                yield from split(range(i, next_i), range(j, next_j), depth + 1)
+            i, j = next_i + 1, next_j + 1
+
+    return split(range(len(old)), range(len(new)), 0)
+
+
+def pairs_between(ranges: Iterable[tuple[range, range]], old_size: int) -> Iterator[tuple[int, int]]:
+    """The old and new position of everything that the differing ranges leave out."""
+    i = j = 0
+    for left, right in ranges:
+        yield from zip(range(i, left.start), range(j, right.start), strict=True)
+        i, j = left.stop, right.stop
+    yield from ((i + step, j + step) for step in range(old_size - i))
