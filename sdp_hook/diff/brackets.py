@@ -7,12 +7,14 @@ from sdp_hook.metrics.halstead import is_operand
 from sdp_hook.metrics.keywords import reserved_words
 
 JAVASCRIPTS = frozenset({"javascript", "typescript", "vue", "svelte"})
-OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
+OPENERS, CLOSERS = frozenset(["(", "[", "{", "${", "#{"]), frozenset(")]}")
 ASSIGNMENTS = frozenset("= := += -= *= /= %= &= |= ^= <<= >>= >>>= **= //= &&= ||= ??= .= &^=".split())
 # Where the language needs no brackets after them, these only lead in an expression.
 HEADS = frozenset("if elif elsif unless while until for switch match".split())
 BARE_HEADS = frozenset({"python", "go", "rust", "swift", "ruby"})
-_STARTS = frozenset("( [ { , ; : => -> return throw raise assert del import with except case yield".split())
+_STARTS = frozenset(
+    "( [ { ${ , ; : => -> return throw raise assert del import with except case yield".split()
+)
 _ENDS = frozenset(") ] } { , ; : =>".split())
 _AROUND_TUPLES = frozenset("; = : return for in import with del yield".split())
 _PREFIXES = frozenset("! ~ - + * & ++ -- ... await typeof void delete sizeof new".split())

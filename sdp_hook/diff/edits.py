@@ -1,6 +1,6 @@
 """What a change does to a file's code, leaving out comments, formatting and blocks that only moved."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import itemgetter
@@ -54,21 +54,17 @@ class Edit:
         return {line.number: counts.get(line.number, 0) for line in self.added}
 
 
-def _stretches(old: Sequence[CodeLine], new: Sequence[CodeLine], ranges: Sequence[Ranges]) -> list[Ranges]:
-    """The ranges with their context. Those that open and close one new pair of brackets become one."""
+def _stretches(old: Sequence[CodeLine], new: Sequence[CodeLine], ranges: Iterable[Ranges]) -> list[Ranges]:
+    """Joins ranges whose contexts meet, and those that open and close one new pair of brackets."""
     stretches: list[Ranges] = []
     unclosed = 0
     for left, right in ranges:
-        if stretches and (unclosed or left.start - CONTEXT <= stretches[-1][0].stop):
-            i, j = (side.start for side in stretches.pop())
-        else:
-            back = min(CONTEXT, left.start)
-            i, j = left.start - back, right.start - back
-        unclosed += sum(bracket_balance(new[at]) for at in right) - sum(
-            bracket_balance(old[at]) for at in left
-        )
-        on = min(CONTEXT, len(old) - left.stop, len(new) - right.stop)
-        stretches.append((range(i, left.stop + on), range(j, right.stop + on)))
+        first = left, right
+        if stretches and (unclosed or left.start - stretches[-1][0].stop <= 2 * CONTEXT):
+            first = stretches.pop()
+        stretches.append((range(first[0].start, left.stop), range(first[1].start, right.stop)))
+        unclosed += sum(bracket_balance(new[at]) for at in right)
+        unclosed -= sum(bracket_balance(old[at]) for at in left)
     return stretches
 
 
@@ -147,11 +143,13 @@ def _hunks(old: Sequence[CodeLine], new: Sequence[CodeLine], language: str) -> l
     old_texts, new_texts = [line.text for line in old], [line.text for line in new]
     rough: list[Ranges] = []
     for left, right in _stretches(old, new, list(differing_ranges(old_texts, new_texts))):
-        i, j = left.start, right.start
-        old_texts[i : left.stop] = was = plain_lines(old[i : left.stop], language)
-        new_texts[j : right.stop] = now = plain_lines(new[j : right.stop], language)
-        lead = CONTEXT if min(i, j) and was[:CONTEXT] == now[:CONTEXT] else 0
-        rough += [_shifted(r, i + lead, j + lead) for r in _real_differences(was[lead:], now[lead:])]
+        back, on = min(CONTEXT, left.start), min(CONTEXT, len(old) - left.stop)
+        i, j = left.start - back, right.start - back
+        old_texts[i : left.stop + on] = was = plain_lines(old[i : left.stop + on], language)
+        new_texts[j : right.stop + on] = now = plain_lines(new[j : right.stop + on], language)
+        if on and was[-on:] == now[-on:]:
+            was, now = was[:-on], now[:-on]
+        rough += [_shifted(ranges, i, j) for ranges in _real_differences(was, now)]
     found = _fitted(old, new, rough)
 
     def anchor(right: range) -> CodeLine:

@@ -1,11 +1,12 @@
 """Import statements, and which of them were only sorted, merged or split."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sdp_hook.diff.brackets import JAVASCRIPTS
-from sdp_hook.diff.layout import bracket_balance, line_key
+from sdp_hook.diff.layout import bracket_balance
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Measurement
 
 _LEADS = {
@@ -22,7 +23,7 @@ _LEADS = {
 class Import(NamedTuple):
     lines: Sequence[CodeLine]
     names: frozenset[str]
-    follows: str  # the last line of other code: sorting never carries an import past one
+    follows: str  # the end of the code above: sorting never carries an import past that
 
 
 def _names(lines: Sequence[CodeLine], language: str) -> frozenset[str]:
@@ -58,7 +59,7 @@ def import_lines(measurement: Measurement) -> Iterator[range]:
         line = code[start]
         tokens = line.text.split(TOKEN_SEPARATOR)
         is_other_code = (
-            (line.function >= 0 and language != "python")
+            (line.function >= 0 and tokens[0] in ("using", "use") and language != "rust")
             or (tokens[1] in ("(", ".", ":") and language not in ("go", "rust", "ruby"))
             or ("mod" in tokens[:2] and tokens[-1] != ";")
         )
@@ -69,11 +70,16 @@ def import_lines(measurement: Measurement) -> Iterator[range]:
             yield range(start, end)
 
 
+def _last_word(lines: Sequence[CodeLine]) -> str:
+    """The same however the lines are wrapped or quoted."""
+    return "".join(re.findall(r"\w+", " ".join(line.text for line in lines))[-1:])
+
+
 def _imports(measurement: Measurement) -> list[Import]:
-    code, found, end, follows = measurement.code, [], 0, ""
+    code, found, end, follows = measurement.code, list[Import](), 0, ""
     for span in import_lines(measurement):
         if span.start > end or (end and code[span.start].indent != found[-1].lines[0].indent):
-            follows = line_key(code[span.start - 1])
+            follows = _last_word(code[max(span.start - 8, 0) : span.start])
         lines, end = code[span.start : span.stop], span.stop
         found.append(Import(lines, _names(lines, measurement.language), follows))
     return found

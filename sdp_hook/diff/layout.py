@@ -94,11 +94,16 @@ class _Tokens:
         if before in ("=>", "|", "||") and inside and ";" not in inside:
             tokens[start] = tokens[end] = ""
 
-    def _is_optional_comma(self, at: int, opener: int, inside: list[str]) -> bool:
+    def _is_optional(self, at: int, opener: int, inside: list[str]) -> bool:
+        """For a comma or a semicolon."""
         written, language = self.written, self.language
         bracket, after = written[opener], written[at + 1]
+        if written[at] == ";":
+            return language in OPTIONAL_SEMICOLONS and bracket != "("
         if bracket not in ("(", "[") and language in ("rust", "typescript"):
             return True  # an arm's comma comes and goes with its braces, and a member's may be a semicolon
+        if after == "in" and language == "python":
+            return "," in inside
         if after not in CLOSERS and after != ">":
             return False
         if written[at - 1] in (",", "["):
@@ -128,9 +133,7 @@ class _Tokens:
                 if token == "}" and language == "rust":
                     self._close_rust_block(start, at, closed)
                 inside += (self.written[start], token)
-            elif (token == "," and self._is_optional_comma(at, opener, inside)) or (
-                token == ";" and language in OPTIONAL_SEMICOLONS and self.written[opener] != "("
-            ):
+            elif token in (",", ";") and self._is_optional(at, opener, inside):
                 tokens[at] = ""
             else:
                 inside.append(token)
