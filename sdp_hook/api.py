@@ -13,7 +13,7 @@ from sdp_hook.diff import proposals
 from sdp_hook.errors import SdpError
 from sdp_hook.report import EVERYTHING, Report, View, is_within
 from sdp_hook.settings import Settings
-from sdp_hook.sources.settings_files import load_settings
+from sdp_hook.sources.settings_files import load_settings, passed_over
 from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def configured(workspace: Workspace, settings: Settings, options: Options) -> Wo
 
 def open_workspace(paths: Sequence[Path], options: Options) -> Workspace:
     workspace = find_workspace(paths)
+    workspace = workspace._replace(notes=tuple(passed_over(workspace.root, [Path(), *paths])))
     return configured(workspace, load_settings(workspace.root), options)
 
 
@@ -75,22 +76,26 @@ def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
     return Run(workspace, models_in(workspace.settings.model), scopes, view)
 
 
+def _noted(workspace: Workspace, report: Report) -> Report:
+    return report._replace(notes=[*workspace.notes, *report.notes])
+
+
 def rank_files(workspace: Workspace, scopes: frozenset[str], view: View, commit: str | None = None) -> Report:
     """Files as they stand in the work tree, or in a commit."""
     from sdp_hook.analysis import scanning
 
     run = _run(workspace, scopes, view)
-    return scanning.scan_commit(run, commit) if commit else scanning.scan_work_tree(run)
+    return _noted(workspace, scanning.scan_commit(run, commit) if commit else scanning.scan_work_tree(run))
 
 
 def judge_change(
     workspace: Workspace, proposal: proposals.Proposal, scopes: frozenset[str], view: View
 ) -> Report:
     if not proposal.touches_source:
-        return Report("change", proposal.moment.commit, "none", [], [])
+        return _noted(workspace, Report("change", proposal.moment.commit, "none", [], []))
     from sdp_hook.analysis.judging import judge_proposal
 
-    return judge_proposal(_run(workspace, scopes, view), proposal)
+    return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal))
 
 
 def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view: View) -> Iterator[Report]:
@@ -98,7 +103,7 @@ def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view:
     from sdp_hook.analysis.judging import judge_each
 
     commits = proposals.commits_in(workspace.require_repository(), span)
-    return judge_each(_run(workspace, scopes, view), commits)
+    return (_noted(workspace, report) for report in judge_each(_run(workspace, scopes, view), commits))
 
 
 def require_judged(report: Report, gate: str) -> None:

@@ -11,7 +11,6 @@ from sdp_hook.api import Options
 from sdp_hook.errors import SdpError
 from sdp_hook.formats import DEFAULT_TOP, VIEWS
 from sdp_hook.settings import GATES
-from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.workspace import default_jobs
 
 EPILOG = "Exit status: 0 judged, 1 the --fail-on gate tripped, 2 could not judge."
@@ -55,12 +54,24 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _with_dashed_files(argv: Sequence[str]) -> list[str]:
+    """pre-commit appends file names with no `--` before them."""
+    start = len(argv)
+    while start > 1 and os.path.lexists(argv[start - 1]):
+        start -= 1
+    return [*argv[:start], *(f"./{word}" if word.startswith("-") else word for word in argv[start:])]
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
-    # pre-commit appends file names with no `--` before them.
-    words = [f"./{w}" if w.startswith("-") and language_of(w) and os.path.lexists(w) else w for w in argv]
+    words = _with_dashed_files(argv)
     end = words.index("--") if "--" in words else len(words)
     arguments = _parser().parse_intermixed_args(words[:end])
     arguments.paths += map(Path, words[end + 1 :])
+    is_hook = arguments.hook or arguments.push_hook
+    if is_hook and (arguments.format != "text" or arguments.output or arguments.explain):
+        raise SdpError(
+            "a hook takes no --format, --output or --explain: for a report, use --staged or --base"
+        )
     if arguments.head and not arguments.base:
         raise SdpError("--head needs --base")
     if arguments.explain and (arguments.paths or arguments.commits):

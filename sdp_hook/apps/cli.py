@@ -11,6 +11,7 @@ from pathlib import Path
 from sdp_hook import api, formats
 from sdp_hook.apps import hook
 from sdp_hook.apps.arguments import options_of, parse
+from sdp_hook.apps.overwriting import check_output
 from sdp_hook.diff import proposals
 from sdp_hook.errors import SdpError
 from sdp_hook.formats.context import Context
@@ -61,12 +62,17 @@ def run(argv: Sequence[str]) -> int:
     arguments = parse(argv)
     paths = [arguments.explain] if arguments.explain else arguments.paths
     workspace = api.open_workspace(paths, options_of(arguments))
-    tripped = False
+    if arguments.output:
+        check_output(workspace, arguments.output, arguments.format, paths)
+    gate, tripped = workspace.settings.fail_on, False
+    incomplete: list[Report] = []
     noted: set[str] = set()
 
     def watched(report: Report) -> Report:
         nonlocal tripped
-        tripped |= report.reaches(workspace.settings.fail_on)
+        tripped |= report.reaches(gate)
+        if not incomplete and any(item.machine_failed for item in report.skipped):
+            incomplete.append(report)
         for message in _notes(report, arguments):
             if message not in noted:
                 noted.add(message)
@@ -76,6 +82,8 @@ def run(argv: Sequence[str]) -> int:
     with open_output(arguments.output, for_people=arguments.format == "text") as write:
         for text in _rendered(map(watched, _reports(workspace, paths, arguments)), arguments):
             write(text)
+    for report in incomplete:
+        api.require_judged(report, gate)
     return GATE_TRIPPED if tripped else 0
 
 

@@ -1,23 +1,24 @@
 """`sdp-scan` as a commit or push hook: silent unless a change is high, and advisory without a gate."""
 
 import os
-import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from sdp_hook import api, git
+from sdp_hook.apps import pushing
 from sdp_hook.apps.arguments import options_of, parse
+from sdp_hook.apps.pushing import Push
 from sdp_hook.diff import proposals
 from sdp_hook.diff.proposals import Proposal
 from sdp_hook.errors import SdpError
 from sdp_hook.formats import hook as hook_format
 from sdp_hook.formats.context import Context
-from sdp_hook.git.pushes import newest_published
 from sdp_hook.report import EVERYTHING, View
-from sdp_hook.sources.languages import language_of
-from sdp_hook.sources.settings_files import find_table, gate_of, settings_from
+from sdp_hook.sources.languages import may_be_source
+from sdp_hook.sources.settings_files import find_table, gate_of, passed_over, settings_from
 from sdp_hook.sources.workspace import Workspace, find_workspace
 from sdp_hook.support.exits import COULD_NOT_JUDGE, GATE_TRIPPED
 from sdp_hook.support.terminal import note, open_output, wants_colour
@@ -33,59 +34,77 @@ def _overview(workspace: Workspace, scopes: frozenset[str], top: int) -> str:
     A long list of files comes in several calls. Each then ranks the whole repository and shows its own share
     of the top few, so that they appear once in a run.
     """
-    tracked = [
-        entry.path for entry in git.index_entries(workspace.require_repository()) if language_of(entry.path)
-    ]
+    tracked = [entry.path for entry in git.index_entries(workspace.require_repository())]
     may_be_split = sum(len(path) + 1 for path in tracked) > UNSPLIT_LENGTH
-    report = api.rank_files(workspace, frozenset(tracked) if may_be_split else scopes, View(top=top))
+    report = api.rank_files(
+        workspace, frozenset(filter(may_be_source, tracked)) if may_be_split else scopes, View(top=top)
+    )
     return hook_format.render_overview(report, scopes, Context(colour=wants_colour()))
 
 
-def _push(repository: git.Repository, tip: str, remote_tip: str | None) -> Proposal:
-    """With nothing published, the whole history is being pushed. That is old code, so only the tip counts."""
-    if base := newest_published(repository, tip, remote_tip):
-        return proposals.branch(repository, base, tip)
-    tip = git.require_commit(repository, tip)
-    return proposals.between(repository, git.find_commit(repository, f"{tip}^"), tip)
+class Judged(NamedTuple):
+    change: Proposal
+    scopes: frozenset[str]
 
 
-def _pushes_from_git(repository: git.Repository) -> Iterator[Proposal]:
-    """git lists each pushed ref on standard input. A deleted one has no commit."""
-    for line in sys.stdin:
-        _, local, _, remote = line.rsplit(maxsplit=3)
-        if tip := git.find_commit(repository, local):
-            yield _push(repository, tip, remote)
+def _pushes(workspace: Workspace, arguments: Namespace) -> tuple[Sequence[Push], str | None] | None:
+    """The refs being pushed, and the commit whose files the runner named. None if this is no push."""
+    repository, environment = workspace.require_repository(), os.environ
+    if arguments.push_hook:
+        return pushing.from_input(repository), None
+    if branch := environment.get("PRE_COMMIT_LOCAL_BRANCH"):
+        tip = git.require_commit(repository, environment.get("PRE_COMMIT_TO_REF") or branch)
+        return pushing.with_the_rest(repository, Push(tip, environment.get("PRE_COMMIT_FROM_REF"))), tip
+    if "PRE_COMMIT" in environment or "GIT_INDEX_FILE" in environment:  # git sets the latter for a commit
+        return None
+    # Another runner's `--hook FILE ...`, which does not say what it is the hook of.
+    if pushing.running_push() is not None or (
+        arguments.paths and not proposals.staged(repository).versions and pushing.is_ahead(repository)
+    ):
+        return pushing.untold(repository), git.find_commit(repository, "HEAD")
+    return None
 
 
-def _verdict(workspace: Workspace, arguments: Namespace) -> tuple[str, bool]:
-    """What to print, and whether the gate tripped."""
+def _with_absent_files(workspace: Workspace, change: Proposal, scopes: frozenset[str]) -> Judged:
+    """A runner names only files that the work tree has, and the commits need not be checked out."""
+    paths = (versions.new.path for versions in change.versions)
+    return Judged(change, scopes | {path for path in paths if not os.path.lexists(workspace.root / path)})
+
+
+def _verdict(workspace: Workspace, arguments: Namespace, write: Callable[[str], None]) -> bool:
+    """Says what there is to say, and returns whether the gate tripped."""
     repository = workspace.require_repository()
     gate, top = workspace.settings.fail_on, arguments.top or FILES_SHOWN
     view = View(arguments.sort, top, "elevated" if gate == "elevated" else "high")
     # git hands its own pre-push hook the remote's name and address, not paths.
     scopes = frozenset(map(workspace.relative, () if arguments.push_hook else arguments.paths)) or EVERYTHING
     base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
-    pushed = os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
 
-    if arguments.push_hook:
-        changes = list(_pushes_from_git(repository))
-    elif pushed:
-        changes = [_push(repository, tip or pushed, base)]
+    if pushed := _pushes(workspace, arguments):
+        pushes, named = pushed
+        changes = [(pushing.proposal_of(repository, push), push.tip == named) for push in pushes]
+        judged = [_with_absent_files(workspace, c, scopes if known else EVERYTHING) for c, known in changes]
     elif base and tip:
-        changes = [proposals.branch(repository, base, tip)]
+        judged = [_with_absent_files(workspace, proposals.branch(repository, base, tip), scopes)]
     else:
-        changes = [staged := proposals.staged(repository)]
+        judged = [Judged(staged := proposals.staged(repository), scopes)]
         is_idle = staged.moment.base and not staged.versions and not git.commits_being_merged(repository)
         if arguments.paths and is_idle:
-            return _overview(workspace, scopes, top), False
+            write(_overview(workspace, scopes, top))
+            if gate != "never" and "PRE_COMMIT" not in os.environ:
+                note(f"sdp-scan found no staged or unpushed change, so fail-on {gate} judged nothing.")
+            return False
 
-    reports = [api.judge_change(workspace, change, scopes, view) for change in changes]
+    reports = [api.judge_change(workspace, change, within, view) for change, within in judged]
     context = Context(colour=wants_colour(), lowest=view.lowest)
-    said = "".join(hook_format.render(report, context) for report in reports)
+    for report in reports:
+        said = hook_format.render(report, context)
+        write(f"Pushing {report.commit:.12}:\n{said}" if said and len(reports) > 1 else said)
+    for report in reports:
+        api.require_judged(report, gate)
     if tripped := any(report.reaches(gate) for report in reports):
-        action = "push" if pushed or arguments.push_hook else "commit"
-        said += hook_format.way_past_gate(gate, action, bool(os.environ.get("PRE_COMMIT")))
-    return said, tripped
+        write(hook_format.way_past_gate(gate, "push" if pushed else "commit", "PRE_COMMIT" in os.environ))
+    return tripped
 
 
 def _gate_among(argv: Sequence[str]) -> str | None:
@@ -101,11 +120,11 @@ def run(argv: Sequence[str]) -> int:
         table = find_table(workspace.root)
         gate = gate or gate_of(table)
         arguments = parse(argv)
-        said, tripped = _verdict(
-            api.configured(workspace, settings_from(table), options_of(arguments)), arguments
-        )
+        workspace = api.configured(workspace, settings_from(table), options_of(arguments))
+        for message in passed_over(workspace.root, [Path()]):
+            note(message)
         with open_output(None, for_people=True) as write:
-            write(said)
+            tripped = _verdict(workspace, arguments, write)
     except Exception as error:  # even a bug of ours must not cost anybody their commit
         cause = error if isinstance(error, SdpError | OSError) else f"internal error: {error!r}"
         blocks = gate not in (None, "never")

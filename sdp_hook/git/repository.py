@@ -16,6 +16,7 @@ OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOC
 NOT_FROM_HERE = {"NoDefaultCurrentDirectoryInExePath": "1"}
 # With these dropped, the refs and the graft file alone say what is replaced.
 REPLACERS = ("GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE", "GIT_GRAFT_FILE")
+EXHAUSTED = ("out of memory", "cannot allocate memory", "too many open files")
 SETTINGS = (
     "core.fsmonitor=false",
     "core.quotePath=false",
@@ -85,7 +86,9 @@ def _run(arguments: Sequence[str], folder: Path, environment: Mapping[str, str],
     if result.returncode:
         lines = result.stderr.decode(errors="replace").splitlines() or [f"exit status {result.returncode}"]
         cause = next((line for line in lines if line.startswith("fatal: ")), lines[0])
-        raise GitError(f"git {arguments[0]}: {cause.removeprefix('fatal: ')}")
+        # Callers take a GitError for git's answer, and work around it. A failure of the machine is no answer.
+        failed = result.returncode < 0 or any(sign in cause.lower() for sign in EXHAUSTED)
+        raise (SdpError if failed else GitError)(f"git {arguments[0]}: {cause.removeprefix('fatal: ')}")
     return output
 
 

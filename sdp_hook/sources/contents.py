@@ -54,7 +54,7 @@ def _comment_lines(text: str) -> Iterator[str]:
     while found := part.match(text, position):
         position = found.end()
         for line in [*(found["comment"] or "").split("\n"), ""]:
-            yield line.strip(" \t/*#!<-=+|~_'\"")
+            yield " ".join(line.split()).strip(" /*#!<-=+|~_'\"")
 
 
 def _is_generated(text: str) -> bool:

@@ -30,7 +30,8 @@ _LAUNCHERS = ("uv", "pipx")
 
 
 def script_language(opening: bytes) -> str | None:
-    line = re.match(rb"(?:\xef\xbb\xbf)?#![ \t]*([\w/][^\r\n]*)", opening)
+    # The line is ASCII, so it reads the same in any encoding once a byte-order mark and NULs are gone.
+    line = re.match(rb"[\x80-\xff]{0,3}#![ \t]*([\w/][^\r\n]*)", opening.replace(b"\0", b""))
     if line is None:
         return None
     words = re.sub(r"\s-S", " ", line[1].decode(errors="replace")).split()

@@ -67,6 +67,24 @@ def find_table(root: Path) -> SettingsTable:
     return SettingsTable(root / ".sdp.toml", {})
 
 
+def _holds_settings(path: Path) -> bool:
+    try:
+        return _read_table(path) is not None
+    except SdpError:
+        return True
+
+
+def passed_over(root: Path, paths: Iterable[Path]) -> list[str]:
+    """A note for each settings file on the way from the root to these paths."""
+    folders = {folder for path in map(Path.resolve, paths) for folder in (path, *path.parents)}
+    files = (folder / name for folder in sorted(folders) if root in folder.parents for name in SETTINGS_FILES)
+    return [
+        f"Ignored the settings in {file.relative_to(root).as_posix()}: only those at the root are read."
+        for file in files
+        if _holds_settings(file)
+    ]
+
+
 def _nearest(word: str, choices: Iterable[str]) -> str:
     from difflib import get_close_matches
 

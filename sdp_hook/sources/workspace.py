@@ -25,6 +25,7 @@ class Workspace(NamedTuple):
     jobs: int = 1
     use_history: bool = True
     why_no_repository: str = "this is not a git repository"
+    notes: tuple[str, ...] = ()  # for every report
 
     @property
     def cache(self) -> "Cache":

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 
 from sdp_hook.errors import SdpError
+from sdp_hook.skipped import OUT_OF_MEMORY
 from sdp_hook.support.terminal import note
 
 GATE_TRIPPED = 1
@@ -24,6 +25,9 @@ def exit_status(program: str, run: Callable[[], int]) -> int:
         return PIPE_CLOSED
     except (SdpError, OSError) as error:
         note(f"{program}: {error}")
+        return COULD_NOT_JUDGE
+    except MemoryError:
+        note(f"{program}: {OUT_OF_MEMORY}")
         return COULD_NOT_JUDGE
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -12,6 +13,11 @@ from contextlib import closing
 import pytest
 
 from repos import Repo, by_path, report, scan, simple, skipped, tangled
+from sdp_hook import SdpError, git, judge
+from sdp_hook.errors import Unreadable
+from sdp_hook.metrics import measure
+from sdp_hook.support import cache
+from sdp_hook.support.workers import Workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals, limits and file names")
 SDP_SCAN = [sys.executable, "-m", "sdp_hook", "--format", "json"]
@@ -170,3 +176,105 @@ def test_a_file_past_a_limit_is_skipped_and_the_rest_judged(grown):
     grown.stage({"0huge.py": "a = 1\n" * 700_000, "deep.py": "(\n" * 2000, "z.py": simple()})
     found = report(grown.path, "--staged")
     assert (list(by_path(found)), list(skipped(found))) == (["z.py"], ["0huge.py", "deep.py"])
+
+
+def test_a_git_in_the_checkout_never_runs(grown, monkeypatch):
+    """A relative entry on the PATH does here what Windows does by default."""
+    grown.write({"git": "#!/bin/sh\necho ran > alarm\n"})
+    (grown.path / "git").chmod(0o755)
+    monkeypatch.setenv("PATH", f".::{os.environ['PATH']}")
+    assert report(grown.path)["history"] == "full"
+    assert not (grown.path / "alarm").exists()
+
+
+@pytest.mark.parametrize("failure", [MemoryError, TimeoutError])
+@pytest.mark.parametrize("mode", ["", "--staged", "--hook"])
+def test_a_failure_of_the_machine_passes_no_gate_and_is_not_remembered(grown, monkeypatch, failure, mode):
+    grown.stage({"b.py": tangled("other"), "c.py": simple()})
+    arguments, real = mode.split(), measure.measure
+
+    def failing(path, *rest):
+        if path == "b.py":
+            raise failure
+        return real(path, *rest)
+
+    expected = scan(grown.path, "--no-cache", *arguments)
+    whole = report(grown.path, "--no-cache", *["--staged"][: len(arguments)])
+    with monkeypatch.context() as patch:
+        patch.setattr(measure, "measure", failing)
+        status, out, _ = scan(grown.path, *arguments)
+        assert (status, "b.py: ran out of" in out) == (0, True)
+        assert scan(grown.path, "--fail-on", "high", *arguments).status == 2
+        assert all(
+            file in whole["files"] for file in report(grown.path, *["--staged"][: len(arguments)])["files"]
+        )
+        grown.write({".sdp.toml": 'fail-on = "high"'})
+        with pytest.raises(SdpError, match="ran out of"):
+            judge(grown.path, staged=True)
+    assert scan(grown.path, "--fail-on", "never", *arguments) == expected
+
+
+def test_a_killed_worker_loses_only_its_own_job():
+    # As text, because a worker cannot import this file.
+    jobs = [f"{n} * 2" if n != 7 else "__import__('signal').raise_signal(9)" for n in range(20)]
+    with Workers(2) as workers:
+        workers.start()
+        assert workers.map(eval, jobs, "lost") == [2 * n if n != 7 else "lost" for n in range(20)]
+
+
+def test_a_killed_git_is_not_taken_for_a_missing_or_shorter_file(grown):
+    with git.open_blobs(git.find_repository(grown.path)) as blobs:
+        content = blobs.read("HEAD:a.py")
+        blobs._process.kill()
+        with pytest.raises(Unreadable, match="killed"):
+            blobs.read("HEAD:a.py")
+        assert blobs.read("HEAD:a.py") == content
+
+
+def test_content_that_the_clone_lacks_passes_no_gate(grown):
+    blob = grown.git("rev-parse", "HEAD:a.py")
+    (grown.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert scan(grown.path, "--commits", "HEAD~..HEAD", "--fail-on", "high").status == 2
+
+
+def test_the_cache_follows_our_code_and_the_readers(grown, tmp_path):
+    installed = tmp_path / "installed"
+    shutil.copytree(cache.PACKAGE, installed / "sdp_hook", ignore=shutil.ignore_patterns("__pycache__"))
+    opening = (
+        "from pathlib import Path; from sdp_hook.support.cache import Cache; cache = Cache(Path('c/c'));"
+    )
+
+    def survives():
+        program = f"{opening} print(bool(cache.get(['key']))); cache.put({{'key': b'value'}})"
+        return subprocess.check_output([sys.executable, "-c", program], cwd=installed, text=True) == "True\n"
+
+    assert (survives(), survives()) == (False, True)
+    with (installed / "sdp_hook/metrics/measure.py").open("a") as file:
+        file.write("# upgraded\n")
+    assert (survives(), survives()) == (False, True)
+    (installed / "tree_sitter_ruby-99.0.dist-info").mkdir()
+    assert not survives()
+
+
+@pytest.mark.parametrize("way", ["replace", "graft"])
+def test_the_cache_follows_replaced_history(grown, way):
+    fix = grown.commit("Fix a crash", {"lib/part1.py": simple(value=99)})
+    grown.commit("Add", {"b.py": simple()})
+    before, older = report(grown.path), grown.git("rev-parse", "HEAD~6")
+    if way == "replace":
+        grown.git("replace", "--graft", fix, older)
+        grown.git("pack-refs", "--all")
+    else:
+        grown.write({".git/info/grafts": f"{fix} {older}\n"})
+    assert report(grown.path) == report(grown.path, "--no-cache") != before
+
+
+@pytest.mark.parametrize("death", ["kill -9 $$", "echo 'fatal: Out of memory' >&2; exit 128"])
+def test_a_git_that_dies_reading_history_changes_no_score(grown, tmp_path, monkeypatch, death):
+    wrapper = tmp_path / "git"
+    wrapper.write_text(
+        f'#!/bin/sh\ncase "$*" in *diff-tree*) {death};; esac\nexec {shutil.which("git")} "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    assert scan(grown.path)[:2] == (2, "")

@@ -4,13 +4,13 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
 from repos import Repo, scan, simple, tangled
-from sdp_hook.sources.languages import EXTENSIONS
 
 PROJECT = Path(__file__).parents[2]
 TOOLS = Path(sys.executable).parent
@@ -64,11 +64,11 @@ def flagged(output):
     return re.findall(r"(?m)^\s*(?:│ )?high +\d+%  (.*) \(\+", output)
 
 
-def test_the_manifest_matches_every_extension():
-    pattern = re.search(r"files: '(.*)'", (PROJECT / ".pre-commit-hooks.yaml").read_text())[1]
-    assert all(
-        re.search(pattern, f"a{extension}") for listed in EXTENSIONS.values() for extension in listed.split()
-    )
+def test_the_runner_hands_over_scripts_and_other_languages(hooked):
+    hooked.stage({"bin/tool": f"#!/usr/bin/env python\n{tangled()}", "-notes.md": "words"})
+    assert flagged(commit(hooked)) == ["bin/tool"]
+    hooked.stage({"a.lua": "x = 1"})
+    assert "lua" in commit(hooked).lower()
 
 
 @pytest.mark.parametrize("runner", ["pre-commit", "prek"])
@@ -223,3 +223,104 @@ def test_as_a_plain_git_hook(repo, source):
     assert commit(repo) == ""
     repo.stage({"a.py": tangled()})
     assert "git commit --no-verify" in commit(repo, status=1)
+
+
+@pytest.mark.parametrize("option", ["--format json", "--output out.txt", "--explain a.py"])
+def test_an_option_that_a_hook_cannot_obey_is_refused(repo, option):
+    status, _, err = scan(repo.path, "--hook", "--fail-on", "high", *option.split())
+    assert (status, "a hook takes no" in err) == (2, True)
+
+
+def test_a_commit_that_marks_a_file_as_generated_is_named(repo):
+    repo.commit("Start", {"a.py": simple()})
+    repo.stage({"a.py": f"# @generated\n{tangled()}"})
+    assert "a.py" in scan(repo.path, "--hook").out
+
+
+@pytest.fixture
+def published(repo, source, tmp_path):
+    """`main` is on the remote. Of two branches that are not, `risky` is high, and `calm` is checked out."""
+    repo.commit("Start", {"a.py": simple(), ".sdp.toml": 'fail-on = "high"'})
+    repo.git("init", "-q", "--bare", tmp_path / "remote")
+    repo.git("remote", "add", "origin", tmp_path / "remote")
+    repo.git("push", "-qu", "origin", "main")
+    for branch, files in {"risky": {"new.py": tangled()}, "calm": {"notes.md": "words"}}.items():
+        repo.git("switch", "-qc", branch, "main")
+        repo.commit("Work", files)
+    return repo
+
+
+def push(repo, *arguments, status=0):
+    return said(repo, "git", "push", "-q", "--dry-run", "origin", *arguments, status=status)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not show us git's command line")
+@pytest.mark.parametrize("runner", ["pre-commit", "prek"])
+def test_every_pushed_ref_is_judged_and_no_other(published, source, runner):
+    install(published, source, runner)
+    assert "sdp-scan was told" not in push(published, "calm")
+    assert flagged(push(published, "calm", "risky:other", status=1)) == ["new.py"]
+    assert flagged(push(published, "--all", status=1)) == ["new.py"]
+
+
+def test_where_only_one_ref_is_known_the_hook_says_so(published, monkeypatch):
+    monkeypatch.setenv("PRE_COMMIT_LOCAL_BRANCH", "refs/heads/calm")
+    assert "others in this push were not judged" in scan(published.path, "--hook", "notes.md").err
+
+
+def test_files_handed_over_with_no_word_of_the_push(published):
+    published.git("switch", "-q", "risky")
+    status, out, err = scan(published.path, "--hook", "new.py")
+    assert (status, flagged(out), "judged the current branch" in err) == (1, ["new.py"], True)
+
+
+def test_standard_input_that_never_ends(published):
+    published.git("switch", "-q", "risky")
+    command = [sys.executable, "-m", "sdp_hook", "--push-hook"]
+    with subprocess.Popen(command, cwd=published.path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
+        assert hook.wait(timeout=60) == 1
+
+
+def recipe(name):
+    """The block of docs/hook.md that opens with this comment."""
+    return re.search(rf"```\w*\n(# {re.escape(name)}\n[^`]*)```", (PROJECT / "docs/hook.md").read_text())[1]
+
+
+def check_recipe(repo):
+    repo.stage({"a.py": tangled("staged")})
+    assert flagged(commit(repo, status=1)) == ["a.py"]
+    repo.git("restore", "--staged", "--worktree", "a.py")
+    assert flagged(push(repo, "calm")) == []
+    assert flagged(push(repo, "calm", "risky", status=1)) == ["new.py"]
+    repo.git("switch", "-q", "main")
+    assert flagged(push(repo, "risky", status=1)) == ["new.py"]
+
+
+def test_the_lefthook_recipe(published):
+    published.write({"lefthook.yml": recipe("lefthook.yml"), ".git/info/exclude": "*lefthook*"})
+    published.write({".lefthook/pre-push/sdp-scan": recipe(".lefthook/pre-push/sdp-scan")})
+    said(published, "lefthook", "install")
+    check_recipe(published)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows does not show us git's command line")
+@pytest.mark.parametrize("command", ["sdp-scan --push-hook", "sdp-scan --hook {push_files}"])
+def test_lefthook_without_standard_input(published, command):
+    published.git("switch", "-q", "risky")
+    published.git("branch", "-qu", "origin/main")
+    published.stage({"lefthook.yml": json.dumps({"pre-push": {"commands": {"sdp": {"run": command}}}})})
+    said(published, "lefthook", "install")
+    assert flagged(push(published, "risky", status=1)) == ["new.py"]
+
+
+@pytest.mark.skipif(not shutil.which("npm"), reason="husky needs Node.js")
+def test_the_husky_recipe(published):
+    published.write({name: recipe(name) for name in (".husky/pre-commit", ".husky/pre-push")})
+    published.write({".git/info/exclude": ".husky"})
+    said(published, shutil.which("npm"), "exec", "--yes", "husky@9")
+    check_recipe(published)
+
+
+def test_always_run_judges_a_branch_whose_files_are_not_checked_out(published, source):
+    install(published, source, always_run=True)
+    assert flagged(push(published, "risky", status=1)) == ["new.py"]

@@ -137,3 +137,32 @@ def test_scanning_imports_nothing_from_the_train_extra(project):
 def test_a_commit_with_no_source_imports_nothing_heavy(project):
     project.stage({"notes.md": "words"})
     assert imported_by(project.path, "--hook").isdisjoint({"numpy", "lizard_languages", "radon", "sqlite3"})
+
+
+@pytest.mark.parametrize(
+    "name", ["top.py", "a.lua", "tool", "link.txt", "README.md", ".sdp.toml", "../out.py"]
+)
+def test_a_report_never_replaces_the_users_work(project, name):
+    project.commit("Add", {"README.md": "words"})
+    project.write({"a.lua": "x = 1", "tool": "#!/bin/sh\n", ".sdp.toml": "# none", "../out.py": simple()})
+    (project.path / "link.txt").symlink_to("top.py")
+    before = (project.path / name).read_bytes()
+    status, _, err = scan(project.path, "--output", name, "src/small.py")
+    assert (status, "would replace" in err, (project.path / name).read_bytes()) == (2, True, before)
+
+
+def test_a_report_replaces_an_earlier_one_even_if_committed(project):
+    project.commit("Add", {"risks.json": "old"})
+    assert scan(project.path, "--format", "json", "--output", "risks.json").status == 0
+    assert "top.py" in (project.path / "risks.json").read_text()
+
+
+@pytest.mark.parametrize("arguments", ["", "--staged", "--hook"])
+def test_settings_below_the_root_are_not_passed_over_in_silence(project, arguments):
+    project.write({"src/pyproject.toml": '[project]\nname = "a"', "src/deep/a.md": ""})
+    assert "Ignored" not in scan(project.path / "src/deep", *arguments.split()).err
+    project.write({"src/pyproject.toml": '[tool.sdp]\nfail-on = "high"'})
+    assert (
+        "Ignored the settings in src/pyproject.toml"
+        in scan(project.path / "src/deep", *arguments.split()).err
+    )

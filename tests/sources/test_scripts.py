@@ -1,6 +1,7 @@
 """Source is judged or named, whatever its language and its name."""
 
 import hashlib
+import sys
 
 import pytest
 
@@ -31,6 +32,7 @@ PYTHON = "#!/usr/bin/env python3\n"
 )
 def test_the_first_line_names_the_language(line, language):
     assert script_language(f"{line}\nrest\n".encode()) == language
+    assert script_language(f"{line}\nrest\n".encode("utf-16-le")) == language
 
 
 @pytest.mark.parametrize("mode", ["", "--staged", "--base HEAD~", "--commits HEAD~..HEAD"])
@@ -80,3 +82,14 @@ def test_an_lfs_pointer_is_not_code(repo):
     repo.commit("Add")
     repo.write({"a.c": simple()})  # as LFS checks it out
     assert report(repo.path, "--base", "HEAD")["skipped"] == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs the executable bit")
+def test_an_executable_script_has_the_history_of_any_other_file(repo):
+    repo.grow_history()
+    repo.write({"lib/tool": ""})
+    (repo.path / "lib/tool").chmod(0o755)
+    for n in range(3):
+        repo.commit("Fix a crash", dict.fromkeys(["lib/tool", "lib/twin.py"], PYTHON + simple(value=n)))
+    files = by_path(report(repo.path))
+    assert files["lib/tool"]["features"] == files["lib/twin.py"]["features"]

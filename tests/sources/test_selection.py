@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from repos import by_path, report, scan, simple, skipped
+from sdp_hook.api import Options, open_workspace
 from sdp_hook.sources.contents import reason_from_content
 from sdp_hook.sources.selection import Selection
 
@@ -16,9 +17,19 @@ def test_the_labelled_paths():
     assert {path: Selection().reason_to_skip(path) or "source" for path in expected} == expected
 
 
-def test_the_labelled_headers():
-    for case in json.loads((CASES / "headers.json").read_text()):
-        assert (reason_from_content(case["path"], case["text"]) == "generated") == case["generated"], case
+def test_the_labelled_headers(repo):
+    cases = json.loads((CASES / "headers.json").read_text())
+    repo.write({case["path"]: case["text"] for case in cases})
+    assert skipped(report(repo.path)) == {case["path"]: "generated" for case in cases if case["generated"]}
+
+
+def test_settings_for_coverage_and_thresholds(tmp_path):
+    text = 'coverage = "out/a.xml"\n[thresholds]\nhigh = 0.3\n[thresholds.File]\nelevated = 0.1\n'
+    (tmp_path / ".sdp.toml").write_text(text)
+    settings = open_workspace([tmp_path], Options()).settings
+    assert settings.coverage == (tmp_path / "out/a.xml",)
+    assert settings.thresholds == {"change": {"high": 0.3}, "file": {"elevated": 0.1}}
+    assert open_workspace([tmp_path], Options(coverage=(Path("b"),))).settings.coverage == (Path("b"),)
 
 
 @pytest.mark.parametrize(
