@@ -5,7 +5,8 @@
 
 It samples the files that a scan would judge, at each clone's HEAD. A function that the grammar parses without
 an error is right if we have one that ends on its last line and starts between its first line and its body.
-One of ours that matches none is extra. The baseline is lizard by itself.
+One of ours that matches none is extra, or not judged if it lies in a macro or in what the grammar fails on.
+The baseline is lizard by itself.
 """
 
 import argparse
@@ -87,15 +88,18 @@ def is_rust_test(node: Node) -> bool:
     return False
 
 
-def by_grammar(language: str, path: str, text: str) -> tuple[list[Place], list[range]]:
-    """The functions, and the lines on which the grammar is no judge: its errors, and macros' insides."""
+def by_grammar(language: str, path: str, text: str) -> tuple[list[Place], list[range], bool]:
+    """The functions, and the lines on which the grammar is no judge: its errors, and macros' insides.
+
+    The last says whether it met an error.
+    """
     dialect = "tsx" if path.endswith(".tsx") else "cpp" if path.endswith(".h") else language
     if grammar := GRAMMARS.get(dialect):
         module, entry, kinds = grammar.module, grammar.entry, set(grammar.functions)
     else:
         module, entry, kinds = f"tree_sitter_{dialect}", "language", set(FUNCTIONS[dialect].split())
     pending = [Parser(Language(getattr(import_module(module), entry)())).parse(text.encode()).root_node]
-    places, unknown = [], []
+    places, unknown, has_error = [], [], pending[0].has_error
     while pending:
         node = pending.pop()
         if language == "rust" and node.type.endswith("_item") and is_rust_test(node):
@@ -114,7 +118,7 @@ def by_grammar(language: str, path: str, text: str) -> tuple[list[Place], list[r
             first = (node.parent if is_bound and not node.child_by_field_name("name") else node) or node
             places.append((first.start_point.row + 1, body.start_point.row + 1, last_line(node)))
         pending += node.named_children
-    return places, unknown
+    return places, unknown, has_error
 
 
 def compare(
@@ -141,12 +145,13 @@ def main() -> None:
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for clone in options.clones:
         for language, path, text in sample(clone, options.files):
-            places, unknown = by_grammar(language, path, text)
+            places, unknown, has_error = by_grammar(language, path, text)
             ours = [(f.start, f.end) for f in measure(path, text).functions]
             theirs = lizard.analyze_file.analyze_source_code(path, text).function_list
             wrong, extra = compare(ours, places, unknown)
             totals[language].update(
                 files=1,
+                errors=has_error,
                 functions=len(places),
                 wrong=len(wrong),
                 extra=len(extra),
@@ -155,11 +160,14 @@ def main() -> None:
             )
             if options.show and (wrong or extra):
                 print(f"{clone} {path}: wrong {wrong}, extra {extra}")
-    print("| Language | Files | Functions | Missed or misplaced | By lizard alone | Extra | Not judged |")
-    print("| --- " * 7 + "|")
+    print(
+        "| Language | Functions | Wrong | lizard alone | Extra | Not judged | Files | With grammar errors |"
+    )
+    print("| --- " * 8 + "|")
     for language, n in sorted(totals.items()):
-        shares = " | ".join(f"{n[key] / max(n['functions'], 1):.2%}" for key in ("wrong", "baseline"))
-        print(f"| {language} | {n['files']} | {n['functions']} | {shares} | {n['extra']} | {n['unjudged']} |")
+        shares = (f"{n[key] / max(n['functions'], 1):.2%}" for key in ("wrong", "baseline"))
+        counts = (n[key] for key in ("extra", "unjudged", "files", "errors"))
+        print("|", " | ".join(map(str, (language, n["functions"], *shares, *counts))), "|")
 
 
 if __name__ == "__main__":

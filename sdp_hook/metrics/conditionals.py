@@ -1,27 +1,21 @@
 """Keeps `#if` branches that each open the same brace from unbalancing a file."""
 
 import re
-from dataclasses import dataclass, field
 
-_LEXEME = re.compile(
-    r"""^[ \t]*\#[ \t]*(?P<directive>\w+)(?P<condition>(?:\\\n|[^\n])*)
+_LEXEME = r"""(?xms)^[ \t]*\#[ \t]*(?P<directive>\w+)(?P<condition>(?:\\\n|[^\n])*)
     |/\*.*?(?:\*/|\Z)|//[^\n]*|"(?:\\.|[^"\\\n])*+"|'(?:\\.|[^'\\\n]){1,4}'
-    |[{}()]""",
-    re.VERBOSE | re.MULTILINE | re.DOTALL,
-)
+    |[{}()]"""
 # Unequal, so that the `) {` of a split condition does not cancel out.
 _WEIGHTS = {"{": 1000, "}": -1000, "(": 1, ")": -1}
 _RIVALS = re.compile(r"\#[ \t]*(?:el|if[ \t]+(?:0|false)\b)")
 
 
-@dataclass
 class _Conditional:
-    branch_start: int = 0
-    dead: bool = False
-    balance: int = 0
-    kept_balance: int = 0
-    directives: list[tuple[int, int]] = field(default_factory=list)
-    rivals: list[tuple[int, int]] = field(default_factory=list)
+    def __init__(self) -> None:
+        self.branch_start = self.balance = self.kept_balance = 0
+        self.dead = False
+        self.directives: list[tuple[int, int]] = []
+        self.rivals: list[tuple[int, int]] = []
 
     def end_branch(self, end: int) -> None:
         if self.balance and (self.dead or self.kept_balance):
@@ -37,7 +31,7 @@ def without_rival_branches(text: str) -> str:
         return text
     blanked: list[tuple[int, int]] = []
     stack = [_Conditional()]
-    for match in _LEXEME.finditer(text):
+    for match in re.finditer(_LEXEME, text):
         directive = match["directive"]
         if directive is None:
             stack[-1].balance += _WEIGHTS.get(match[0], 0)

@@ -8,7 +8,7 @@ from itertools import chain
 from sdp_hook.errors import Unreadable
 from sdp_hook.metrics.halstead import halstead_counts
 from sdp_hook.metrics.keywords import reserved_words
-from sdp_hook.metrics.nesting import indent_of, nesting_by_line
+from sdp_hook.metrics.nesting import indents_of, nesting_by_line
 from sdp_hook.metrics.reading import Reading, Span
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
 from sdp_hook.report import Metrics
@@ -86,20 +86,19 @@ def measure(path: str, text: str, language: str | None = None) -> Measurement:
     tokens = {number: found for number, found in reading.tokens.items() if number <= len(lines)}
     code_lines = tokens.keys() | reading.continued_lines
     comment_lines = reading.comment_lines - code_lines
-    nesting = nesting_by_line(lines, tokens, reserved)
+    indents = indents_of(lines)
+    nesting = nesting_by_line(indents, tokens, reserved)
 
     def count(numbers: Sequence[int], cyclomatic: int, parameters: int, outer_nesting: int) -> Metrics:
         if reading.uncounted_lines:
             numbers = [number for number in numbers if number not in reading.uncounted_lines]
         nloc, comments = len(code_lines.intersection(numbers)), len(comment_lines.intersection(numbers))
-        starts = [number for number in numbers if number in tokens]
+        starts = list(filter(tokens.__contains__, numbers))
         depth = max(0, max(map(nesting.__getitem__, starts), default=0) - outer_nesting)
-        halstead = halstead_counts(Counter(chain.from_iterable(map(tokens.__getitem__, starts))), reserved)
-        return Metrics(
-            nloc, comments, len(numbers) - nloc - comments, cyclomatic, depth, parameters, *halstead
-        )
+        counts = halstead_counts(Counter(chain.from_iterable(map(tokens.__getitem__, starts))), reserved)
+        return Metrics(nloc, comments, len(numbers) - nloc - comments, cyclomatic, depth, parameters, *counts)
 
-    spans = [span._replace(end=min(span.end, len(lines))) for span in reading.spans]
+    spans = [span if span.end <= len(lines) else span._replace(end=len(lines)) for span in reading.spans]
     spans = sorted((s for s in spans if 1 <= s.start <= s.end), key=lambda s: (s.start, -s.end))
     owners = _owners(spans, len(lines))
     owned = defaultdict(list)
@@ -114,13 +113,13 @@ def measure(path: str, text: str, language: str | None = None) -> Measurement:
 
     decisions = reading.outside_decisions + sum(span.cyclomatic - 1 for span in spans)
     most_parameters = max((span.parameters for span in spans), default=0)
+    code = [
+        (n, depth, owners[n], TOKEN_SEPARATOR.join(tokens[n]), indents[n]) for n, depth in nesting.items()
+    ]
     return Measurement(
         metrics=count(range(1, len(lines) + 1), 1 + decisions, most_parameters, 0),
         functions=tuple(functions),
-        code=tuple(
-            CodeLine(n, depth, owners[n], TOKEN_SEPARATOR.join(tokens[n]), indent_of(lines[n - 1]))
-            for n, depth in nesting.items()
-        ),
+        code=tuple(map(CodeLine._make, code)),
         language=language,
         own_tests=reading.own_tests,
         silenced=reading.silenced,

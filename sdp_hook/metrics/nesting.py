@@ -3,7 +3,7 @@
 It goes by indentation, which means the same with braces, without them and with `end`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 CONTROL_WORDS = frozenset(
     """if else elif elsif elseif unless for foreach while until loop do repeat switch match when
@@ -15,32 +15,32 @@ LEAD_INS = frozenset({"", "}", "=", "=>", "return", "async"})
 OUTDENTED = frozenset({"{", ")", "#", "case", "default"})
 
 
-def indent_of(line: str) -> int:
-    return len(line[: len(line) - len(line.lstrip())].expandtabs())
+def indents_of(lines: Iterable[str]) -> list[int]:
+    """Columns by line number, so the first is unused."""
+    return [0, *(len(line) - len(line.lstrip()) for line in map(str.expandtabs, lines))]
 
 
 def _opens_structure(tokens: Sequence[str], control: frozenset[str]) -> bool:
-    if control.isdisjoint(tokens):
-        return False
+    if tokens[0] in control:
+        return True
     pairs = zip(["", *tokens], tokens, strict=False)
     return any(token in control and (before in LEAD_INS or token == "do") for before, token in pairs)
 
 
 def nesting_by_line(
-    lines: Sequence[str], tokens: Mapping[int, Sequence[str]], reserved: frozenset[str]
+    indents: Sequence[int], tokens: Mapping[int, Sequence[str]], reserved: frozenset[str]
 ) -> dict[int, int]:
     """A line that opens a structure counts as inside it."""
     control = CONTROL_WORDS & reserved
     open_indents: list[int] = []
     depths = {}
     for number in sorted(tokens):
-        line, words = lines[number - 1], tokens[number]
-        indent = indent_of(line)
-        is_label = words[-1] == ":" and len(words) == 2 and indent == 0 and words[0] not in reserved
-        if words[0] not in OUTDENTED and not is_label:
-            while open_indents and open_indents[-1] >= indent:
+        indent, words = indents[number], tokens[number]
+        if open_indents and open_indents[-1] >= indent and words[0] not in OUTDENTED:
+            is_label = indent == 0 and words[-1] == ":" and len(words) == 2 and words[0] not in reserved
+            while open_indents and open_indents[-1] >= indent and not is_label:
                 open_indents.pop()
-        if _opens_structure(words, control):
+        if not control.isdisjoint(words) and _opens_structure(words, control):
             open_indents.append(indent)
         depths[number] = len(open_indents)
     return depths

@@ -3,44 +3,49 @@
 import ast
 import re
 import warnings
+from itertools import accumulate
 
 from radon.visitors import ComplexityVisitor
 
-from sdp_hook.metrics.nesting import indent_of
+from sdp_hook.metrics.nesting import indents_of
 from sdp_hook.metrics.reading import Reading, Span, qualified
 
 # `tokenize` splits f-strings differently from one interpreter to the next, and stops at broken code.
 TOKEN = re.compile(
-    r"""\n|\#[^\n]*
+    r"""[^\S\n]*+([A-Za-z_]\w*+(?!["'])|[\n(),]|\#[^\n]*
     |(?i:[rbuft]{0,2})(?:
         \"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\"|\Z) | '''(?:[^'\\]++|\\.|'(?!''))*+(?:'''|\Z)
         | "(?:[^"\\\n]++|\\.)*+"? | '(?:[^'\\\n]++|\\.)*+'?)
     |\.?\d(?:[eE][-+]\d|[\w.])*|\w+
-    |\\\n|\.\.\.|->|(?:\*\*|//|<<|>>|[-+*/%&|^@<>=!:])=?|\S""",
+    |\\\n|\.\.\.|->|(?:\*\*|//|<<|>>|[-+*/%&|^@<>=!:])=?|\S)""",
     re.VERBOSE | re.DOTALL,
 )
+# Whatever radon counts or we set aside has one of these on its lines, if only inside an f-string.
+_KEYWORD = re.compile(r"if|or|and|while|try|assert|match|def|class")
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+_LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop)
 
 
 class _OneScope(ComplexityVisitor):  # type: ignore[misc]
     """radon's count for one body. Definitions are set aside, as radon loses classes inside functions."""
 
-    def __init__(self, body: list[ast.stmt]) -> None:
+    def __init__(self, body: list[ast.stmt], keywords_up_to: list[int]) -> None:
         super().__init__()
+        self.keywords_up_to = keywords_up_to
         self.definitions: list[Definition] = []
         for statement in body:
             self.visit(statement)
 
-    def visit_FunctionDef(self, node: Definition) -> None:
-        self.definitions.append(node)
-
-    visit_ClassDef = visit_FunctionDef
-
-    def visit_Name(self, node: ast.AST) -> None:
-        """Leaves hold no decision, and are half of all nodes."""
-
-    visit_Constant = visit_Name
+    def visit(self, node: ast.AST) -> None:
+        """Most nodes are leaves or lie on lines without a keyword, and so hold no decision."""
+        if isinstance(node, Definition):
+            self.definitions.append(node)
+        elif not isinstance(node, _LEAVES) and (
+            not isinstance(node, ast.stmt)
+            or self.keywords_up_to[node.end_lineno or -1] > self.keywords_up_to[node.lineno - 1]
+        ):
+            super().visit(node)
 
 
 def _parameter_count(arguments: ast.arguments) -> int:
@@ -49,14 +54,15 @@ def _parameter_count(arguments: ast.arguments) -> int:
 
 
 def _functions(text: str) -> Reading:
+    keywords_up_to = list(accumulate(map(bool, map(_KEYWORD.search, text.split("\n"))), initial=0))
     with warnings.catch_warnings(action="ignore"):
-        module = _OneScope(ast.parse(text).body)
+        module = _OneScope(ast.parse(text).body, keywords_up_to)
     reading = Reading()
     reading.outside_decisions = module.complexity - 1
     pending = [(node, "") for node in module.definitions]
     while pending:
         node, around = pending.pop()
-        scope, full_name = _OneScope(node.body), qualified(around, node.name)
+        scope, full_name = _OneScope(node.body, keywords_up_to), qualified(around, node.name)
         pending += [(inner, full_name) for inner in scope.definitions]
         if isinstance(node, ast.ClassDef):
             reading.outside_decisions += scope.complexity - 1
@@ -69,12 +75,12 @@ def _functions(text: str) -> Reading:
 
 
 def _qualify_by_indentation(text: str, reading: Reading) -> None:
-    lines, names = text.split("\n"), {}
+    indents, names = indents_of(text.split("\n")), {}
     scopes = [(-1, "")]
     for number, words in reading.tokens.items():
         if words[0] in (")", "]", "}"):
             continue
-        indent = indent_of(lines[number - 1])
+        indent = indents[number]
         while scopes[-1][0] >= indent:
             scopes.pop()
         keyword, name, *_ = *words[words[0] == "async" :], "", ""
@@ -85,29 +91,27 @@ def _qualify_by_indentation(text: str, reading: Reading) -> None:
 
 
 def _record(text: str, reading: Reading) -> None:
-    tokens = [*TOKEN.findall(text), "\n"]
+    tokens = [*TOKEN.findall(text.rstrip()), "\n"]
     line, brackets, starts_statement = 1, 0, True
+    by_line = reading.tokens
     for index, token in enumerate(tokens):
-        if token == "\n":
+        if token[-1] not in "\"'\n([{}])" and token[0] != "#":
+            by_line[line].append(token)
+        elif token == "\n":
             line += 1
             starts_statement = brackets == 0
             continue
-        if token[0] == "#":
+        elif token[0] == "#":
             reading.add_comment(line, token)
         elif token[-1] in "\"'\n":
-            if starts_statement and tokens[index + 1][0] in "\n#":
-                reading.comment_lines.update(
-                    range(line, line + token.rstrip().count("\n") + 1)
-                )  # a docstring
+            if starts_statement and tokens[index + 1][0] in "\n#":  # a docstring
+                reading.comment_lines.update(range(line, line + token.rstrip().count("\n") + 1))
             elif token != "\\\n":
                 reading.add_token(line, token)
             line += token.count("\n")
         else:
-            reading.tokens[line].append(token)
-            if token in "([{":
-                brackets += 1
-            elif token in ")]}" and brackets:
-                brackets -= 1
+            by_line[line].append(token)
+            brackets = brackets + 1 if token in "([{" else max(brackets - 1, 0)
         starts_statement = False
 
 

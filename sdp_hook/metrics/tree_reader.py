@@ -3,7 +3,8 @@
 import re
 import time
 from functools import cache
-from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 
 from tree_sitter import Language, Node, Parser
 
@@ -27,7 +28,14 @@ NAMING_KEYWORDS = frozenset({"get", "set", "init", "constructor", "this", "opera
 
 @cache
 def _parser(grammar: Grammar) -> Parser:
-    return Parser(Language(getattr(import_module(grammar.module), grammar.entry)()))
+    """The compiled grammar is loaded alone: its package imports more than a commit takes to parse."""
+    package = find_spec(grammar.module)
+    binding = package and PathFinder.find_spec(
+        f"{grammar.module}._binding", package.submodule_search_locations
+    )
+    if binding is None:
+        raise ModuleNotFoundError(grammar.module)
+    return Parser(Language(getattr(module_from_spec(binding), grammar.entry)()))
 
 
 def _parse(grammar: Grammar, source: bytes) -> Node:
@@ -124,12 +132,30 @@ def read(text: str, dialect: str) -> Reading:
     reading = Reading()
     decisions = {-1: 0}  # by index into reading.spans; -1 is outside any function
 
+    by_line, deciding_tokens = reading.tokens, grammar.deciding_tokens
+    notable = grammar.functions | grammar.decisions | grammar.scopes | grammar.strings | deciding_tokens
+    notable |= COMMENTS | PROSE | {"operator_identifier"}
+
     # An explicit stack, because a long chain of operators is a very deep tree.
     stack = [(iter(root.children), root, -1, "")]
+    line_start, line_end, words = 0, -1, list[str]()
     while stack:
         siblings, parent, owner, scope = stack[-1]
         for node in siblings:
             kind = node.type
+            if kind not in notable:  # nine nodes in ten
+                if node.child_count:
+                    stack.append((iter(node.children), node, owner, scope))
+                    break
+                start, end = node.byte_range
+                if (
+                    line_start <= start
+                    and end <= line_end
+                    and (token := source[start:end].decode(errors="replace").strip())
+                ):
+                    words.append(token)
+                    continue
+
             children = node.children
             is_string = kind in grammar.strings and not any(c.type in INTERPOLATIONS for c in children)
             if children and not is_string and kind not in COMMENTS:
@@ -156,8 +182,12 @@ def read(text: str, dialect: str) -> Reading:
                 reading.add_token(line, f'"{token}"')
             else:
                 reading.add_token(line, token)
+                if node.start_byte > line_end and token == written:
+                    # Plain tokens up to the end of this line need not be asked where they are.
+                    line_start, words = node.start_byte, by_line[line]
+                    line_end = source.find(b"\n", line_start)
                 sign = token if kind == "operator_identifier" else kind
-                if sign in grammar.deciding_tokens and parent.type != "goto_statement":
+                if sign in deciding_tokens and parent.type != "goto_statement":
                     decisions[owner] += 1
         else:
             stack.pop()

@@ -21,7 +21,8 @@ def outline(path, text):
          "A::A A::~A A::B::f C::g A::operator< A::operator()"),
         ("a.hpp", "class API(x) A final : public B<void(int)> { public: void f() {} };\n", "A::f"),
         ("a.cpp", "void f() {\n  struct L : M { void g() {} };\n}\n", "f f::L::g"),
-        ("a.go", "func (s *Set[T]) Add(v T) {\n  go func() {}()\n}\nfunc (Box) Len() {}\nvar h F = func() {}\n",
+        ("a.go", "func (s *Set[T]) Add(v T) {\n  go func() {}()\n}\n"
+         "func (Box) Len() {}\nvar h F = func() {}\n",
          "Set.Add Set.Add.(anonymous) Box.Len h"),
         ("a.rs", "impl<T: A> fmt::Debug for m::Box<T> where T: B { fn fmt() { fn g() {} } }\n"
          "trait U { fn a(); fn b() -> impl V {} }\nmod n { fn c() {} }\n", "Box::fmt Box::fmt::g U::b n::c"),
