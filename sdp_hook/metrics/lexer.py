@@ -9,6 +9,7 @@ _SIGNS = r"::|:=|\*\*|<<=|>>=|\|\||&&|[=!]==?|[-=]>|\+\+|--|[-+<>^&|]=|\.\.\.|\\
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][\w{}]*+)'"
 _INTERPOLATED = r'(?<=\w)"(?:\$\$|\$\{(?:[^{}\n]++|\{[^{}\n]*+\})*+\}|[^"\\\n]|\\.)*+"?'
+_ACCENTS = r"\u0300-\u036f"  # when saved apart from their letters
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
 _FRACTION = r"\d*\.\d+(?:[eE][-+]?\d+)?|\d+\."
 # Java's type arguments are one token if one of them is a wildcard.
@@ -33,8 +34,10 @@ _COMMENT_EDGE = re.compile(r"/\*|\*/")
 
 @cache
 def _pattern(language: str) -> re.Pattern[str]:
-    common = r"""[A-Za-z_]\w*+(?!["\#])|[\n(),;{}]"""
-    return re.compile(rf"[^\S\n]*+({common}|{_LITERALS[language]}|\w+|{_SIGNS})", re.VERBOSE | re.DOTALL)
+    common = rf"""[A-Za-z_][\w{_ACCENTS}]*+(?!["\#])|[\n(),;{{}}]"""
+    return re.compile(
+        rf"[^\S\n]*+({common}|{_LITERALS[language]}|\w[\w{_ACCENTS}]*|{_SIGNS})", re.VERBOSE | re.DOTALL
+    )
 
 
 def _end_of(opener: re.Match[str], text: str) -> int:

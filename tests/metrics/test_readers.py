@@ -36,6 +36,7 @@ def outline(path, text):
          "A.P.get A.Q A.F A.F.G"),
         ("a.kt", "class A {\n  val p: Int\n    get() = 1\n  companion object {\n    fun f() {}\n  }\n}\n",
          "A.p.get A.f"),
+        ("a.c", "void cafe\u0301() {}\n", "cafe\u0301"),
         ("a.php", "<?php\nclass A { function f() {} }\nfunction g() {}\n", "A.f g"),
         ("a.rb", "module M\n  class A\n    def f; end\n    def self.g; end\n  end\nend\n", "M.A.f M.A.g"),
         ("a.scala", "object A:\n  class B:\n    def f = 1\n  def g() = 2\n", "A.B.f A.g"),
