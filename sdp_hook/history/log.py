@@ -4,11 +4,12 @@ A merged pull request is one unit, as it would be if squashed. A merge that says
 (`Merge branch 'main'`) stands for the commits that it brings.
 """
 
+import json
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from sdp_hook import git
@@ -16,7 +17,7 @@ from sdp_hook.errors import Unreadable
 from sdp_hook.git import Commit, commit_graph
 from sdp_hook.git.commits import blobs_at
 from sdp_hook.sources.languages import extension_of, language_of
-from sdp_hook.support.cache import Cache, pack, unpack
+from sdp_hook.support.cache import Cache
 from sdp_hook.support.text import read_file, source_text
 
 DAY = 86_400
@@ -65,14 +66,18 @@ def covers_window(repository: git.Repository, head: str, now: int) -> bool:
     return cut_at(repository, head, now - WINDOW) is None
 
 
-def _source_path(entry: git.Entry) -> str:
+@lru_cache(maxsize=1 << 14)
+def _source_path(path: str, mode: str) -> str:
     # Only its first line says what a script is in, and old versions are not read.
-    is_script = entry.mode == "100755" and not extension_of(entry.path)
-    return entry.path if is_script or (entry.mode.startswith("100") and language_of(entry.path)) else ""
+    is_script = mode == "100755" and not extension_of(path)
+    return path if is_script or (mode.startswith("100") and language_of(path)) else ""
 
 
 def _source_files(differences: Sequence[git.Difference]) -> list[tuple[str, str, bool]]:
-    files = ((_source_path(old), _source_path(new), old.blob != new.blob) for old, new in differences)
+    files = (
+        (_source_path(old.path, old.mode), _source_path(new.path, new.mode), old.blob != new.blob)
+        for old, new in differences
+    )
     return [file for file in files if file[0] or file[1]]
 
 
@@ -137,21 +142,26 @@ def _read_records(
 ) -> dict[str, Record]:
     from sdp_hook.history.fixes import is_fix, merge_is_fix  # imported late: a warm cache needs no rules
 
-    verdicts = {
-        c: (merge_is_fix if len(graph[c].parents) > 1 else is_fix)(graph[c].message, *patterns)
-        for c in commits
-    }
-    parents = {commit: graph[commit].first_parent for commit, fix in verdicts.items() if fix is not None}
+    merges = {c: merge_is_fix(graph[c].message, *patterns) for c in commits if len(graph[c].parents) > 1}
+    parents = {c: graph[c].first_parent for c in commits if merges.get(c, False) is not None}
     changed = git.commit_differences(repository, parents) if parents else {}
-    return {commit: (fix, _source_files(changed.get(commit, []))) for commit, fix in verdicts.items()}
+
+    def record(commit: str) -> Record:
+        files = _source_files(changed.get(commit, []))
+        if commit in merges:
+            return merges[commit], files
+        return bool(files) and is_fix(graph[commit].message, *patterns), files
+
+    return {commit: record(commit) for commit in commits}
 
 
 def _cached_records(
     read: Callable[[Sequence[str]], dict[str, Record]], cache: Cache, prefix: str, commits: Sequence[str]
 ) -> dict[str, Record]:
-    found = {
-        key[len(prefix) :]: unpack(value) for key, value in cache.get(prefix + c for c in commits).items()
-    }
+    # Records are too small to compress, and parse much faster as one list.
+    stored = cache.get(prefix + commit for commit in commits)
+    records = json.loads(b"[%b]" % b",".join(stored.values()))
+    found = {key[len(prefix) :]: record for key, record in zip(stored, records, strict=True)}
     missing = [commit for commit in commits if commit not in found]
     batches = [
         missing[start : start + COMMITS_PER_BATCH] for start in range(0, len(missing), COMMITS_PER_BATCH)
@@ -165,7 +175,7 @@ def _cached_records(
             stack.callback(pool.shutdown, cancel_futures=True)
             results = pool.map(read, batches)
         for fresh in results:
-            cache.put({prefix + commit: pack(record) for commit, record in fresh.items()})
+            cache.put({prefix + commit: json.dumps(record).encode() for commit, record in fresh.items()})
             found |= fresh
     return found
 
@@ -201,17 +211,24 @@ def read_landings(
 def under_landed_names(landings: Iterable[Landing], renamed: Renamed) -> Iterator[Landing]:
     """A side branch edits files under their old names, if they were renamed before it was merged."""
     renamed = dict(renamed)
+
+    def landed(unit: Unit, renames: list[int]) -> Unit:
+        files = []
+        for old, new, edited in unit.files:
+            while old == new and old in renamed:
+                old, renamed_at = renamed[old]
+                new = old
+                renames.append(renamed_at)
+            files.append((old, new, edited))
+        return unit._replace(files=files)
+
     for landing in landings:
-        units, renames = [], []
+        units: list[Unit] = []
+        renames: list[int] = []
         for unit in landing.units:
-            files = []
-            for old, new, edited in unit.files:
-                while old == new and old in renamed and unit.commits[0] != landing.commit:
-                    renames.append(renamed[old][1])
-                    old = new = renamed[old][0]
+            units.append(unit if unit.commits[0] == landing.commit else landed(unit, renames))
+            for old, new, _ in units[-1].files:
                 renamed.pop(new, None)
                 if old and new and old != new:
                     renamed[old] = (new, landing.time)
-                files.append((old, new, edited))
-            units.append(Unit(unit.commits, unit.time, unit.is_fix, files))
-        yield Landing(landing.commit, landing.time, landing.parent, units, min(renames, default=None))
+        yield landing._replace(units=units, renamed_at=min(renames)) if renames else landing

@@ -8,14 +8,19 @@ history.
 
 import re
 
+_MARKS = '!"#$%&()*+,-/:;<=>?@[\\]^`{|}~'
 _WITHOUT_SPACES = "\u2600"  # from here on: emoji, Chinese, Japanese and Korean
 
 
 def spaced(text: str) -> str:
     """In lower case, with a space on each side of every word and mark. `os.path` and `a_b` stay whole."""
     text = text.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    words = re.findall(r"[\da-zß-ž_]+(?:['.][\da-zß-ž_]+)*|[^\W\da-z]+|\S", text)
-    return f" {' '.join(words)} "
+    if not text.isascii():
+        text = re.sub(r"[\da-zß-ž_'.]+|[^\w\s]", r" \g<0> ", text)
+    for mark in filter(text.__contains__, _MARKS):
+        text = text.replace(mark, f" {mark} ")
+    text = f" {' '.join(text.split())} "
+    return text.replace(" '", " ").replace("' ", " ").replace(". ", " . ").replace("  ", " ")
 
 
 def _needle(phrase: str) -> str:
