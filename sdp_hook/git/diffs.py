@@ -1,6 +1,6 @@
 """Which files differ between two commits, or a commit and the index."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -10,15 +10,17 @@ from sdp_hook.git.trees import ABSENT, Entry
 SIMILAR_RENAMES = ("-M", "-l1000")
 EXACT_RENAMES = ("-M100%",)
 
+# Whether a path with a mode is of interest. Most of a long history's are not.
+Wanted = Callable[[str, str], object]
+
 
 class Difference(NamedTuple):
     old: Entry
     new: Entry
 
 
-def _difference(header: str, fields: Iterator[str]) -> Difference:
+def _difference(header: str, old_path: str, fields: Iterator[str]) -> Difference:
     old_mode, new_mode, old_blob, new_blob, status = header[1:].split()
-    old_path = next(fields)
     new_path = next(fields) if status[0] == "R" else old_path
     return Difference(Entry(old_path, old_mode, old_blob), Entry(new_path, new_mode, new_blob))
 
@@ -32,11 +34,11 @@ def differences(repository: Repository, base: str, head: str | None) -> list[Dif
     except GitError:
         # Comparing contents needs blobs, which a partial clone may lack.
         fields = iter(repository.fields(*command, "-z", *EXACT_RENAMES, *trees))
-    return [_difference(header, fields) for header in fields]
+    return [_difference(header, next(fields), fields) for header in fields]
 
 
 def _batch_differences(
-    repository: Repository, parents: Mapping[str, str | None], renames: Sequence[str]
+    repository: Repository, parents: Mapping[str, str | None], renames: Sequence[str], wanted: Wanted
 ) -> dict[str, list[Difference]]:
     asked = "".join(f"{commit} {parent}\n" if parent else f"{commit}\n" for commit, parent in parents.items())
     # Or git would wake us after every commit.
@@ -45,23 +47,25 @@ def _batch_differences(
     found: dict[str, list[Difference]] = {commit: [] for commit in parents}
     current: list[Difference] = []
     for field in fields:
-        if field.startswith(":"):
-            current.append(_difference(field, fields))
-        else:
+        if field[0] != ":":
             current = found[field]
+        elif wanted(path := next(fields), field[8:14]) or wanted(path, field[1:7]) or "R" in field:
+            current.append(_difference(field, path, fields))
     return found
+
+
+def _may_rename(changed: Sequence[Difference]) -> bool:
+    return any(old.mode == ABSENT for old, _ in changed) and any(new.mode == ABSENT for _, new in changed)
 
 
 def commit_differences(
-    repository: Repository, parents: Mapping[str, str | None]
+    repository: Repository, parents: Mapping[str, str | None], wanted: Wanted = lambda path, mode: True
 ) -> dict[str, list[Difference]]:
-    """What each commit changed against the given parent, from one git process."""
+    """What each commit changed against the given parent."""
+    found = _batch_differences(repository, parents, ["--no-renames"], wanted)
+    # Looking for renames is slow, and few commits can hold one.
+    again = {commit: parent for commit, parent in parents.items() if parent and _may_rename(found[commit])}
     with suppress(GitError):
-        return _batch_differences(repository, parents, SIMILAR_RENAMES)
+        return found | _batch_differences(repository, again, SIMILAR_RENAMES, wanted) if again else found
     # A blob that one commit lacks must not cost the others their renames.
-    found = _batch_differences(repository, parents, EXACT_RENAMES)
-    for commit, changed in found.items():
-        adds, deletes = (any(pair[side].mode == ABSENT for pair in changed) for side in (0, 1))
-        if adds and deletes and (parent := parents[commit]):
-            found[commit] = differences(repository, parent, commit)
-    return found
+    return found | {commit: differences(repository, parent, commit) for commit, parent in again.items()}

@@ -4,10 +4,11 @@ import re
 from itertools import dropwhile, pairwise
 
 from sdp_hook.history import phrases as known
-from sdp_hook.history.phrases import says, spaced, without
+from sdp_hook.history.phrases import said, says, spaced, without
 
 MAX_SUBJECT = 300
 MAX_BODY = 5_000
+_NEVER_FIXES = ("fixup!", "squash!", "amend!", *known.OTHER_EMOJI)
 
 # Each is compiled when a message first needs it.
 # "fix(parser): ...", "BUG/MINOR: ...", "[docs] ...": the author has said what kind of commit it is.
@@ -40,7 +41,7 @@ def _plain(text: str) -> str:
 
 
 def _main_clause(subject: str) -> str:
-    starts = (subject.find(phrase, 1) for phrase in known.CLAUSES)
+    starts = (subject.find(phrase, 1) for phrase in said(subject, known.CLAUSES))
     return subject[: min((start + 1 for start in starts if start > 0), default=None)]
 
 
@@ -59,7 +60,7 @@ def _is_chore(subject: str) -> bool:
         if word in known.CHORES_IF_FIXED and ends_phrase:
             before = dropwhile(lambda w: w in known.QUALIFIERS or w == ":", reversed(words[:index]))
             verb = next(before, following)
-            if says(f" {verb} ", known.FIXES + known.CURES) or verb.startswith("correct"):
+            if says(f" {verb} ", known.FIXES, known.CURES) or verb.startswith("correct"):
                 return True
     return False
 
@@ -67,10 +68,12 @@ def _is_chore(subject: str) -> bool:
 def _adds(subject: str) -> bool:
     """Its verb comes first, or after the name of an area."""
     starts = (next(filter(str.isalpha, part.split()), "") for part in subject.replace("]", ":").split(":"))
-    return not known.ADDS.isdisjoint(starts)
+    return not known.ADDS.isdisjoint(starts) or says(subject, known.ADDS_ABROAD)
 
 
 def _says_fix_abroad(subject: str) -> bool:
+    if not says(subject, known.FIXES_ABROAD):
+        return False
     if any("\u3041" <= kana <= "\u30ff" for kana in subject) and not says(subject, known.JAPANESE_FAULTS):
         return False
     # "Add a repair tool" is no fix, but "add a tool, repair the export" is.
@@ -81,7 +84,7 @@ def _says_fix_abroad(subject: str) -> bool:
 
 def _names_a_fault(text: str) -> bool:
     return (
-        says(text, known.FAULTS + known.SYMPTOMS)
+        says(text, known.FAULTS, known.SYMPTOMS)
         or says(_main_clause(text), known.COMPLAINTS)
         or (says(text, known.CURES) and says(text, known.TROUBLES))
     )
@@ -90,23 +93,36 @@ def _names_a_fault(text: str) -> bool:
 def _body_tells_of_a_fault(subject: str, body: str) -> bool:
     # A squashed branch lists its commits, whose fixes are to work that never landed.
     prose = " ".join(line for line in body.split("\n") if not line.lstrip().startswith(("* ", "- ")))
-    text = _plain(prose)
+    text = spaced(prose)
+    closes = ("fix" in body or "reported-by" in body) and re.search(_CLOSES_AN_ISSUE, body) is not None
+    if not (closes or says(text, known.FAULTS, known.TELLS_OF_A_FIX)):
+        return False
+    text = without(text, known.LOOKALIKES)
     sentences = (f" {part} " for part in text.split(" . "))
     if says(text, known.FAULTS) and any(says(s, known.FAULTS) and says(s, known.HAPPENED) for s in sentences):
         return True
     if says(text, known.TELLS_OF_A_FIX):
         return True
-    return (
-        ("fix" in body or "reported-by" in body)
-        and (says(subject, known.CORRECTS) or _names_a_fault(text) or says(text, known.TROUBLES))
-        and re.search(_CLOSES_AN_ISSUE, body) is not None
-    )
+    return closes and (says(subject, known.CORRECTS) or says(text, known.TROUBLES) or _names_a_fault(text))
 
 
 def _revert_gives_a_fault(subject: str, body: str) -> bool:
     """The title of what is reverted is no reason."""
     reason = _plain(re.sub(r'".*"|^revert[:(].*', "", subject) + " . " + re.sub(r'"[^"]*"', "", body))
-    return says(reason, known.FAULTS + known.BREAKS) and not says(reason, known.BREAKS_A_CHORE)
+    return says(reason, known.FAULTS, known.BREAKS) and not says(reason, known.BREAKS_A_CHORE)
+
+
+def _speaks_of_a_fix(kind: str, subject: str, body: str) -> bool:
+    if kind in known.FIX_KINDS or _says_fix_abroad(subject) or ("fixes" in body and _hashes(_TRAILER, body)):
+        return True
+    if says(subject, known.FIXES):
+        found = True
+    elif kind in ("minor", "medium", "major"):
+        # Projects that grade every commit write BUG before the grade of a fix.
+        found = says(subject, known.FAULTS)
+    else:
+        found = _names_a_fault(subject) or _body_tells_of_a_fault(subject, body)
+    return found and (not _adds(subject) or says(subject, known.GUARDS) or subject.startswith(" fix"))
 
 
 def _by_our_rules(message: str) -> bool:
@@ -114,7 +130,7 @@ def _by_our_rules(message: str) -> bool:
     title, body = title[:MAX_SUBJECT].strip(), body[:MAX_BODY]
     if " " not in title:
         title = title.replace("_", " ")
-    if title.startswith(("fixup!", "squash!", "amend!", *known.OTHER_EMOJI)):
+    if title.startswith(_NEVER_FIXES):
         return False
     if title.startswith(("revert ", "revert:", "revert(", "reverted ", "reverting ")) or 'revert "' in title:
         return _revert_gives_a_fault(title, body)
@@ -122,22 +138,14 @@ def _by_our_rules(message: str) -> bool:
     if kind in known.OTHER_KINDS or scope in known.OTHER_KINDS:
         return False
     subject = spaced(re.sub(_TICKET, "", title))
-    if _is_chore(subject) or ("-W" in message and re.match(_COMPILER_WARNING, message)):
-        return False
-    subject = without(subject, known.LOOKALIKES)
-    if kind in known.FIX_KINDS or says(title, known.FIX_EMOJI) or _says_fix_abroad(subject):
-        return True
-    if "fixes" in body and _hashes(_TRAILER, body):
-        return True
-    adds = _adds(subject) or says(subject, known.ADDS_ABROAD)
-    if adds and not says(subject, known.GUARDS) and not subject.startswith(" fix"):
-        return False
-    if says(subject, known.FIXES):
-        return True
-    # Projects that grade every commit write BUG before the grade of a fix.
-    if kind in ("minor", "medium", "major"):
-        return says(subject, known.FAULTS)
-    return _names_a_fault(subject) or _body_tells_of_a_fault(subject, body)
+    return (
+        (
+            any(map(title.__contains__, known.FIX_EMOJI))
+            or _speaks_of_a_fix(kind, without(subject, known.LOOKALIKES), body)
+        )
+        and not _is_chore(subject)
+        and not ("-W" in message and re.match(_COMPILER_WARNING, message))
+    )
 
 
 def _matches(pattern: str | None, message: str) -> bool:

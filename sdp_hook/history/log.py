@@ -144,7 +144,7 @@ def _read_records(
 
     merges = {c: merge_is_fix(graph[c].message, *patterns) for c in commits if len(graph[c].parents) > 1}
     parents = {c: graph[c].first_parent for c in commits if merges.get(c, False) is not None}
-    changed = git.commit_differences(repository, parents) if parents else {}
+    changed = git.commit_differences(repository, parents, _source_path) if parents else {}
 
     def record(commit: str) -> Record:
         files = _source_files(changed.get(commit, []))
@@ -194,7 +194,8 @@ def read_landings(
     silent = {commit for commit, (verdict, _) in records.items() if verdict is None}
     seen: set[str] = set()
     brought = {c: list(_unit_commits(graph, c, silent, seen)) for c in reversed(_chain(graph, head, seen))}
-    records |= records_of([c for commits in brought.values() for c in commits if c not in records])
+    # Newest first, which is how git packs its trees.
+    records |= records_of([c for commits in reversed(brought.values()) for c in commits if c not in records])
 
     def unit(commit: str, landed: int) -> Unit:
         verdict, files = records[commit]

@@ -7,9 +7,13 @@ history.
 # ruff: noqa: RUF001
 
 import re
+from functools import lru_cache
 
 _MARKS = '!"#$%&()*+,-/:;<=>?@[\\]^`{|}~'
 _WITHOUT_SPACES = "\u2600"  # from here on: emoji, Chinese, Japanese and Korean
+_KEY_LENGTH = 3
+# Every phrase, under the start of one of its words, so that a text is searched for only a few.
+_BY_KEY: dict[str, list[str]] = {}
 
 
 def spaced(text: str) -> str:
@@ -23,21 +27,36 @@ def spaced(text: str) -> str:
     return text.replace(" '", " ").replace("' ", " ").replace(". ", " . ").replace("  ", " ")
 
 
-def _needle(phrase: str) -> str:
-    return phrase if phrase >= _WITHOUT_SPACES else f" {phrase} ".replace(" *", "").replace("* ", "")
-
-
-def phrases(listed: str) -> tuple[str, ...]:
+def phrases(listed: str) -> frozenset[str]:
     """`_` is a space, and `*` stands for the rest of a word."""
-    return tuple(_needle(phrase.replace("_", " ")) for phrase in listed.split())
+    needles = []
+    for phrase in listed.split():
+        if phrase >= _WITHOUT_SPACES:
+            needle, key = phrase.replace("_", " "), phrase[0]
+        else:
+            needle = f" {phrase.replace('_', ' ')} ".replace(" *", "").replace("* ", "")
+            key = max(needle.split(), key=len)[:_KEY_LENGTH] if needle[0] == " " else ""
+        needles.append(needle)
+        _BY_KEY.setdefault(key, []).append(needle)
+    return frozenset(needles)
 
 
-def says(text: str, wanted: tuple[str, ...]) -> bool:
-    return any(map(text.__contains__, wanted))
+@lru_cache(maxsize=16)
+def _said(text: str) -> frozenset[str]:
+    keys = {word[:_KEY_LENGTH] for word in text.split()}.union([""], () if text.isascii() else text)
+    return frozenset([needle for key in _BY_KEY.keys() & keys for needle in _BY_KEY[key] if needle in text])
 
 
-def without(text: str, unwanted: tuple[str, ...]) -> str:
-    for phrase in tuple(filter(text.__contains__, unwanted)):
+def said(text: str, wanted: frozenset[str]) -> frozenset[str]:
+    return _said(text) & wanted
+
+
+def says(text: str, *wanted: frozenset[str]) -> bool:
+    return not all(map(_said(text).isdisjoint, wanted))
+
+
+def without(text: str, unwanted: frozenset[str]) -> str:
+    for phrase in sorted(said(text, unwanted)):
         text = text.replace(phrase, " ~ " if phrase.endswith(" ") else " ~")
     return text
 
