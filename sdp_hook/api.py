@@ -4,20 +4,21 @@ Importing this loads no reader and no model. Those come in `_run`, once there is
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
 from sdp_hook.diff import proposals
 from sdp_hook.errors import SdpError
-from sdp_hook.report import EVERYTHING, Report, View, is_within
+from sdp_hook.report import EVERYTHING, Report, Verdict, View, is_within
 from sdp_hook.settings import Settings
 from sdp_hook.sources.settings_files import load_settings, passed_over
 from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
 
 if TYPE_CHECKING:
-    from sdp_hook.analysis.scoring import Run
+    from sdp_hook.analysis.run import Run
 
 PathLike = str | os.PathLike[str]
 
@@ -31,6 +32,7 @@ class Options(NamedTuple):
     use_cache: bool = True
     jobs: int = default_jobs()
     coverage: tuple[Path, ...] = ()
+    measured_at: str | None = None  # the commit that the reports measured, if not the work tree
 
 
 def configured(workspace: Workspace, settings: Settings, options: Options) -> Workspace:
@@ -40,8 +42,16 @@ def configured(workspace: Workspace, settings: Settings, options: Options) -> Wo
         model=options.model or settings.model,
         coverage=options.coverage or settings.coverage,
     )
+    if options.fail_on == "untested" and not settings.coverage:
+        raise SdpError(
+            "fail-on untested needs a coverage report: name one with the coverage option or setting"
+        )
     return workspace._replace(
-        settings=settings, use_cache=options.use_cache, jobs=options.jobs, use_history=options.use_history
+        settings=settings,
+        use_cache=options.use_cache,
+        jobs=options.jobs,
+        use_history=options.use_history,
+        measured_at=options.measured_at,
     )
 
 
@@ -69,11 +79,27 @@ def scopes_of(workspace: Workspace, paths: Sequence[Path], revisions: Sequence[s
     return frozenset(map(workspace.relative, paths)) or EVERYTHING
 
 
+def _coverage(workspace: Workspace) -> Mapping[str, Mapping[int, bool]]:
+    if not workspace.settings.coverage:
+        return {}
+    from sdp_hook.sources.coverage import read_coverage
+    from sdp_hook.sources.listing import list_sources
+
+    paths, absent = list_sources(workspace, EVERYTHING)
+    return read_coverage(
+        workspace.settings.coverage, workspace.root, [*paths, *(item.path for item in absent)]
+    )
+
+
 def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
-    from sdp_hook.analysis.scoring import Run
+    from sdp_hook.analysis.run import Run
     from sdp_hook.model.choice import models_in
 
-    return Run(workspace, models_in(workspace.settings.model), scopes, view)
+    models = models_in(workspace.settings.model)._replace(thresholds=workspace.settings.thresholds)
+    coverage = cache(partial(_coverage, workspace))
+    if view.lowest != "high":  # a hook reads them only if it has something to say
+        coverage()
+    return Run(workspace, models, scopes, view, coverage)
 
 
 def _noted(workspace: Workspace, report: Report) -> Report:
@@ -88,11 +114,22 @@ def rank_files(workspace: Workspace, scopes: frozenset[str], view: View, commit:
     return _noted(workspace, scanning.scan_commit(run, commit) if commit else scanning.scan_work_tree(run))
 
 
+def compare(workspace: Workspace, scopes: frozenset[str], view: View, ref: str) -> Report:
+    """The work tree as it stands, with what rose and fell since a commit."""
+    from sdp_hook.analysis import comparing
+
+    return _noted(workspace, comparing.compare(_run(workspace, scopes, view), ref))
+
+
 def judge_change(
     workspace: Workspace, proposal: proposals.Proposal, scopes: frozenset[str], view: View
 ) -> Report:
     if not proposal.touches_source:
-        return _noted(workspace, Report("change", proposal.moment.commit, "none", [], []))
+        if view.lowest != "high":
+            _coverage(workspace)  # a broken report is a fault whatever the change
+        return _noted(
+            workspace, Report("change", proposal.moment.commit, "none", [], [], verdict=Verdict(), view=view)
+        )
     from sdp_hook.analysis.judging import judge_proposal
 
     return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal))

@@ -9,9 +9,9 @@ from sdp_hook.skipped import Skipped
 Level = Literal["low", "elevated", "high"]
 Mode = Literal["scan", "change"]
 HistoryState = Literal["full", "shallow", "none"]
+Overlap = Literal["lines", "function", "file"]
+OPENING_LINES = {"function": 10, "change": 10, "file": 100}
 LEVELS: tuple[Level, ...] = ("low", "elevated", "high")
-
-REREAD = "Re-read the new code, and test it with empty and bad input."
 
 
 class Metrics(NamedTuple):
@@ -61,39 +61,95 @@ class Metrics(NamedTuple):
 
 
 class Reason(NamedTuple):
+    """One of the model's top SHAP features, in words."""
+
     feature: str
     value: float
     contribution: float
-    text: str
-    advice: str
-    line: int
+    brief: str
+    text: str  # the same, beside what is typical
 
 
-class ScoredFunction(NamedTuple):
-    name: str
-    start: int
-    end: int
-    metrics: Metrics
-    score: float  # a rank among functions, from 0 to 1: never a probability
+class Shap(NamedTuple):
+    """`base_value` and all `contributions` add up to the log-odds of a risk."""
+
+    base_value: float
+    contributions: Mapping[str, float]
+    # None where the model read a stand-in, such as the days since a fix for a file that has had none.
+    values: Mapping[str, float | None]
+    shown: Mapping[str, str]  # each value as people should read it
+    labels: Mapping[str, str]
+    reasons: Sequence[Reason]
+
+
+class PastFix(NamedTuple):
+    commit: str
+    time: int
+    days_ago: int
+    subject: str
+    overlap: Overlap
+    function: str | None = None
+    lines: int = 0  # how many of the lines that the change removes are still as this fix wrote them
+
+
+class Tests(NamedTuple):
+    """A fact about a change, and never a feature: writing tests must not move a score."""
+
+    changed: Sequence[str] = ()  # test files in the change that go with this file
+    usual: Sequence[str] = ()
+    # The first usual one came with so many of so many earlier changes. Zero if it was found by its name.
+    came_with: int = 0
+    out_of: int = 0
+    others: int = 0  # changed test files that we cannot tie to this file
+
+
+class Coverage(NamedTuple):
+    """Of the lines that a report mentions: for a change, those that it adds."""
+
+    covered: int
+    total: int
+    untested_lines: Sequence[int] = ()
+
+    @property
+    def share(self) -> float:
+        return self.covered / self.total if self.total else 1.0
 
 
 class Place(NamedTuple):
     """Where to look. In a change, the lines are ones that it added, if it added any."""
 
-    function: str | None
+    function: str | None  # its qualified name
     line: int
     end_line: int
     summary: str  # such as "complexity 9 -> 17"
 
 
+class ScoredFunction(NamedTuple):
+    path: str
+    name: str
+    qualified_name: str
+    start: int
+    end: int
+    metrics: Metrics
+    risk: float
+    level: Level
+    changed: bool = False
+    coverage: Coverage | None = None
+    # Only the functions that a ranking of functions will show have these.
+    shap: Shap | None = None
+    past_fixes: Sequence[PastFix] = ()
+
+
 class Explanation(NamedTuple):
-    base_value: float
-    contributions: Mapping[str, float]
-    values: Mapping[str, float]
-    labels: Mapping[str, str]
-    reasons: Sequence[Reason]
-    functions: Sequence[ScoredFunction]  # best score first
-    place: Place
+    shap: Shap
+    places: Sequence[Place]  # a reading order; never empty
+    past_fixes: Sequence[PastFix] = ()  # the closest overlap first, and then the newest
+    tests: Tests | None = None  # None in a scan
+    functions: Sequence[ScoredFunction] = ()  # riskiest first; for a change, only in a detailed view
+
+    @property
+    def place(self) -> Place:
+        return self.places[0]
 
 
 class ChangeFacts(NamedTuple):
@@ -101,6 +157,8 @@ class ChangeFacts(NamedTuple):
     before: Metrics
     added: int
     removed: int
+    undone: PastFix | None = None  # the change deletes what this fix added, and puts nothing in its place
+    simplified: Place | None = None  # a tangled function that the change made simpler
 
 
 class Finding(NamedTuple):
@@ -112,10 +170,84 @@ class Finding(NamedTuple):
     change: ChangeFacts | None = None
     # Explaining costs far more than scoring, so only the findings that will be shown have this.
     explanation: Explanation | None = None
+    coverage: Coverage | None = None  # None if no report measured the file
 
     @property
     def lines_to_review(self) -> int:
-        return max(1, self.change.added + self.change.removed if self.change else self.metrics.nloc)
+        return self.change.added + self.change.removed if self.change else self.metrics.nloc
+
+    @property
+    def undone(self) -> PastFix | None:
+        return self.change.undone if self.change else None
+
+    def is_worth_showing(self, lowest: str) -> bool:
+        return at_least(self.level, lowest) or self.undone is not None
+
+    def trips(self, gate: str) -> bool:
+        if gate == "untested":
+            return self.level == "high" and bool(
+                self.change and self.coverage and self.coverage.untested_lines
+            )
+        return at_least(self.level, gate)
+
+
+class Verdict(NamedTuple):
+    """On a whole change."""
+
+    risk: float = 0.0
+    review: Literal["skim", "normal", "careful"] = "skim"
+
+
+class Folder(NamedTuple):
+    """The files directly in it."""
+
+    path: str
+    files: int
+    high: int
+    nloc: int
+    expected_fixes: float  # how many of its files can be expected to need one
+    riskiest: str
+    coverage: Coverage | None
+
+
+class Movement(NamedTuple):
+    """How a file, a function or a folder has fared. A folder's figure is its expected fixes; the rest are risks."""
+
+    path: str
+    old_path: str
+    function: str | None
+    before: float | None
+    after: float | None
+    nloc_before: int
+    nloc_after: int
+
+
+class Comparison(NamedTuple):
+    ref: str
+    commit: str
+    # Each with its largest movement first.
+    rose: Sequence[Movement]
+    fell: Sequence[Movement]
+    appeared: Sequence[Movement]
+    went: Sequence[Movement]
+
+
+class View(NamedTuple):
+    """What a report ranks, in what order, and which of its findings will be shown."""
+
+    sort: str = "risk"
+    top: int | None = None
+    lowest: Level = "low"
+    by: str = "file"
+    detailed: bool = True  # False spares a change the scoring of its functions
+
+    def rank(self, risk: float, lines: int, coverage: Coverage | None, kind: str) -> float:
+        """Lowest first. Opening something costs a few lines, or the smallest would always lead."""
+        if self.sort == "effort":
+            return -risk / (lines + OPENING_LINES[kind]) if lines else 0.0
+        if self.sort == "untested":
+            return -risk * (1 - coverage.share) if coverage else 1 / (1 + risk)
+        return -risk
 
 
 class Report(NamedTuple):
@@ -127,6 +259,16 @@ class Report(NamedTuple):
     # From the model's card: the share of files at each level that were later fixed, and under "all" of all.
     fix_rates: Mapping[str, float] = {}
     notes: Sequence[str] = ()
+    verdict: Verdict | None = None  # None in a scan
+    view: View = View()
+    thresholds: Mapping[str, float] = {}  # of what the view ranks
+    repository: str = ""  # the name of its folder
+    base: str | None = None
+    subject: str = ""  # in a run of commits
+    has_coverage: bool = False
+    functions: Sequence[ScoredFunction] = ()  # by function: all of them, in order
+    folders: Sequence[Folder] = ()  # by folder: all of them, in order
+    comparison: Comparison | None = None
 
     @property
     def shown(self) -> list[tuple[Finding, Explanation]]:
@@ -138,19 +280,12 @@ class Report(NamedTuple):
         """Files that the user would expect to see judged."""
         return [item for item in self.skipped if not item.by_rule]
 
+    @property
+    def undoes_a_fix(self) -> bool:
+        return any(finding.undone for finding in self.files)
+
     def reaches(self, gate: str) -> bool:
-        return any(at_least(finding.level, gate) for finding in self.files)
-
-
-class View(NamedTuple):
-    """The order of a report, and which of its findings will be shown."""
-
-    sort: str = "risk"
-    top: int | None = None
-    lowest: Level = "low"
-
-    def rank(self, finding: Finding) -> tuple[float, str]:
-        return -finding.risk / (finding.lines_to_review if self.sort == "effort" else 1), finding.path
+        return any(finding.trips(gate) for finding in self.files)
 
 
 def at_least(level: Level, gate: str) -> bool:

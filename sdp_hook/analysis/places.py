@@ -1,6 +1,6 @@
-"""The function and line to look at first."""
+"""Where to read, and in what order."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.touched import Touched, touched_functions
@@ -10,38 +10,29 @@ from sdp_hook.support.wording import counted
 
 # A branch takes about as much reading as this many tokens.
 TOKENS_PER_BRANCH = 10
+# What else makes a place worth reading, in the same coin.
+TOKENS_PER_UNTESTED_LINE = 8
+TOKENS_PER_PAST_FIX = 20
+TOKENS_FOR_REWRITING_A_FIX = 80
+MAX_PLACES = 3
+# A place worth less than this share of the first is not worth naming.
+MIN_SHARE = 0.15
+# From this complexity a function is tangled, and it is simpler once it loses a quarter.
+TANGLED = 10
 
 
 def _size(metrics: Metrics) -> str:
     return f"complexity {metrics.cyclomatic}, {counted(metrics.nloc, 'line')}"
 
 
-def place_in_file(functions: Sequence[ScoredFunction], metrics: Metrics) -> Place:
-    if not functions:
-        return Place(None, 1, 1, _size(metrics))
-    best = functions[0]
-    return Place(best.name, best.start, best.end, _size(best.metrics))
-
-
 def _movement(before: Metrics, after: Metrics) -> str:
-    def moved(old: int, new: int) -> str:
-        return f"{new}" if old == new else f"{old} -> {new}"
-
-    lines = (
-        counted(after.nloc, "line")
-        if before.nloc == after.nloc
-        else f"{moved(before.nloc, after.nloc)} lines"
-    )
-    return f"complexity {moved(before.cyclomatic, after.cyclomatic)}, {lines}"
+    if before.cyclomatic != after.cyclomatic:
+        return f"complexity {before.cyclomatic} -> {after.cyclomatic}"
+    return f"complexity {after.cyclomatic}"
 
 
 def _tokens(lines: Sequence[CodeLine]) -> int:
     return sum(line.text.count(TOKEN_SEPARATOR) + 1 for line in lines)
-
-
-def _new_logic(touched: Touched) -> int:
-    branches = touched.after.metrics.cyclomatic - (touched.before.metrics.cyclomatic if touched.before else 1)
-    return _tokens(touched.added) + TOKENS_PER_BRANCH * max(branches, 0) * bool(touched.added)
 
 
 def _largest_run(lines: Sequence[CodeLine]) -> tuple[int, int]:
@@ -58,27 +49,84 @@ def _largest_run(lines: Sequence[CodeLine]) -> tuple[int, int]:
     return run[0].number, run[-1].number
 
 
-def place_in_change(edit: Edit, is_new: bool) -> Place:
-    """The function that gained the most logic."""
-    best = max(touched_functions(edit), key=_new_logic, default=None)
-    if best and best.added:
-        metrics = best.after.metrics
-        if best.before:
-            summary, (line, end) = _movement(best.before.metrics, metrics), _largest_run(best.added)
-        else:
-            summary, line = f"new, {_size(metrics)}", best.added[0].number
-            end = line
-        return Place(best.after.name, line, end, summary)
+def places_in_file(functions: Sequence[ScoredFunction], metrics: Metrics) -> list[Place]:
+    """The riskiest functions. One that no test runs counts double."""
 
-    after = edit.after.metrics
-    summary = f"new, {_size(after)}" if is_new else _movement(edit.before.metrics, after)
-    if edit.added:
-        return Place(None, *_largest_run(edit.added), summary)
-    anchors = [hunk.anchor for hunk in edit.hunks if hunk.anchor]
-    if best and best.before:
-        line = next(
-            a.number for a in anchors if a.function >= 0 and edit.after.functions[a.function] == best.after
+    def worth(function: ScoredFunction) -> float:
+        return function.risk * (2 - function.coverage.share if function.coverage else 1)
+
+    best = sorted(functions, key=worth, reverse=True)[:MAX_PLACES]
+    places = [
+        Place(f.qualified_name, f.start, f.end, _size(f.metrics))
+        for f in best
+        if worth(f) >= worth(best[0]) / 3
+    ]
+    return places or [Place(None, 1, 1, _size(metrics))]
+
+
+def _place_of(edit: Edit, touched: Touched) -> Place:
+    function = touched.after
+    if touched.before is None:
+        line = touched.added[0].number if touched.added else function.start
+        return Place(function.qualified_name, line, line, f"new, {_size(function.metrics)}")
+    summary = _movement(touched.before.metrics, function.metrics)
+    if touched.added:
+        return Place(function.qualified_name, *_largest_run(touched.added), summary)
+    removed = set(touched.removed)
+    anchors = (
+        hunk.anchor.number for hunk in edit.hunks if hunk.anchor and not removed.isdisjoint(hunk.removed)
+    )
+    line = min(max(next(anchors, function.start), function.start), function.end)
+    return Place(function.qualified_name, line, line, f"loses {counted(len(removed), 'line')}, {summary}")
+
+
+def places_in_change(
+    edit: Edit,
+    touched: Sequence[Touched],
+    fixes: Sequence[Collection[str]],
+    rewritten: Collection[str | None],
+    untested: Collection[int],
+) -> list[Place]:
+    """By the logic that each function gained, its past `fixes`, and its added lines that no test ran.
+
+    `rewritten` names the functions in which the change rewrites a fix.
+    """
+
+    def worth(added: Sequence[CodeLine], name: str | None) -> float:
+        tokens = sum(edit.gained.get(line.number, 0) + 1 for line in added)
+        unrun = sum(line.number in untested for line in added)
+        return (
+            tokens + 1 + TOKENS_PER_UNTESTED_LINE * unrun + TOKENS_FOR_REWRITING_A_FIX * (name in rewritten)
         )
-        return Place(best.after.name, line, line, _movement(best.before.metrics, best.after.metrics))
-    line = anchors[0].number if anchors else 1
-    return Place(None, line, line, summary)
+
+    found = []
+    for each, own in zip(touched, fixes, strict=True):
+        branches = each.after.metrics.cyclomatic - (each.before.metrics.cyclomatic if each.before else 1)
+        extra = TOKENS_PER_BRANCH * max(branches, 0) + TOKENS_PER_PAST_FIX * min(len(own), 3)
+        found.append((worth(each.added, each.after.qualified_name) + extra, _place_of(edit, each)))
+    if outside := [line for line in edit.added if line.function < 0]:
+        # Mostly imports, declarations and tables.
+        place = Place(None, *_largest_run(outside), f"{counted(len(outside), 'line')} outside functions")
+        found.append((worth(outside, None) / 4, place))
+    found.sort(key=lambda pair: (-pair[0], pair[1].line))
+    if found:
+        return [place for value, place in found[:MAX_PLACES] if value >= MIN_SHARE * found[0][0]]
+    line = next((hunk.anchor.number for hunk in edit.hunks if hunk.anchor), 1)
+    return [
+        Place(
+            None,
+            line,
+            line,
+            f"loses {counted(len(edit.removed), 'line')}" if edit.hunks else "no code changed",
+        )
+    ]
+
+
+def simplified_in(edit: Edit) -> Place | None:
+    if edit.before.metrics.cyclomatic < TANGLED or not edit.hunks:
+        return None
+    pairs = [(each.before.metrics, each.after) for each in touched_functions(edit) if each.before]
+    simpler = [(old, new) for old, new in pairs if TANGLED <= old.cyclomatic >= new.metrics.cyclomatic / 0.75]
+    for old, new in sorted(simpler, key=lambda pair: pair[1].metrics.cyclomatic - pair[0].cyclomatic)[:1]:
+        return Place(new.qualified_name, new.start, new.start, _movement(old, new.metrics))
+    return None

@@ -1,46 +1,126 @@
 """Ranks files as they stand."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 from sdp_hook import git
-from sdp_hook.analysis.places import place_in_file
-from sdp_hook.analysis.scoring import Candidate, Run, scored_report
+from sdp_hook.analysis.coverage import Ran, coverage_of
+from sdp_hook.analysis.folders import folders_of
+from sdp_hook.analysis.functions import Scored, ranked_functions, riskiest_first, scored_functions
+from sdp_hook.analysis.past_fixes import cited, fixes_in_file
+from sdp_hook.analysis.places import places_in_file
+from sdp_hook.analysis.reasons import explained
+from sdp_hook.analysis.run import Run, Scene, scene_at
+from sdp_hook.analysis.scoring import in_order, report_of, scored, to_show
+from sdp_hook.diff.matching import matching_lines
+from sdp_hook.diff.proposals import Moment
+from sdp_hook.errors import Unreadable
 from sdp_hook.features.subjects import FileSubject
-from sdp_hook.history.activity import History
+from sdp_hook.history.lines import FilePast
 from sdp_hook.history.past import Past
+from sdp_hook.history.tracing import Tracer
 from sdp_hook.metrics.files import measure_entries, measure_paths
 from sdp_hook.metrics.measuring import file_source
 from sdp_hook.metrics.values import Measurement
-from sdp_hook.report import Report, is_within
+from sdp_hook.report import Explanation, Report, is_within
 from sdp_hook.skipped import Skipped
 from sdp_hook.sources.listing import list_sources
-from sdp_hook.sources.workspace import Workspace
+from sdp_hook.sources.work_tree import blob_name, read_work_file
+from sdp_hook.support.text import source_text
 
 
-def _committed_names(repository: git.Repository, head: str) -> Callable[[str], str | None]:
-    """What HEAD calls a file of the work tree: a staged rename keeps its history, and a new file has none."""
-    names = {entry.path: entry.path for entry in git.tree_entries(repository, head)}
-    names |= {
-        new.path: old.path for old, new in git.differences(repository, head, None) if old.path != new.path
+def _committed(repository: git.Repository, head: str) -> dict[str, git.Entry]:
+    """What HEAD has for a file of the work tree: a staged rename keeps its history, and a new file has none."""
+    entries = {entry.path: entry for entry in git.tree_entries(repository, head)}
+    return entries | {
+        new.path: old for old, new in git.differences(repository, head, None) if old.path != new.path
     }
-    return names.get
 
 
-def _candidates(
-    workspace: Workspace,
+def _pasts(
+    scene: Scene, files: Sequence[FileSubject], committed: Mapping[str, git.Entry]
+) -> dict[str, FilePast]:
+    """With the lines of a file that has uncommitted edits numbered as they are now."""
+    at_head = scene.lines([file.old_path for file in files if file.old_path])
+    pasts = {
+        file.path: at_head[file.old_path] for file in files if file.old_path and file.old_path in at_head
+    }
+    if pasts and scene.moment.commit is None:
+        workspace = scene.run.workspace
+        with git.open_blobs(workspace.require_repository()) as blobs:
+            for path, past in pasts.items():
+                with suppress(Unreadable):
+                    content, blob = read_work_file(workspace.root, path), committed[path].blob
+                    if past.lines and blob_name(content) != blob:
+                        old, new = (
+                            source_text(version).split("\n") for version in (blobs.read(blob), content)
+                        )
+                        pasts[path] = past.renumbered(matching_lines(old, new, replaced=True))
+    return pasts
+
+
+def _explanations(
+    scene: Scene, files: Sequence[FileSubject], pasts: Mapping[str, FilePast], functions: Mapping[str, Scored]
+) -> dict[str, Explanation]:
+    found, citations = {}, []
+    for file, shap in zip(files, explained(scene, scene.model("file"), files), strict=True):
+        own = [function for function, _ in functions[file.path]]
+        ordered = riskiest_first(own)
+        places = places_in_file(ordered, file.measurement.metrics)
+        named = {(place.function, place.line) for place in places}
+        first = [index for index, f in enumerate(own) if (f.qualified_name, f.start) in named]
+        past = pasts.get(file.path)
+        citations.append(fixes_in_file(file.measurement.functions, first, past) if past else [])
+        found[file.path] = Explanation(shap, places, functions=ordered)
+    fixes = cited(scene, citations)
+    return {path: found[path]._replace(past_fixes=own) for path, own in zip(found, fixes, strict=True)}
+
+
+def _report(
+    run: Run,
+    moment: Moment,
     measured: Mapping[str, Measurement],
-    history: History | None,
-    committed_name: Callable[[str], str | None] = str,
-) -> list[Candidate]:
-    return [
-        Candidate(
-            workspace.shown(path),
-            FileSubject(path, committed_name(path), measurement, history),
-            partial(place_in_file, metrics=measurement.metrics),
-        )
-        for path, measurement in measured.items()
+    skipped: Sequence[Skipped],
+    ran: Mapping[str, Ran],
+) -> Report:
+    workspace, view = run.workspace, run.view
+    scene = scene_at(run, moment, Tracer(Past(workspace, moment.base, moment.now)))
+    is_work_tree = workspace.repository and workspace.use_history and moment.base and not moment.commit
+    committed = _committed(workspace.require_repository(), moment.base or "") if is_work_tree else {}
+    names = (
+        {path: entry.path for path, entry in committed.items()}
+        if is_work_tree
+        else dict(zip(measured, measured, strict=True))
+    )
+    files = {p: FileSubject(p, names.get(p), found, scene.lookup.history) for p, found in measured.items()}
+
+    model = scene.model("file")
+    findings = [
+        f._replace(coverage=coverage_of(ran.get(f.path))) for f in scored(model, list(files.values()))
     ]
+    findings = in_order(findings, view)
+    shown = [files[finding.path] for finding in to_show(findings, view) if view.by == "file" or view.detailed]
+    opened = list(files.values()) if view.by == "function" else shown
+    pasts = _pasts(scene, opened, committed)
+    functions = scored_functions(scene, opened, pasts, ran) if opened else {}
+    explanations = _explanations(scene, shown, pasts, functions)
+    findings = [
+        f._replace(path=workspace.shown(f.path), explanation=explanations.get(f.path)) for f in findings
+    ]
+
+    report = report_of(
+        scene, "scan", model, findings, [Skipped(workspace.shown(p), why) for p, why in skipped]
+    )
+    if view.by == "function":
+        model = scene.model("function")
+        return report._replace(
+            functions=ranked_functions(scene, functions),
+            thresholds=model.thresholds,
+            fix_rates=model.fix_rates,
+            notes=list(dict.fromkeys([*report.notes, *run.models.notes_on(model)])),
+        )
+    return report._replace(folders=folders_of(findings, view)) if view.by == "folder" else report
 
 
 def scan_work_tree(run: Run) -> Report:
@@ -49,19 +129,14 @@ def scan_work_tree(run: Run) -> Report:
     measured, skipped = measure_paths(workspace, paths, partial(file_source, workspace.root))
     head = git.find_commit(repository, "HEAD") if repository else None
     now = git.commit_time(repository, head) if repository and head else 0
-    lookup = Past(workspace, head, now).after(head, now, None)
-    names = _committed_names(repository, head) if repository and head and lookup.history else str
-    candidates = _candidates(workspace, measured, lookup.history, names)
-    skipped = [Skipped(workspace.shown(path), reason) for path, reason in unlisted + skipped]
-    return scored_report(run, "scan", head, lookup, candidates, skipped)
+    return _report(run, Moment(head, None, now), measured, unlisted + skipped, run.coverage())
 
 
-def scan_commit(run: Run, commit: str) -> Report:
-    workspace, repository = run.workspace, run.workspace.require_repository()
-    entries = [entry for entry in git.tree_entries(repository, commit) if is_within(entry.path, run.scopes)]
-    measured, skipped = measure_entries(workspace, entries)
-    now = git.commit_time(repository, commit)
-    lookup = Past(workspace, commit, now).after(commit, now, commit)
-    return scored_report(
-        run, "scan", commit, lookup, _candidates(workspace, measured, lookup.history), skipped
-    )
+def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None) -> Report:
+    """A file is in the scopes under its own name, or the one that it was later `renamed` to. Coverage is left out."""
+    repository, later = run.workspace.require_repository(), renamed or {}
+    entries = [
+        e for e in git.tree_entries(repository, commit) if is_within(later.get(e.path, e.path), run.scopes)
+    ]
+    measured, skipped = measure_entries(run.workspace, entries)
+    return _report(run, Moment(commit, commit, git.commit_time(repository, commit)), measured, skipped, {})

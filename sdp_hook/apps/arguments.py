@@ -14,6 +14,9 @@ from sdp_hook.settings import GATES
 from sdp_hook.sources.workspace import default_jobs
 
 EPILOG = "Exit status: 0 judged, 1 the --fail-on gate tripped, 2 could not judge."
+SORTS = ("risk", "effort", "untested")
+# The other formats raise alerts on files or, as lines, on functions.
+VIEW_FORMATS = ("text", "json", "csv", "markdown", "html")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -36,15 +39,35 @@ def _parser() -> argparse.ArgumentParser:
     mode("--staged", action="store_true", help="judge the staged change")
     mode("--base", metavar="REF", help="judge the change since the merge base with REF")
     mode("--commits", metavar="A..B", help="judge each first-parent commit")
+    mode("--compare", metavar="REF", help="show what rose and fell since REF")
     mode("--hook", action="store_true", help="run as a commit hook: silent unless a change is high")
     mode("--push-hook", action="store_true", help="the same as git's own pre-push hook")
     add("--head", metavar="REF", help="with --base: where the change ends (default: the work tree)")
     add("--explain", type=Path, metavar="FILE", help="show every contribution and function of one file")
     add("--format", choices=VIEWS, default="text")
     add("--output", type=Path, metavar="FILE", help="write the report here")
-    add("--top", type=positive, metavar="N", help=f"show N files (default: {DEFAULT_TOP} as text, else all)")
-    add("--sort", choices=("risk", "effort"), default="risk", help="effort is risk per line to review")
-    add("--fail-on", choices=GATES, help="exit 1 if a file reaches this level (default: never)")
+    add(
+        "--top",
+        type=positive,
+        metavar="N",
+        help=f"show the first N (default: {DEFAULT_TOP} as text, else all)",
+    )
+    add("--by", choices=("file", "function", "folder"), default="file", help="what a scan ranks")
+    add(
+        "--sort",
+        choices=SORTS,
+        default="risk",
+        help="effort: risk per line to read; untested: risk not covered",
+    )
+    add(
+        "--coverage",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="LCOV, Cobertura, JaCoCo or Go",
+    )
+    add("--fail-on", choices=GATES, help="exit 1 at this level, or if a high file adds untested lines")
     add("--model", type=Path, metavar="DIR", help="use a model from sdp-train fit")
     add("--no-history", action="store_true", help="score from the code alone")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
@@ -60,6 +83,22 @@ def _with_dashed_files(argv: Sequence[str]) -> list[str]:
     while start > 1 and os.path.lexists(argv[start - 1]):
         start -= 1
     return [*argv[:start], *(f"./{word}" if word.startswith("-") else word for word in argv[start:])]
+
+
+def is_change(arguments: argparse.Namespace) -> bool:
+    given = (arguments.base, arguments.commits)
+    return bool(arguments.staged or arguments.hook or arguments.push_hook or given != (None, None))
+
+
+def _check_view(arguments: argparse.Namespace) -> None:
+    if arguments.compare is None and arguments.by == "file":
+        return
+    option = f"--by {arguments.by}" if arguments.compare is None else "--compare"
+    if is_change(arguments) or arguments.explain:
+        raise SdpError(f"{option} is for scans, and goes with neither a change nor --explain")
+    formats = (*VIEW_FORMATS, "line") if option == "--by function" else VIEW_FORMATS
+    if arguments.format not in formats:
+        raise SdpError(f"{option} writes {', '.join(formats[:-1])} or {formats[-1]}")
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -80,6 +119,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         raise SdpError(f"--explain takes a file, and {arguments.explain} is a folder")
     if arguments.commits and arguments.format not in ("text", "json", "csv"):
         raise SdpError("--commits writes text, json or csv; for one report of a range, use --base and --head")
+    _check_view(arguments)
     return arguments
 
 
@@ -90,4 +130,5 @@ def options_of(arguments: argparse.Namespace) -> Options:
         use_history=not arguments.no_history,
         use_cache=not arguments.no_cache,
         jobs=arguments.jobs,
+        coverage=tuple(arguments.coverage),
     )

@@ -10,21 +10,35 @@ from pathlib import Path
 
 from sdp_hook import api, formats
 from sdp_hook.apps import hook
-from sdp_hook.apps.arguments import options_of, parse
+from sdp_hook.apps.arguments import is_change, options_of, parse
 from sdp_hook.apps.overwriting import check_output
 from sdp_hook.diff import proposals
 from sdp_hook.errors import SdpError
 from sdp_hook.formats.context import Context
+from sdp_hook.formats.sentences import gate_lines
 from sdp_hook.report import Report, View
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.exits import GATE_TRIPPED, exit_status
 from sdp_hook.support.terminal import note, open_output, wants_colour
 
 
-def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) -> Iterable[Report]:
+def _view(arguments: Namespace, gate: str) -> View:
     view = View() if arguments.explain else formats.VIEWS[arguments.format]
-    view = view._replace(sort=arguments.sort, top=arguments.top or view.top)
-    if not arguments.staged and arguments.base is None and arguments.commits is None:
+    if arguments.commits is not None and arguments.format == "text":
+        view = view._replace(lowest="elevated" if gate == "elevated" else "high")
+    if arguments.format == "markdown" and (arguments.by != "file" or arguments.compare is not None):
+        view = view._replace(top=formats.DEFAULT_MARKDOWN_TOP)
+    return view._replace(sort=arguments.sort, top=arguments.top or view.top, by=arguments.by)
+
+
+def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) -> Iterable[Report]:
+    view = _view(arguments, workspace.settings.fail_on)
+    if view.sort == "untested" and not workspace.settings.coverage:
+        raise SdpError("--sort untested needs --coverage")
+    if arguments.compare is not None:
+        scopes = api.scopes_of(workspace, paths or [Path()], [arguments.compare])
+        return [api.compare(workspace, scopes, view, arguments.compare)]
+    if not is_change(arguments):
         return [api.rank_files(workspace, api.scopes_of(workspace, paths or [Path()]), view)]
     revisions = ("HEAD", arguments.base, arguments.head, *(arguments.commits or "").split(".."))
     scopes = api.scopes_of(workspace, paths, list(filter(None, revisions)))
@@ -40,10 +54,10 @@ def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) 
     ]
 
 
-def _notes(report: Report, arguments: Namespace) -> list[str]:
+def _notes(report: Report, arguments: Namespace, gate: str) -> list[str]:
     lists_skipped = arguments.format in ("text", "json")
     skipped = report.skipped if arguments.verbose else () if lists_skipped else report.unread
-    return [*report.notes, *(item.message for item in skipped)]
+    return [*report.notes, *(item.message for item in skipped), *gate_lines(report, gate)]
 
 
 def _rendered(reports: Iterable[Report], arguments: Namespace) -> Iterable[str]:
@@ -73,7 +87,7 @@ def run(argv: Sequence[str]) -> int:
         tripped |= report.reaches(gate)
         if not incomplete and any(item.machine_failed for item in report.skipped):
             incomplete.append(report)
-        for message in _notes(report, arguments):
+        for message in _notes(report, arguments, gate):
             if message not in noted:
                 noted.add(message)
                 note(message)

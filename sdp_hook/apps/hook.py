@@ -37,7 +37,9 @@ def _overview(workspace: Workspace, scopes: frozenset[str], top: int) -> str:
     tracked = [entry.path for entry in git.index_entries(workspace.require_repository())]
     may_be_split = sum(len(path) + 1 for path in tracked) > UNSPLIT_LENGTH
     report = api.rank_files(
-        workspace, frozenset(filter(may_be_source, tracked)) if may_be_split else scopes, View(top=top)
+        workspace._replace(settings=workspace.settings._replace(coverage=())),
+        frozenset(filter(may_be_source, tracked)) if may_be_split else scopes,
+        View(top=top),
     )
     return hook_format.render_overview(report, scopes, Context(colour=wants_colour()))
 
@@ -71,11 +73,25 @@ def _with_absent_files(workspace: Workspace, change: Proposal, scopes: frozenset
     return Judged(change, scopes | {path for path in paths if not os.path.lexists(workspace.root / path)})
 
 
+def _with_fresh_coverage(workspace: Workspace, judged: Sequence[Judged]) -> Workspace:
+    """A report that the settings name may be CI's alone, or from before the edits, and so of other lines."""
+    if not workspace.settings.coverage:
+        return workspace
+    files = (workspace.root / versions.new.path for change, _ in judged for versions in change.versions)
+    edited = max(
+        (file.stat().st_mtime for file in files if may_be_source(file.name) and file.exists()), default=0
+    )
+    fresh = tuple(
+        path for path in workspace.settings.coverage if path.exists() and path.stat().st_mtime >= edited
+    )
+    return workspace._replace(settings=workspace.settings._replace(coverage=fresh))
+
+
 def _verdict(workspace: Workspace, arguments: Namespace, write: Callable[[str], None]) -> bool:
     """Says what there is to say, and returns whether the gate tripped."""
     repository = workspace.require_repository()
     gate, top = workspace.settings.fail_on, arguments.top or FILES_SHOWN
-    view = View(arguments.sort, top, "elevated" if gate == "elevated" else "high")
+    view = View(arguments.sort, top, "elevated" if gate == "elevated" else "high", detailed=False)
     # git hands its own pre-push hook the remote's name and address, not paths.
     scopes = frozenset(map(workspace.relative, () if arguments.push_hook else arguments.paths)) or EVERYTHING
     base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
@@ -95,8 +111,10 @@ def _verdict(workspace: Workspace, arguments: Namespace, write: Callable[[str], 
                 note(f"sdp-scan found no staged or unpushed change, so fail-on {gate} judged nothing.")
             return False
 
+    if not arguments.coverage:
+        workspace = _with_fresh_coverage(workspace, judged)
     reports = [api.judge_change(workspace, change, within, view) for change, within in judged]
-    context = Context(colour=wants_colour(), lowest=view.lowest)
+    context = Context(colour=wants_colour(), gate=gate)
     for report in reports:
         said = hook_format.render(report, context)
         write(f"Pushing {report.commit:.12}:\n{said}" if said and len(reports) > 1 else said)

@@ -1,9 +1,10 @@
 """Which extractors serve each kind of model. Scanning and mining both get their numbers here."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from sdp_hook.features import change, code, function, history
 from sdp_hook.features.subjects import ChangeSubject, FileSubject, FunctionSubject, Subject
+from sdp_hook.history.log import DAY, WINDOW, YEAR
 
 EXTRACTORS = {
     "function": (code.measures, code.role, *function.EXTRACTORS),
@@ -18,12 +19,39 @@ FROM_HISTORY = frozenset(
 )
 
 
-def extract(subject: Subject, names: Collection[str]) -> dict[str, float]:
-    """Runs only the extractors that the names call for. Without history, its features are left out."""
+def _computed(subject: Subject, names: Collection[str]) -> dict[str, float]:
     found: dict[str, float] = {}
     for each in EXTRACTORS[_KINDS[type(subject)]]:
         if any(name in names for name in each.names):
             found.update(each.compute(subject))
+    return {name: found[name] for name in names if name in found}
+
+
+def _changes_no_code(subject: Subject) -> bool:
+    return isinstance(subject, ChangeSubject) and not subject.file.edit.hunks
+
+
+def extract(subject: Subject, names: Collection[str]) -> dict[str, float]:
+    """Runs only the extractors that the names call for. Without history, its features are left out."""
+    found = _computed(subject, names)
     # A change to no code lands on nothing: neither the file's size nor its past may count against it.
-    is_empty = isinstance(subject, ChangeSubject) and not subject.file.edit.hunks
-    return {name: 0.0 if is_empty else found[name] for name in names if name in found}
+    return dict.fromkeys(found, 0.0) if _changes_no_code(subject) else found
+
+
+def measured_values(subject: Subject, row: Mapping[str, float]) -> dict[str, float | str]:
+    """The row that a model read, with words in the place of each number that is only a stand-in."""
+    if _changes_no_code(subject):
+        real = _computed(subject, row)
+        return {name: "not counted" if real[name] or name in FROM_HISTORY else 0.0 for name in row}
+    is_new = not isinstance(subject, FunctionSubject) and subject.old_path is None
+    years = WINDOW // YEAR
+
+    def value(name: str) -> float | str:
+        if name in FROM_HISTORY and row[name] >= WINDOW // DAY:
+            if "days_since" in name:
+                return "never" if is_new else f"none in {years} years"
+            if name.endswith("age"):
+                return f"over {years} years"
+        return float(row[name])
+
+    return {name: value(name) for name in row}

@@ -10,15 +10,17 @@ from sdp_hook.formats.context import Context
 from sdp_hook.report import Report, View
 
 DEFAULT_TOP = 10
+DEFAULT_MARKDOWN_TOP = 25  # of functions, folders or movements
 # What each format shows unless --top says otherwise.
 VIEWS = {
-    "text": View(top=DEFAULT_TOP),
+    "text": View(top=DEFAULT_TOP, detailed=False),
     "json": View(),
-    "csv": View(),
-    "markdown": View(lowest="elevated"),
-    "github": View(lowest="elevated"),
-    "sarif": View(lowest="elevated"),
-    "gitlab": View(lowest="elevated"),
+    "csv": View(detailed=False),
+    "markdown": View(lowest="elevated", detailed=False),
+    "github": View(lowest="elevated", detailed=False),
+    "sarif": View(lowest="elevated", detailed=False),
+    "gitlab": View(lowest="elevated", detailed=False),
+    "line": View(lowest="elevated", detailed=False),
     "html": View(),
 }
 

@@ -3,37 +3,34 @@
 import hashlib
 import json
 
-from sdp_hook.formats.text import where
-from sdp_hook.report import Explanation, Finding, Mode, Report, at_least
+from sdp_hook.formats import sentences
+from sdp_hook.report import Explanation, Finding, Level, Mode, Report
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import percent
 
 RULES: dict[Mode, str] = {"change": "risky-change", "scan": "risky-file"}
-EVENTS: dict[Mode, str] = {
-    "change": "a bug fix rewrites the change within a year",
-    "scan": "a bug fix touches the file within a year",
-}
-# Minified or generated code can give a function a name of any length.
-MAX_NAME = 200
 
 
 def risky(report: Report) -> list[tuple[Finding, Explanation]]:
-    return [pair for pair in report.shown if at_least(pair[0].level, "elevated")]
+    return [pair for pair in report.shown if pair[0].is_worth_showing("elevated")]
 
 
-def clipped(text: str, limit: int = MAX_NAME) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2 - 1]}…{text[-(limit // 2) :]}"
+def severity(finding: Finding) -> Level:
+    """A low change is raised only for undoing a fix, which is worth a notice."""
+    return "high" if finding.level == "high" else "elevated"
 
 
-def message_lines(mode: Mode, finding: Finding, explanation: Explanation) -> list[str]:
-    place, reasons = explanation.place, explanation.reasons
+def message_lines(report: Report, finding: Finding, explanation: Explanation) -> list[str]:
+    places = ", then ".join(sentences.where(finding.path, place) for place in explanation.places)
+    step = sentences.next_step(finding, explanation)
     lines = [
-        f"{finding.level.capitalize()} risk: {percent(finding.risk)} chance that {EVENTS[mode]}",
-        where(place._replace(function=place.function and clipped(place.function))),
-        *(reason.text[:1].upper() + reason.text[1:] for reason in reasons),
-        *(reason.advice for reason in reasons[:1]),
+        f"{finding.level.capitalize()} risk: {percent(finding.risk)} chance that {sentences.EVENTS[report.mode]}",
+        sentences.lead_in(finding) + places,
+        *sentences.facts(report, finding, explanation, most_fixes=2),
+        sentences.why(explanation.shap.reasons, typical=False),
+        step and f"Next: {step}",
     ]
-    return [printable(line.removesuffix(".") + ".") for line in lines]
+    return [printable(line.removesuffix(".") + ".") for line in lines if line]
 
 
 def fingerprint(mode: Mode, path: str) -> str:

@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sdp_hook.report import Finding, Level
+from sdp_hook.report import Finding
 
 
 class Context(NamedTuple):
     colour: bool = False
-    lowest: Level = "low"  # the level from which files were shown
+    gate: str = "never"
     files_url: str | None = None  # a file's address is this, a slash and its path
+    commit_url: str | None = None  # and a commit's is this, a slash and its name
     standing: Mapping[str, Finding] = {}  # each changed file, scored as it stands
     label: str = ""
     in_full: int | None = None  # how many risky files get their reasons; the rest are folded away

@@ -1,24 +1,17 @@
-"""A row for each file, for spreadsheets and for `sdp-train fit`."""
+"""A row for each file, function, folder or movement, for spreadsheets and for `sdp-train fit`."""
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
+from sdp_hook.formats import views
 from sdp_hook.formats.context import Context
-from sdp_hook.report import Metrics, Report
+from sdp_hook.report import Comparison, Coverage, Metrics, Report, Shap
 from sdp_hook.support.terminal import printable
 
-COLUMNS = (
-    "path",
-    "language",
-    "risk",
-    "level",
-    "function",
-    "line",
-    "reasons",
-    *Metrics().with_derived(),
-    "commit",
-)
+Row = dict[str, Any]
+Table = tuple[Sequence[str], Sequence[Row]]
 
 
 def _cell(text: str) -> str:
@@ -27,16 +20,69 @@ def _cell(text: str) -> str:
     return f"'{shown}" if shown.lstrip().startswith(("=", "+", "-", "@")) else shown
 
 
+def _reasons(shap: Shap) -> str:
+    return "; ".join(reason.text for reason in shap.reasons)
+
+
+def _coverage(report: Report, coverage: Coverage | None) -> Row:
+    counts = (coverage.covered, coverage.total) if coverage else (None, None)
+    return dict(zip(("covered_lines", "measured_lines"), counts, strict=True)) if report.has_coverage else {}
+
+
+def _files(report: Report) -> Table:
+    rows = [
+        {"path": f.path, "language": f.language, "risk": f.risk, "level": f.level}
+        | {
+            "function": explanation.place.function,
+            "line": explanation.place.line,
+            "reasons": _reasons(explanation.shap),
+        }
+        | f.metrics.with_derived()
+        | {"commit": report.commit}
+        | _coverage(report, f.coverage)
+        for f, explanation in report.shown
+    ]
+    start = ("path", "language", "risk", "level", "function", "line", "reasons")
+    return (*start, *Metrics().with_derived(), "commit", *_coverage(report, None)), rows
+
+
+def _functions(report: Report) -> Table:
+    start = ("path", "qualified_name", "start", "end", "risk", "level")
+    rows = [
+        {name: getattr(f, name) for name in start}
+        | {"reasons": _reasons(f.shap), "past_fixes": " ".join(fix.commit for fix in f.past_fixes)}
+        | f.metrics.with_derived()
+        | _coverage(report, f.coverage)
+        for f in report.functions
+        if f.shap
+    ]
+    return (*start, "reasons", "past_fixes", *Metrics().with_derived(), *_coverage(report, None)), rows
+
+
+def _folders(report: Report) -> Table:
+    start = ("path", "expected_fixes", "files", "high", "nloc", "riskiest")
+    folders = report.folders[: report.view.top]
+    rows = [{name: getattr(f, name) for name in start} | _coverage(report, f.coverage) for f in folders]
+    return (*start, *_coverage(report, None)), rows
+
+
+def _movements(report: Report, comparison: Comparison) -> Table:
+    names = ("path", "old_path", "function", "before", "after", "nloc_before", "nloc_after")
+    rows = [
+        {"movement": kind} | {name: getattr(movement, name) for name in names}
+        for kind, found in views.movements(comparison).items()
+        for movement in found[: report.view.top]
+    ]
+    return ("movement", *names), rows
+
+
 def _rows(report: Report, header: bool) -> str:
+    table = {"file": _files, "function": _functions, "folder": _folders}[report.view.by]
+    columns, rows = _movements(report, report.comparison) if report.comparison else table(report)
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
-    if header:
-        writer.writerow(COLUMNS)
-    for finding, explanation in report.shown:
-        place, reasons = explanation.place, "; ".join(reason.text for reason in explanation.reasons)
-        verdict = (_cell(finding.path), finding.language, finding.risk, finding.level)
-        where = (_cell(place.function or ""), place.line, _cell(reasons))
-        writer.writerow([*verdict, *where, *finding.metrics.with_derived().values(), report.commit])
+    writer.writerows([columns] * header)
+    writer.writerows([_cell(v) if isinstance(v := row[name], str) else v for name in columns] for row in rows)
     return output.getvalue()
 
 

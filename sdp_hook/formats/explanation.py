@@ -2,32 +2,34 @@
 
 from collections.abc import Iterator
 
+from sdp_hook.formats.columns import entry, wrapped
 from sdp_hook.formats.context import Context
-from sdp_hook.formats.text import heading, where, wrapped
+from sdp_hook.formats.sentences import TYPICAL, fix_named
 from sdp_hook.report import Explanation, Finding, Report
 from sdp_hook.support.terminal import printable
-from sdp_hook.support.wording import number, percent
+from sdp_hook.support.wording import percent
 
 NAME_WIDTH = 30
 
 
 def _contributions(finding: Finding, explanation: Explanation) -> Iterator[str]:
-    yield f"{'log-odds':>8}  {'value':>11}  feature"
-    yield f"{explanation.base_value:>+8.3f}  {'':>11}  the model's starting point"
-    for name, share in sorted(explanation.contributions.items(), key=lambda item: -abs(item[1])):
+    yield f"{'log-odds':>8}  {'value':>15}  feature"
+    yield f"{explanation.shap.base_value:>+8.3f}  {'':>15}  the model's starting point"
+    for name, share in sorted(explanation.shap.contributions.items(), key=lambda item: -abs(item[1])):
         yield from wrapped(
-            f"{explanation.labels[name]} ({name})",
-            f"{share:>+8.3f}  {number(explanation.values[name]):>11}  ",
+            f"{explanation.shap.labels[name]} ({name})",
+            f"{share:>+8.3f}  {explanation.shap.shown[name]:>15}  ",
         )
-    total = explanation.base_value + sum(explanation.contributions.values())
-    yield f"{total:>+8.3f}  {'':>11}  in all, a risk of {percent(finding.risk)}"
+    total = explanation.shap.base_value + sum(explanation.shap.contributions.values())
+    yield f"{total:>+8.3f}  {'':>15}  in all, a risk of {percent(finding.risk)}"
 
 
 def _functions(explanation: Explanation) -> Iterator[str]:
     columns = f"{'line':>6} {'code':>6} {'complexity':>10} {'nesting':>7} {'volume':>8}"
-    yield f"rank  {'function':<{NAME_WIDTH}} {columns}"
-    for rank, function in enumerate(explanation.functions, 1):
-        name, metrics = printable(function.name), function.metrics
+    yield f"risk  {'function':<{NAME_WIDTH}} {columns}"
+    for function in explanation.functions:
+        rank = percent(function.risk)
+        name, metrics = printable("*" * function.changed + function.qualified_name), function.metrics
         if len(name) > NAME_WIDTH:
             yield from wrapped(name, f"{rank:>4}  ")
         start = f"{rank:>4}  {name}" if len(name) <= NAME_WIDTH else ""
@@ -37,10 +39,15 @@ def _functions(explanation: Explanation) -> Iterator[str]:
 
 def render(report: Report, context: Context) -> str:
     finding, explanation = report.shown[0]
-    lines = [*heading(finding, context.colour), *wrapped(where(explanation.place), "  ", "    ")]
-    for reason in explanation.reasons:
-        lines += [*wrapped(reason.text, "  - "), *wrapped(reason.advice, "    > ")]
+    lines = [*entry(report, finding, explanation, context.colour, typical=True), "", TYPICAL]
+    if explanation.past_fixes:
+        lines += ["", "Past fixes, and what they share with this:"]
+    for fix in explanation.past_fixes:
+        inside = f" ({fix.function})" if fix.function else ""
+        lines += wrapped(fix_named(fix) + inside, f"{fix.overlap:>8}  ")
     lines += ["", *_contributions(finding, explanation)]
     if explanation.functions:
         lines += ["", *_functions(explanation)]
+    if any(function.changed for function in explanation.functions):
+        lines.append("* changed. A function's risk is that of all its code, old and new.")
     return "\n".join([*lines, ""])

@@ -2,8 +2,9 @@
 
 from collections import Counter
 
-from sdp_hook.formats.alerts import clipped, message_lines, risky
+from sdp_hook.formats.alerts import message_lines, risky, severity
 from sdp_hook.formats.context import Context
+from sdp_hook.formats.sentences import clipped, verdict_line
 from sdp_hook.report import Level, Report
 from sdp_hook.support.terminal import printable
 
@@ -32,18 +33,20 @@ def render(report: Report, context: Context) -> str:
     counts: Counter[Level] = Counter()
     commands = []
     for finding, explanation in sorted(risky(report), key=lambda pair: -pair[0].risk):
-        counts[finding.level] += 1
-        if counts[finding.level] <= MAX_PER_KIND:
+        counts[severity(finding)] += 1
+        if counts[severity(finding)] <= MAX_PER_KIND:
             commands.append(
                 command(
-                    KINDS[finding.level],
-                    *message_lines(report.mode, finding, explanation),
+                    KINDS[severity(finding)],
+                    *message_lines(report, finding, explanation),
                     file=finding.path,
                     line=explanation.place.line,
                     endLine=explanation.place.end_line,
-                    title=f"{finding.level.capitalize()} defect risk",
+                    title="Undoes a fix" if finding.undone else f"{finding.level.capitalize()} defect risk",
                 )
             )
     if left_out := counts.total() - len(commands):
         commands.append(f"GitHub shows {MAX_PER_KIND} annotations of a kind: {left_out:,} more left out.\n")
+    if commands and report.verdict and len(report.files) > 1:
+        commands.append(f"{verdict_line(report.verdict)}\n")
     return "".join(commands)

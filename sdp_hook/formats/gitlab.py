@@ -1,6 +1,6 @@
 """GitLab's Code Quality report."""
 
-from sdp_hook.formats.alerts import RULES, as_json, fingerprint, message_lines, risky
+from sdp_hook.formats.alerts import RULES, as_json, fingerprint, message_lines, risky, severity
 from sdp_hook.formats.context import Context
 from sdp_hook.report import Level, Report
 
@@ -11,10 +11,10 @@ def render(report: Report, context: Context) -> str:
     return as_json(
         [
             {
-                "description": " ".join(message_lines(report.mode, finding, explanation)),
+                "description": " ".join(message_lines(report, finding, explanation)),
                 "check_name": RULES[report.mode],
                 "fingerprint": fingerprint(report.mode, finding.path),
-                "severity": SEVERITIES[finding.level],
+                "severity": SEVERITIES[severity(finding)],
                 "location": {"path": finding.path, "lines": {"begin": explanation.place.line}},
             }
             for finding, explanation in risky(report)

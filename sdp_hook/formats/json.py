@@ -2,16 +2,96 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from time import gmtime, strftime
 from typing import Any
 
+from sdp_hook.formats import views
 from sdp_hook.formats.context import Context
-from sdp_hook.report import Explanation, Finding, Report
+from sdp_hook.formats.sentences import next_step
+from sdp_hook.report import (
+    Coverage,
+    Explanation,
+    Finding,
+    Folder,
+    Movement,
+    PastFix,
+    Place,
+    Report,
+    ScoredFunction,
+    Shap,
+)
 
 SCHEMA_VERSION = 1
 
 
+def _date(time: int) -> str:
+    return strftime("%Y-%m-%d", gmtime(max(time, 0)))
+
+
+def _place(place: Place) -> dict[str, Any]:
+    return {
+        "function": place.function,
+        "line": place.line,
+        "end_line": place.end_line,
+        "summary": place.summary,
+    }
+
+
+def _fix(fix: PastFix) -> dict[str, Any]:
+    return {
+        "commit": fix.commit,
+        "date": _date(fix.time),
+        "subject": fix.subject,
+        "function": fix.function,
+        "overlap": fix.overlap,
+        "lines": fix.lines,
+    }
+
+
+def _coverage(coverage: Coverage | None) -> dict[str, Any] | None:
+    if coverage is None:
+        return None
+    return {
+        "covered": coverage.covered,
+        "total": coverage.total,
+        "untested_lines": list(coverage.untested_lines),
+    }
+
+
+def _shap(shap: Shap, advice: str, line: int) -> dict[str, Any]:
+    return {
+        "base_value": shap.base_value,
+        "contributions": shap.contributions,
+        "features": shap.values,
+        "reasons": [
+            {
+                "feature": reason.feature,
+                "value": reason.value,
+                "contribution": reason.contribution,
+                "text": reason.text,
+                "advice": advice,
+                "line": line,
+            }
+            for reason in shap.reasons
+        ],
+    }
+
+
+def _function(function: ScoredFunction) -> dict[str, Any]:
+    return {
+        "name": function.name,
+        "qualified_name": function.qualified_name,
+        "start": function.start,
+        "end": function.end,
+        "risk": function.risk,
+        "level": function.level,
+        **function.metrics.with_derived(),
+    }
+
+
 def _file(finding: Finding, explanation: Explanation) -> dict[str, Any]:
-    place, change = explanation.place, finding.change
+    change, tests, step = finding.change, explanation.tests, next_step(finding, explanation)
+    step = step[:1].upper() + step[1:]
     return {
         "path": finding.path,
         "language": finding.language,
@@ -24,47 +104,97 @@ def _file(finding: Finding, explanation: Explanation) -> dict[str, Any]:
             "added": change.added,
             "removed": change.removed,
             "metrics_before": change.before.with_derived(),
+            "undoes_fix": change.undone and change.undone.commit,
+            "simplified": change.simplified and _place(change.simplified),
         },
-        "place": {
-            "function": place.function,
-            "line": place.line,
-            "end_line": place.end_line,
-            "summary": place.summary,
-        },
-        "base_value": explanation.base_value,
-        "contributions": explanation.contributions,
-        "features": explanation.values,
-        "reasons": [
-            {
-                "feature": reason.feature,
-                "value": reason.value,
-                "contribution": reason.contribution,
-                "text": reason.text,
-                "advice": reason.advice,
-                "line": reason.line,
-            }
-            for reason in explanation.reasons
-        ],
+        "place": _place(explanation.place),
+        "places": list(map(_place, explanation.places)),
+        "past_fixes": list(map(_fix, explanation.past_fixes)),
+        "tests": tests and {"changed": list(tests.changed), "usual": list(tests.usual)},
+        "coverage": _coverage(finding.coverage),
+        "next_step": step or None,
+        **_shap(explanation.shap, step, explanation.place.line),
         "functions": [
-            {"name": f.name, "start": f.start, "end": f.end, "score": f.score, **f.metrics.with_derived()}
+            _function(f) | {"score": f.risk, "changed": f.changed}
             for f in sorted(explanation.functions, key=lambda f: (f.start, -f.end))
         ],
     }
 
 
-def render(report: Report, context: Context) -> str:
-    """On one line, so that reports can follow one another."""
-    document = {
+def _ranked_functions(report: Report) -> dict[str, Any]:
+    functions = [
+        {
+            "path": f.path,
+            **_function(f),
+            "coverage": _coverage(f.coverage),
+            "past_fixes": list(map(_fix, f.past_fixes)),
+        }
+        | _shap(f.shap, "", f.start)
+        for f in report.functions
+        if f.shap
+    ]
+    reading = [
+        {
+            "functions": r.functions,
+            "lines": r.lines,
+            "share_of_lines": r.share_of_lines,
+            "share_of_fixes": r.share_of_fixes,
+        }
+        for r in views.readings(report)
+    ]
+    return {"functions": functions, "reading": reading}
+
+
+def _folder(folder: Folder) -> dict[str, Any]:
+    return {
+        "path": folder.path,
+        "files": folder.files,
+        "high": folder.high,
+        "nloc": folder.nloc,
+        "expected_fixes": folder.expected_fixes,
+        "riskiest": folder.riskiest,
+        "coverage": folder.coverage and {"covered": folder.coverage.covered, "total": folder.coverage.total},
+    }
+
+
+def _movement(movement: Movement) -> dict[str, Any]:
+    return {
+        "path": movement.path,
+        "old_path": movement.old_path,
+        "function": movement.function,
+        "before": movement.before,
+        "after": movement.after,
+        "nloc_before": movement.nloc_before,
+        "nloc_after": movement.nloc_after,
+    }
+
+
+def document(report: Report) -> dict[str, Any]:
+    verdict, top = report.verdict, report.view.top
+    found: dict[str, Any] = {
         "schema_version": SCHEMA_VERSION,
         "mode": report.mode,
         "commit": report.commit,
         "history": report.history,
+        "verdict": verdict and {"risk": verdict.risk, "review": verdict.review},
         "files": [_file(finding, explanation) for finding, explanation in report.shown],
         "skipped": [{"path": item.path, "reason": item.reason} for item in report.skipped],
         "notes": list(report.notes),
     }
+    if report.view.by == "function":
+        found |= _ranked_functions(report)
+    if report.view.by == "folder":
+        found["folders"] = list(map(_folder, report.folders[:top]))
+    if comparison := report.comparison:
+        lists = {name: list(map(_movement, own[:top])) for name, own in views.movements(comparison).items()}
+        found["comparison"] = {"ref": comparison.ref, "commit": comparison.commit, **lists}
+    return found
+
+
+def render(report: Report, context: Context) -> str:
+    """On one line, so that reports can follow one another."""
     # The same JSON, but no longer a command to GitHub's runner if it lands in a log.
-    return json.dumps(document).replace("##[", "##\\u005b") + "\n"
+    return json.dumps(document(report)).replace("##[", "##\\u005b") + "\n"
 
 
 def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:

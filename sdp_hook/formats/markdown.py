@@ -1,52 +1,106 @@
 """The report as Markdown: a pull request's comment, and a job's summary."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from urllib.parse import quote
 
-from sdp_hook.formats.alerts import EVENTS, risky
+from sdp_hook.formats import sentences, views
+from sdp_hook.formats.alerts import risky
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import code, folded, prose, table
-from sdp_hook.report import Explanation, Finding, Level, Place, Report
+from sdp_hook.formats.sentences import EVENTS, Style
+from sdp_hook.report import Explanation, Finding, Level, PastFix, Report
 from sdp_hook.skipped import Skipped
 from sdp_hook.support.wording import counted, number, percent
 
 RISKY_LEVELS: tuple[Level, ...] = ("high", "elevated")
 # Any more columns would not fit the width of a comment.
 FIGURES = {"nloc": "Lines of code", "cyclomatic": "McCabe complexity", "volume": "Halstead volume"}
+FIXES_CITED = 3
+
+
+def _style(context: Context) -> Style:
+    def commit(fix: PastFix) -> str:
+        name = code(sentences.short(fix))
+        return f"[{name}]({context.commit_url}/{fix.commit})" if context.commit_url else name
+
+    def link(text: str, path: str, line: int, end_line: int) -> str:
+        lines = f"L{line}" + (f"-L{end_line}" if end_line > line else "")
+        address = f"{context.files_url}/{quote(path, errors='surrogateescape')}#{lines}"
+        return f"[{text}]({address})" if context.files_url else text
+
+    return Style(code, code, prose, commit, link)
 
 
 def _verdict(report: Report, label: str) -> str:
-    title = f"**Defect risk{f' ({code(label)})' if label else ''}:**"
+    title = f"Defect risk{f' ({code(label)})' if label else ''}:"
     noun = "changed file" if report.mode == "change" else "file"
+    unread = f" {counted(len(report.unread), noun)} not read." if report.unread else ""
     if not report.files:
-        return f"{title} no {noun}s to judge."
+        return f"**{title}** none judged.{unread}" if unread else f"**{title}** no {noun}s to judge."
     levels = Counter(finding.level for finding in report.files)
     tally = " and ".join(f"{levels[level]:,} {level}" for level in RISKY_LEVELS if levels[level])
     total = counted(len(report.files), noun)
-    return f"{title} {tally}, of {total}." if tally else f"{title} low. No risky file among {total}."
+    files = f"{tally}, of {total}." if tally else f"No risky file among {total}."
+    if verdict := report.verdict:
+        return (
+            f"**{title} {percent(verdict.risk)}, worth {sentences.verdict_words(verdict)}.** {files}{unread}"
+        )
+    return f"**{title}** {files}{unread}"
 
 
-def _place(path: str, place: Place, files_url: str | None) -> str:
-    text = f"{code(place.function)}, line {place.line}" if place.function else f"line {place.line}"
-    if files_url is None:
-        return text
-    lines = f"L{place.line}" + (f"-L{place.end_line}" if place.end_line > place.line else "")
-    return f"[{text}]({files_url}/{quote(path, errors='surrogateescape')}#{lines})"
+def _numbered(rank: int, heading: str, points: Iterable[str]) -> str:
+    indent = " " * len(f"{rank}. ")
+    return "\n".join([f"{rank}. {heading}", *(f"{indent}- {point}" for point in points if point)])
 
 
-def _entries(shown: Sequence[tuple[Finding, Explanation]], files_url: str | None) -> Iterator[str]:
-    advised: set[str] = set()
+def _entries(report: Report, shown: Sequence[tuple[Finding, Explanation]], style: Style) -> Iterator[str]:
     for rank, (finding, explanation) in enumerate(shown, 1):
-        place, reasons = explanation.place, explanation.reasons
-        points = [f"Look at {_place(finding.path, place, files_url)} {prose(f'({place.summary})')}"]
-        points += [f"{prose(reason.text)} **{reason.contribution:+.2f}**" for reason in reasons]
-        if advice := next((reason.advice for reason in reasons if reason.advice not in advised), None):
-            advised.add(advice)  # said once, it holds for the files below too
-            points.append(f"Next: {prose(advice)}")
-        heading = f"{rank}. **{finding.level.capitalize()}, {percent(finding.risk)}** {code(finding.path)}"
-        indent = " " * len(f"{rank}. ")
-        yield "\n".join([heading, *(f"{indent}- {point}" for point in points)])
+        places = ", then ".join(sentences.where(finding.path, place, style) for place in explanation.places)
+        step = sentences.next_step(finding, explanation, style)
+        points = [
+            sentences.lead_in(finding) + places,
+            *sentences.facts(report, finding, explanation, FIXES_CITED, style),
+            sentences.why(explanation.shap.reasons, typical=True, style=style),
+            step and f"**Next:** {step}",
+        ]
+        yield _numbered(
+            rank, f"**{finding.level.capitalize()}, {percent(finding.risk)}** {code(finding.path)}", points
+        )
+
+
+def _contributions(findings: Sequence[Finding]) -> Iterator[str]:
+    rows = [
+        [code(finding.path), prose(reason.brief), f"{reason.contribution:+.2f}"]
+        for finding in findings
+        for reason in (finding.explanation.shap.reasons if finding.explanation else ())
+    ]
+    if rows:
+        yield table(["File", "Reason", "SHAP value"], rows)
+        yield "A SHAP value is in log-odds: +0.69 doubles the odds."
+
+
+def _view(report: Report, style: Style) -> Iterator[str]:
+    """What `--by` or `--compare` asks for."""
+    first, *rest = views.summary(report)
+    yield f"**Defect risk.** {prose(first)}"
+    for each in views.tables(report):
+        rows = ([code(name), *numbers] for *numbers, name in each.rows)
+        yield f"### {each.title}" if each.title else ""
+        yield table([each.headings[-1], *each.headings[:-1]], rows).replace("| <1%", "| &lt;1%")
+        yield _more(each.left_out, 0)
+    for rank, f in enumerate(() if report.comparison else report.functions, 1):
+        if f.shap:
+            place = style.link(f"{code(f.path)}, line {f.start}", f.path, f.start, f.end)
+            points = [
+                f"{place} {prose(f'({views.function_size(f)})')}",
+                *(f"Earlier fix: {sentences.fix_named(fix, style)}" for fix in f.past_fixes[:FIXES_CITED]),
+                sentences.why(f.shap.reasons, typical=True, style=style),
+            ]
+            yield _numbered(
+                rank, f"**{f.level.capitalize()}, {percent(f.risk)}** {code(f.qualified_name)}", points
+            )
+    yield " ".join(rest).replace("<", "&lt;")
 
 
 def _score(finding: Finding | None) -> str:
@@ -86,13 +140,13 @@ def _folds(report: Report, context: Context, listed: Sequence[Finding], rows: in
     legend = f"For a file as it stands, a percentage is the chance that {EVENTS['scan']}." if standing else ""
     if listed:
         title = "Figures before and after" if report.mode == "change" else "Figures"
-        yield folded(title, _figures(listed, standing), legend)
+        yield folded(title, _figures(listed, standing), legend, *_contributions(listed))
     paths = {finding.path for finding in listed}
     if others := [finding for finding in report.files if finding.path not in paths]:
         title = counted(len(others), "other file" if listed else "file")
         yield folded(title, _figures(others[:rows], standing), _more(len(others), rows))
     if silenced := [item for item in report.skipped if item.newly_marked]:
-        title = f"{counted(len(silenced), 'file')} newly silenced, and so not judged"
+        title = f"{counted(len(silenced), 'file')} newly marked or silenced, and so not judged"
         yield folded(title, _skipped(silenced[:rows]), _more(len(silenced), rows))
     if skipped := [item for item in report.skipped if not item.newly_marked]:
         skipped.sort(key=lambda item: item.by_rule)
@@ -101,29 +155,36 @@ def _folds(report: Report, context: Context, listed: Sequence[Finding], rows: in
 
 
 def _meaning(report: Report, has_reasons: bool) -> str:
-    sentences = [f"A percentage is the chance that {EVENTS[report.mode]}: a prediction, not a known bug."]
+    said = [f"A percentage is the chance that {EVENTS[report.mode]}: a prediction, not a known bug."]
     rates = report.fix_rates
     measured = [f"{percent(rates[name])} of {name}" for name in (*RISKY_LEVELS, "low") if name in rates]
     if measured:
         subjects = "changes" if report.mode == "change" else "files"
         overall = f" ({percent(rates['all'])} of all)" if "all" in rates else ""
-        sentences.append(f"In the model's tests, this happened to {', '.join(measured)} {subjects}{overall}.")
+        said.append(f"In the model's tests, this happened to {', '.join(measured)} {subjects}{overall}.")
     if has_reasons:
-        sentences.append("A reason's size is its SHAP value in log-odds: +0.69 doubles the odds.")
-    return f"<sub>{' '.join(sentences).replace('<', '&lt;')}</sub>"
+        said.append(sentences.TYPICAL)
+    return f"<sub>{' '.join(said).replace('<', '&lt;')}</sub>"
 
 
 def _document(report: Report, context: Context, rows: int) -> str:
-    shown = risky(report)[: context.in_full][:rows]
-    unlisted = sum(finding.level in RISKY_LEVELS for finding in report.files) - len(shown)
-    blocks = [
-        _verdict(report, context.label),
-        *_entries(shown, context.files_url),
-        f"And {counted(unlisted, 'more risky file')}." if unlisted else "",
-        *(f"Note: {prose(note)}" for note in report.notes),
-        *_folds(report, context, [finding for finding, _ in shown], rows),
-        _meaning(report, bool(shown)) if report.files else "",
-    ]
+    style, notes = _style(context), [f"Note: {prose(note)}" for note in report.notes]
+    if report.comparison or report.view.by != "file":
+        blocks = [*_view(report, style), *notes, *_folds(report._replace(files=()), context, [], rows)]
+    else:
+        # One that undoes a fix may be far down the list, and must not be cut from it.
+        shown = sorted(risky(report), key=lambda pair: pair[0].undone is None)[: context.in_full][:rows]
+        unlisted = sum(finding.is_worth_showing("elevated") for finding in report.files) - len(shown)
+        blocks = [
+            _verdict(report, context.label),
+            *_entries(report, shown, style),
+            f"And {counted(unlisted, 'more risky file')}." if unlisted else "",
+            sentences.credit(report, style),
+            *map(prose, list(sentences.gate_lines(report, context.gate))[:rows]),
+            *notes,
+            *_folds(report, context, [finding for finding, _ in shown], rows),
+            _meaning(report, bool(shown)) if report.files else "",
+        ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 

@@ -6,7 +6,7 @@ Backslashes do not stop GitHub from making mentions, references and links. Only 
 import re
 from collections.abc import Iterable, Sequence
 
-from sdp_hook.formats.alerts import clipped
+from sdp_hook.formats.sentences import clipped
 from sdp_hook.support.terminal import printable
 
 MAX_PROSE = 500

@@ -5,8 +5,9 @@ from typing import Any
 from urllib.parse import quote
 
 from sdp_hook import __version__
-from sdp_hook.formats.alerts import EVENTS, RULES, as_json, fingerprint, message_lines, risky
+from sdp_hook.formats.alerts import RULES, as_json, fingerprint, message_lines, risky, severity
 from sdp_hook.formats.context import Context
+from sdp_hook.formats.sentences import EVENTS
 from sdp_hook.report import Explanation, Finding, Level, Mode, Report
 from sdp_hook.support.terminal import printable
 
@@ -35,8 +36,8 @@ def _rule(mode: Mode) -> dict[str, Any]:
     }
 
 
-def _result(mode: Mode, finding: Finding, explanation: Explanation) -> dict[str, Any]:
-    place = explanation.place
+def _result(report: Report, finding: Finding, explanation: Explanation) -> dict[str, Any]:
+    mode, place = report.mode, explanation.place
     location = {
         "artifactLocation": {"uri": quote(finding.path, errors="surrogateescape")},
         # GitHub wants columns. We know only lines, and that the last one is not empty.
@@ -45,8 +46,8 @@ def _result(mode: Mode, finding: Finding, explanation: Explanation) -> dict[str,
     return {
         "ruleId": RULES[mode],
         "ruleIndex": 0,
-        "level": SEVERITIES[finding.level],
-        "message": _message(" ".join(message_lines(mode, finding, explanation))),
+        "level": SEVERITIES[severity(finding)],
+        "message": _message(" ".join(message_lines(report, finding, explanation))),
         "locations": [{"physicalLocation": location}],
         # The only name that GitHub reads. Left out, it would be a hash of whichever line we chose this time.
         "partialFingerprints": {"primaryLocationLineHash": fingerprint(mode, finding.path)},
@@ -60,6 +61,7 @@ def render(report: Report, context: Context) -> str:
     run = {
         "tool": {"driver": {"name": "sdp-hook", "version": __version__, "rules": [_rule(report.mode)]}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
-        "results": [_result(report.mode, *pair) for pair in risky(report)[:MAX_RESULTS]],
+        "results": [_result(report, *pair) for pair in risky(report)[:MAX_RESULTS]],
+        "properties": {"verdict": report.verdict._asdict()} if report.verdict else {},
     }
     return as_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})

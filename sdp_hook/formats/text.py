@@ -1,90 +1,117 @@
-"""The report that people read in a terminal: 80 columns, riskiest first."""
+"""The report that people read in a terminal: riskiest first."""
 
-import textwrap
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from sdp_hook.formats import sentences, views
+from sdp_hook.formats.columns import COLOURS, entry, point, rated, unjudged, wrapped
 from sdp_hook.formats.context import Context
-from sdp_hook.report import Explanation, Finding, Level, Place, Report
+from sdp_hook.report import Report
+from sdp_hook.skipped import Skipped
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted, percent
 
-WIDTH = 80
-COLOURS: dict[Level, str] = {"high": "1;31", "elevated": "33", "low": "2"}
-UNREAD_LISTED = 10
+POORLY_COVERED_LISTED = 5
 
 
-def wrapped(text: str, first: str = "", rest: str | None = None) -> list[str]:
-    text = printable(text)
-    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
-    rest = " " * len(first) if rest is None else rest
-    width = max(WIDTH - wide, WIDTH // 2)
-    lines = textwrap.wrap(text, width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
-    return [printable(line) for line in lines]  # a break can put `::` at the start of a line
+def _files(report: Report, context: Context) -> Iterator[str]:
+    for finding, explanation in report.shown:
+        yield from entry(report, finding, explanation, context.colour, typical=True)
+        yield ""
 
 
-def heading(finding: Finding, colour: bool, label: str = "") -> list[str]:
-    if finding.change and (finding.change.added or finding.change.removed):
-        label = f" (+{finding.change.added:,} -{finding.change.removed:,})"
-    first, *rest = wrapped(finding.path + label, f"{finding.level:<8} {percent(finding.risk):>4}  ")
-    if colour:
-        first = f"\x1b[{COLOURS[finding.level]}m{finding.level}\x1b[0m{first.removeprefix(finding.level)}"
-    return [first, *rest]
+def _functions(report: Report, context: Context) -> Iterator[str]:
+    for function in report.functions:
+        if function.shap:
+            yield from rated(function.level, function.risk, function.qualified_name, context.colour)
+            yield from point(f"{function.path}:{function.start} ({views.function_size(function)})")
+            for fix in function.past_fixes[:2]:
+                yield from point(f"Earlier fix: {sentences.fix_named(fix)}")
+            yield from point(sentences.why(function.shap.reasons, typical=True))
+            yield ""
 
 
-def where(place: Place) -> str:
-    return f"Look at {place.function + ', ' if place.function else ''}line {place.line} ({place.summary})"
+def _aligned(table: views.Table) -> Iterator[str]:
+    """The last column is a name, of any length. The others are numbers."""
+    rows = [table.headings, *table.rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    yield from [table.title] if table.title else []
+    for *numbers, name in rows:
+        yield printable("  ".join([*map(str.rjust, numbers, widths), name]))
+    yield from [f"And {table.left_out:,} more (--top N).", ""] if table.left_out else [""]
 
 
-def _entry(finding: Finding, explanation: Explanation, colour: bool, advised: set[str]) -> Iterator[str]:
-    yield from heading(finding, colour)
-    if finding.change and not (finding.change.added or finding.change.removed):
-        yield "  Adds and removes no code, apart from punctuation, layout and moved lines."
+def _poorly_covered(report: Report) -> Iterator[str]:
+    if report.mode == "scan" and (found := views.poorly_covered(report)):
+        named = [
+            f"{f.path} ({percent(f.coverage.share)})" for f in found[:POORLY_COVERED_LISTED] if f.coverage
+        ]
+        more = f", and {len(found) - len(named):,} more (--sort untested)" if len(found) > len(named) else ""
+        yield from wrapped(f"Risky, and under half covered: {', '.join(named)}{more}.", "", "  ")
+
+
+def _tally(report: Report) -> Iterator[str]:
+    noun = "changed file" if report.mode == "change" else "file"
+    if not report.files:
+        unread = len(report.unread)
+        yield f"{counted(unread, noun)} not read, and none judged." if unread else f"No {noun}s to judge."
         return
-    yield from wrapped(where(explanation.place), "  ", "    ")
-    for reason in explanation.reasons:
-        yield from wrapped(reason.text, "  - ")
-        if reason.advice not in advised:  # said once, it holds for the files below too
-            advised.add(reason.advice)
-            yield from wrapped(reason.advice, "    > ")
-
-
-def unread_lines(report: Report) -> Iterator[str]:
-    unread = report.unread
-    for item in unread[:UNREAD_LISTED]:
-        yield from wrapped(item.message, "", "  ")
-    if len(unread) > UNREAD_LISTED:
-        yield f"Skipped {len(unread) - UNREAD_LISTED:,} more: sdp-scan --verbose lists them."
+    if report.comparison or report.view.by != "file":
+        yield from (line for sentence in views.summary(report) for line in wrapped(sentence))
+        return
+    levels = Counter(finding.level for finding in report.files)
+    tally = ", ".join(f"{levels[level]:,} {level}" for level in COLOURS)
+    unread_note = f"; {len(report.unread):,} more not read" if report.unread else ""
+    hidden = len(report.files) - len(report.shown)
+    shown_note = f" {hidden:,} not shown (--top N)." if hidden else ""
+    yield from wrapped(f"{counted(len(report.files), noun)}: {tally}{unread_note}.{shown_note}")
+    yield f"A percentage is the chance that {sentences.EVENTS[report.mode]}."
+    if any(explanation.shap.reasons for _, explanation in report.shown):
+        yield sentences.TYPICAL
 
 
 def _summary(report: Report) -> Iterator[str]:
-    noun = "changed file" if report.mode == "change" else "file"
-    if report.files:
-        levels = Counter(finding.level for finding in report.files)
-        tally = f"{counted(len(report.files), noun)}: " + ", ".join(
-            f"{levels[level]:,} {level}" for level in COLOURS
-        )
-        hidden = len(report.files) - len(report.shown)
-        yield from wrapped(tally + (f". {hidden:,} not shown (--top N)." if hidden else "."))
-        event = "a bug fix rewrites the change" if report.mode == "change" else "a bug fix touches the file"
-        yield f"A percentage is the chance that {event} within a year."
-    else:
-        yield f"No {noun}s to judge."
-    if left_out := Counter(item.reason for item in report.skipped if item.by_rule):
+    if report.verdict and report.files:
+        yield sentences.verdict_line(report.verdict)
+    yield from wrapped(sentences.credit(report), "", "  ")
+    yield from _tally(report)
+    yield from _poorly_covered(report)
+    if left_out := Counter(item.reason for item in report.skipped if item.by_rule and not item.newly_marked):
         yield from wrapped(
             "Skipped: " + ", ".join(f"{n:,} {reason}" for reason, n in left_out.most_common()) + "."
         )
-    yield from unread_lines(report)
+    yield from unjudged(report)
 
 
 def render(report: Report, context: Context) -> str:
-    lines: list[str] = []
-    advised: set[str] = set()
-    for finding, explanation in report.shown:
-        lines += [*_entry(finding, explanation, context.colour, advised), ""]
-    return "\n".join([*lines, *_summary(report), ""])
+    if tables := views.tables(report):
+        body: Iterable[str] = (line for table in tables for line in _aligned(table))
+    else:
+        body = (
+            ()
+            if report.comparison
+            else (_functions if report.view.by == "function" else _files)(report, context)
+        )
+    return "\n".join([*body, *_summary(report), ""])
 
 
 def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
-    return (f"commit {report.commit}\n{render(report, context)}\n" for report in reports)
+    """Only the commits that are worth reading, and then how the rest fared."""
+    reviews: Counter[str] = Counter()
+    unread: dict[str, Skipped] = {}
+    spoken = 0
+    for report in reports:
+        reviews[report.verdict.review if report.verdict else "skim"] += 1
+        unread |= {item.path: item for item in report.skipped if item.newly_marked or not item.by_rule}
+        if report.shown and report.verdict:
+            spoken += 1
+            lines = wrapped(report.subject, f"commit {(report.commit or '')[:12]}  ")
+            for finding, explanation in report.shown:
+                lines += entry(report, finding, explanation, context.colour, typical=False)
+            if len(report.files) > 1:
+                lines.append(sentences.verdict_line(report.verdict))
+            yield "\n".join([*lines, "", ""])
+    tally = ", ".join(f"{reviews[review]:,} {review}" for review in ("careful", "normal", "skim"))
+    yield f"{counted(reviews.total(), 'commit')}, {spoken:,} with a warning. Reviews: {tally}.\n"
+    yield f"A percentage is the chance that {sentences.EVENTS['change']}.\n" if spoken else ""
+    yield from (f"{line}\n" for line in unjudged(Report("change", None, "none", [], sorted(unread.values()))))

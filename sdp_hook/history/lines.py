@@ -34,6 +34,13 @@ class FilePast(NamedTuple):
     def line(self, number: int) -> Line:
         return mark_at(self.lines, number - 1) or UNKNOWN
 
+    def renumbered(self, earlier: Mapping[int, int]) -> "FilePast":
+        """For another version of the file, given the index here of each of its lines."""
+        lines: list[Line | None] = [None] * (max(earlier, default=0) + 1)
+        for index, own in earlier.items():
+            lines[index] = mark_at(self.lines, own)
+        return self._replace(lines=lines)
+
     def through(self, numbers: Sequence[int], start: int) -> list[Work]:
         """The work on some lines of a function. What was cut above its first line was no part of it."""
         commits: set[str] = set()

@@ -98,7 +98,7 @@ class Replay:
         self.workspace, self.landings = workspace, landings
         self.work: dict[str, Work] = {}
         self._requests: list[Request] = []
-        self._touching: dict[str, list[int]] = {}
+        self.touching: dict[str, list[int]] = {}
         self._known: dict[str, list[Step]] = {}
         admits = cache(lambda path: bool(path) and workspace.selection.reason_to_skip(path) is None)
         for index, landing in enumerate(landings):
@@ -110,7 +110,7 @@ class Replay:
                     self.work[unit.commits[0]] = Work(unit.commits[0], unit.time, unit.is_fix, width)
             self._requests.append(Request(landing, frozenset(paths), len(paths) > SWEEPING))
             for path in paths:
-                self._touching.setdefault(path, []).append(index)
+                self.touching.setdefault(path, []).append(index)
 
     def _steps(self, requests: Sequence[Request]) -> list[list[Step]]:
         repository, store = self.workspace.require_repository(), self.workspace.cache
@@ -130,8 +130,8 @@ class Replay:
             for request, key in zip(requests, keys, strict=True)
         ]
 
-    def every_step(self, start: int = 0, end: int | None = None) -> Iterator[tuple[Landing, list[Step]]]:
-        pending = iter(self._requests[start:end])
+    def every_step(self, landed: int | None = None) -> Iterator[tuple[Landing, list[Step]]]:
+        pending = iter(self._requests[:landed])
         while requests := list(islice(pending, 4 * LANDINGS_PER_BATCH)):
             yield from zip((request.landing for request in requests), self._steps(requests), strict=True)
 
@@ -139,7 +139,7 @@ class Replay:
         """What must be read to follow each path through as many landings as it is given."""
         paths: dict[int, set[str]] = {}
         for path, landed in wanted.items():
-            for index in self._touching.get(path, ()):
+            for index in self.touching.get(path, ()):
                 if index < landed:
                     paths.setdefault(index, set()).add(path)
         found = {}

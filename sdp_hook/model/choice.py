@@ -1,6 +1,6 @@
 """Which model scores what: a team's own where it has one that fits, and otherwise ours."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -21,15 +21,25 @@ def shipped_model(name: str) -> Model:
 class Models(NamedTuple):
     folder: Path | None = None
     own: Sequence[Model] = ()
+    thresholds: Mapping[str, Mapping[str, float]] = {}  # a team's own levels, by subject
 
     def choose(self, subject: str, has_history: bool) -> Model:
+        model = self._as_stored(subject, has_history)
+        if not (chosen := self.thresholds.get(subject)):
+            return model
+        high = chosen.get("high", max(model.thresholds["high"], chosen.get("elevated", 0)))
+        elevated = chosen.get("elevated", min(model.thresholds["elevated"], high))
+        # The card's rates are those of its own levels.
+        return model._replace(thresholds={"elevated": elevated, "high": high}, fix_rates={})
+
+    def _as_stored(self, subject: str, has_history: bool) -> Model:
         usable = [m for m in self.own if m.subject == subject and (has_history or not m.uses_history)]
         if usable:
             return max(usable, key=lambda model: model.uses_history)
         return shipped_model(subject if has_history or subject == "function" else f"{subject}-no-history")
 
     def notes_on(self, model: Model) -> list[str]:
-        if self.own and not any(model is own for own in self.own):
+        if self.own and not any(model.forest is own.forest for own in self.own):
             return [f"Used the shipped {model.name} model: {self.folder} has none."]
         return []
 

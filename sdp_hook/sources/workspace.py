@@ -25,6 +25,7 @@ class Workspace(NamedTuple):
     jobs: int = 1
     use_history: bool = True
     why_no_repository: str = "this is not a git repository"
+    measured_at: str | None = None  # the commit that coverage reports measured, if not the work tree
     notes: tuple[str, ...] = ()  # for every report
 
     @property

@@ -1,5 +1,7 @@
 """Numbers in plain words."""
 
+from collections.abc import Sequence
+
 
 def number(value: float) -> str:
     """As exact as is worth reading: 0.4, 3, 7.5, 1,234."""
@@ -16,3 +18,27 @@ def percent(share: float) -> str:
 
 def inflected(sentence: str, shown: str) -> str:
     return sentence.format(shown).replace("(s)", "" if shown == "1" else "s")
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def ago(days: int) -> str:
+    for unit, length, start in (("year", 365.25, 730), ("month", 30.44, 70), ("week", 7, 14), ("day", 1, 1)):
+        if days >= start:
+            return f"{counted(round(days / length), unit)} ago"
+    return "today"
+
+
+def line_ranges(numbers: Sequence[int], most: int | None = None) -> str:
+    """Such as "70-72, 75". Past `most` ranges, it counts the lines that are left."""
+    runs: list[list[int]] = []
+    for line in numbers:
+        if runs and runs[-1][-1] + 1 == line:
+            runs[-1].append(line)
+        else:
+            runs.append([line])
+    shown = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else f"{run[0]}" for run in runs[:most])
+    left = len(numbers) - sum(map(len, runs[:most]))
+    return f"{shown} and {left:,} more" if left else shown

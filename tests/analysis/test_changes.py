@@ -60,7 +60,8 @@ def test_no_score_depends_on_the_paths_named_or_on_test_files(grown):
     grown.stage({"a.py": tangled(), "b.py": tangled("other")})
     together = by_path(report(grown.path, "--staged"))["a.py"]
     grown.stage({"tests/test_a.py": tangled("check")})
-    assert report(grown.path, "--staged", "a.py")["files"] == [together]
+    tests = {"changed": ["tests/test_a.py"], "usual": ["tests/test_a.py"]}
+    assert report(grown.path, "--staged", "a.py")["files"] == [together | {"tests": tests}]
 
 
 def test_utf16_is_judged_though_git_calls_it_binary(grown):

@@ -1,29 +1,35 @@
 import pytest
 
-from sdp_hook.analysis.scoring import reasons_from
+from sdp_hook.analysis.reasons import reasons_from
 from sdp_hook.features.catalogue import CATALOGUE
-from sdp_hook.features.catalogue.entry import ADVICE
+from sdp_hook.features.registry import SUPPLIED
+from sdp_hook.model.choice import shipped_model
+
+
+def reasons(contributions, values, typical):
+    return reasons_from(shipped_model("file")._replace(typical=typical), contributions, values)
 
 
 @pytest.mark.parametrize(
     ("feature", "value", "typical", "text"),
     [
-        ("nloc", 1234, 71, "Has 1,234 lines of code (typical: 71)"),
-        ("fixes", 1, 0, "Fixed 1 time in the last 3 years (typical: 0)"),
-        ("activity_rank", 0.999, 0.48, "Is worked on more than 99% of active files (typical: 48%)"),
-        ("days_since_fix", 0, 366, "Last fixed today (typical: 366 days)"),
-        ("age", 0, 1095, "The file is new (typical age: over 3 years)"),
+        ("nloc", 1234, 71, "Has 1,234 lines of code (typical file: 71)"),
+        ("fixes", 1, 0, "Fixed 1 time in 3 years (typical file: 0)"),
+        ("activity_rank", 0.999, 0.48, "Is worked on more than 99% of active files (typical file: 48%)"),
+        ("days_since_fix", 0, 366, "Last fixed today (typical file: 366 days ago)"),
+        ("age", 0, 1095, "The file is new (typical file: over 3 years old)"),
     ],
 )
 def test_wording(feature, value, typical, text):
-    assert CATALOGUE[feature].describe(value, typical) == text
+    assert [reason.text for reason in reasons({feature: 1}, {feature: value}, {feature: typical})] == [text]
 
 
-def test_every_family_has_advice():
-    assert {feature.family for feature in CATALOGUE.values()} - {""} == set(ADVICE)
+def test_every_feature_has_its_english_and_no_reason_is_jargon():
+    assert set(CATALOGUE) == {name for names in SUPPLIED.values() for name in names}
+    assert not [name for name, feature in CATALOGUE.items() if "Halstead" in feature.sentence]
 
 
-def test_a_reason_is_its_familys_strongest_feature_that_stands_out():
+def test_a_family_gives_one_reason_and_size_comes_last():
     contributions = {
         "volume": 0.9,
         "nloc": 0.5,
@@ -32,9 +38,10 @@ def test_a_reason_is_its_familys_strongest_feature_that_stands_out():
         "fixes": -0.2,
         "commits": 0.1,
     }
-    values = {"volume": 10, "nloc": 500, "functions": 50, "nesting": 2, "fixes": 9, "commits": 9}
+    values = {"volume": 999, "nloc": 500, "functions": 50, "nesting": 4, "fixes": 9, "commits": 9}
     typical = {"volume": 99, "nloc": 70, "functions": 5, "nesting": 1, "fixes": 0, "commits": 1}
-    assert [reason.feature for reason in reasons_from(contributions, values, typical, 1)] == [
-        "nloc",
+    assert [reason.feature for reason in reasons(contributions, values, typical)] == [
         "commits",
+        "nesting",
+        "nloc",
     ]

@@ -76,14 +76,14 @@ def test_the_first_commit_of_a_repository(repo, source, runner):
     install(repo, source, runner).stage({"a.py": tangled(), "b.py": simple()})
     output = commit(repo)
     assert flagged(output) == ["a.py"]
-    assert re.search(r"Look at settle_\d, line \d+ \(new, complexity 31", output)
-    assert "Next: " in output
+    assert re.search(r"Read first: settle_\d, line \d+ \(new, complexity 31", output)
+    assert "No test changed" in output
 
 
 def test_old_debt_and_a_reworded_amend_are_silent(hooked):
     hooked.stage({"old_debt.py": tangled("debt", functions=20).replace("= 0", "= 1", 1)})
     assert scan(hooked.path, "--hook") == (0, "", "")
-    assert "Look at" not in commit(hooked) + commit(hooked, "--amend")
+    assert "Read first" not in commit(hooked) + commit(hooked, "--amend")
 
 
 def test_it_says_what_the_change_did(hooked):

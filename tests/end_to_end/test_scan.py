@@ -37,7 +37,6 @@ def test_reasons_raise_the_risk_and_come_from_different_families(project):
     for reason in file["reasons"]:
         assert reason["contribution"] == file["contributions"][reason["feature"]] > 0
         assert "typical" in reason["text"]
-        assert reason["advice"]
 
 
 def test_paths_are_from_the_root_wherever_we_stand(project):
@@ -48,7 +47,8 @@ def test_paths_are_from_the_root_wherever_we_stand(project):
 def test_top_and_sort(project):
     assert len(report(project.path, "--top", "1")["files"]) == 1
     density = [
-        file["risk"] / file["metrics"]["nloc"] for file in report(project.path, "--sort", "effort")["files"]
+        file["risk"] / (file["metrics"]["nloc"] + 100)
+        for file in report(project.path, "--sort", "effort")["files"]
     ]
     assert density == sorted(density, reverse=True)
 

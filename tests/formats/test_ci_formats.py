@@ -14,7 +14,19 @@ from apps.github.jobs import annotations
 from repos import Repo, scan, simple, tangled
 from sdp_hook.formats import github, gitlab, markdown, sarif
 from sdp_hook.formats.context import Context
-from sdp_hook.report import ChangeFacts, Explanation, Finding, Metrics, Place, Reason, Report
+from sdp_hook.report import (
+    ChangeFacts,
+    Explanation,
+    Finding,
+    Metrics,
+    PastFix,
+    Place,
+    Reason,
+    Report,
+    Shap,
+    Verdict,
+)
+from sdp_hook.report import Tests as Companions
 from sdp_hook.skipped import NEWLY_SILENCED, Skipped
 
 FILES_URL = "https://github.example/acme/shop/blob/0123abc"
@@ -48,15 +60,18 @@ PIECES = [
 
 
 def finding(path="app/pay.py", level="high", risk=0.4, function="charge", line=12):
-    reason = Reason("feature", 80, 0.693, "adds 80 lines (typical: 4)", "Split the change.", line)
+    reason = Reason("feature", 80, 0.693, "Adds 80 lines", "Adds 80 lines (typical change: 4)")
     place = Place(function, line, line + 3, "complexity 9 -> 17, 40 lines")
+    fix = PastFix("9f3c2ab" + "0" * 33, 0, 35, function or "Fix a crash", "lines", function, 4)
     change = ChangeFacts(path, Metrics(nloc=100, cyclomatic=9), 80, 0)
-    explanation = Explanation(-2.0, {}, {}, {}, [reason], [], place)
+    explanation = Explanation(
+        Shap(-2.0, {}, {}, {}, {}, [reason]), [place], [fix], Companions([], [f"tests/{path}"], 7, 9)
+    )
     return Finding(path, "python", risk, level, Metrics(nloc=180, cyclomatic=17), change, explanation)
 
 
 def change(*files, skipped=(), notes=()):
-    return Report("change", "0123abc", "full", files, skipped, RATES, notes)
+    return Report("change", "0123abc", "full", files, skipped, RATES, notes, Verdict(0.52, "careful"))
 
 
 def named(name):
@@ -96,22 +111,31 @@ class Page(HTMLParser):
 def test_markdown_gives_the_verdict_then_places_reasons_and_folded_figures():
     files = finding(), finding("app/tax.py", "elevated", 0.2, None, 3), finding("app/ok.py", "low", 0.02)
     standing = {"app/pay.py": finding(level="elevated", risk=0.55)}
-    text = markdown.render(change(*files), Context(files_url=FILES_URL, standing=standing))
+    text = markdown.render(
+        change(*files), Context(files_url=FILES_URL, commit_url="/commit", standing=standing)
+    )
+    fix = f"[`9f3c2ab`](/commit/9f3c2ab{'0' * 33})"
     shown, _, folds = text.partition("<details>")
     assert shown.splitlines() == [
-        "**Defect risk:** 1 high and 1 elevated, of 3 changed files.",
+        "**Defect risk: 52%, worth a careful review.** 1 high and 1 elevated, of 3 changed files.",
         "",
         "1. **High, 40%** `app/pay.py`",
-        f"   - Look at [`charge`, line 12]({FILES_URL}/app/pay.py#L12-L15) (complexity 9 → 17, 40 lines)",
-        "   - adds 80 lines (typical: 4) **+0.69**",
-        "   - Next: Split the change.",
+        f"   - Read first: [`charge`, line 12]({FILES_URL}/app/pay.py#L12-L15) (complexity 9 → 17, 40 lines)",
+        f"   - Rewrites 4 lines of a fix in `charge`: {fix} `charge`, 5 weeks ago",
+        "   - No test changed. `tests/app/pay.py` came with 7 of its last 9 changes",
+        "   - Why: adds 80 lines (typical change: 4)",
+        f"   - **Next:** check that the case of {fix} still passes.",
         "",
         "2. **Elevated, 20%** `app/tax.py`",
-        f"   - Look at [line 3]({FILES_URL}/app/tax.py#L3-L6) (complexity 9 → 17, 40 lines)",
-        "   - adds 80 lines (typical: 4) **+0.69**",
+        f"   - Read first: [line 3]({FILES_URL}/app/tax.py#L3-L6) (complexity 9 → 17, 40 lines)",
+        f"   - Rewrites 4 lines of a fix: {fix} `Fix a crash`, 5 weeks ago",
+        "   - No test changed. `tests/app/tax.py` came with 7 of its last 9 changes",
+        "   - Why: adds 80 lines (typical change: 4)",
+        f"   - **Next:** check that the case of {fix} still passes.",
         "",
     ]
     assert "| `app/pay.py` | high, 40% | elevated, 55% | 100 → 180 | 9 → 17 |" in folds.replace("&nbsp;", " ")
+    assert "| `app/pay.py` | Adds 80 lines | +0.69 |" in folds
     assert "1 other file" in folds and "`app/ok.py`" in folds
     assert "31% of high, 15% of elevated, 4% of low changes (6% of all)" in folds
 
@@ -156,7 +180,7 @@ def test_names_make_no_command_and_keep_their_annotation():
     for name in [*hostile_names(), "f" * 9_000]:
         [item] = annotations(github.render(named(name), Context()))
         assert (item["kind"], item["line"], item["endLine"]) == ("warning", "12", "15")
-        assert len(item["message"]) <= 4_096 and item["message"].endswith("Split the change.")
+        assert len(item["message"]) <= 4_096 and item["message"].endswith("still passes.")
         if name.replace("\n", "").replace("\r", "").isprintable() and "##[" not in name:
             assert item["file"] == name
 
@@ -218,11 +242,11 @@ def test_a_clean_change_gives_empty_reports(staged):
     assert staged("github", "app/ok.py") == ""
     assert staged("gitlab", "app/ok.py") == "[]\n"
     assert json.loads(staged("sarif", "app/ok.py"))["runs"][0]["results"] == []
-    assert staged("markdown", "app/ok.py").startswith("**Defect risk:** low.")
+    assert staged("markdown", "app/ok.py").count("worth a skim.** No risky file")
 
 
 def test_a_scan_speaks_of_files_not_of_changes():
-    report = change(finding()._replace(change=None))._replace(mode="scan")
+    report = change(finding()._replace(change=None))._replace(mode="scan", verdict=None)
     for module in (markdown, github, sarif, gitlab):
         assert "touches the file" in module.render(report, Context()) and "rewrites" not in module.render(
             report, Context()

@@ -5,7 +5,7 @@ from sdp_hook.features.catalogue.entry import Feature
 CHANGE = {
     "added": Feature("lines of code added", 1, "new code", "Adds {} line(s) of code"),
     "fresh_lines": Feature("added lines unlike any other", 1, "new code", "Adds {} line(s) of original code"),
-    "added_volume": Feature("Halstead volume added", 1, "new code", "Adds a lot to read: Halstead volume {}"),
+    "added_volume": Feature("Halstead volume added", 1, "new code"),
     "added_operands": Feature(
         "different names and values added", 1, "new code", "The added code uses {} different names and values"
     ),
@@ -24,9 +24,7 @@ CHANGE = {
     "new_names": Feature(
         "names and values new to the file", 1, "new code", "Uses {} names and values new to the file"
     ),
-    "volume_growth": Feature(
-        "growth of functions' Halstead volume", 1, "new code", "Grows its functions' Halstead volume by {}"
-    ),
+    "volume_growth": Feature("growth of functions' Halstead volume", 1, "new code"),
     "nloc_growth": Feature("growth of functions' lines", 1, "new code", "Grows its functions by {} line(s)"),
     "added_branches": Feature(
         "conditions added", 1, "new branching", "Adds or rewrites {} condition(s)", notable=2
@@ -52,8 +50,8 @@ CHANGE = {
         "places where code is added", 1, "scatter", "Adds code in {} separate places", notable=4
     ),
     "removed": Feature("lines of code removed", 1),
-    "repeated_share": Feature("share of added lines repeated in other files", -1),
-    "share_of_change": Feature("its share of the whole change", 1),
+    "repeated_share": Feature("share of added lines repeated in other files", -1, unit="share"),
+    "share_of_change": Feature("its share of the whole change", 1, unit="share"),
     "files": Feature("source files in the whole change", -1),
     "gained_nloc": Feature("lines' worth of code gained", 1, "new code", "Adds {} line(s) of code"),
     "gained_fresh_lines": Feature(
@@ -62,7 +60,7 @@ CHANGE = {
     "gained_tokens": Feature(
         "names, values and operators gained", 1, "new code", "Adds {} names, values and operators"
     ),
-    "gained_volume": Feature("Halstead volume gained", 1, "new code", "Adds a lot to read: {} bits of code"),
+    "gained_volume": Feature("Halstead volume gained", 1, "new code"),
     "gained_operands": Feature(
         "different names and values gained", 1, "new code", "The new code uses {} different names and values"
     ),
@@ -126,6 +124,6 @@ CHANGE = {
     "lost_tokens": Feature("names, values and operators lost", 1),
     "gained_outside_functions": Feature("code gained in declarations and data"),
     "gained_in_imports": Feature("code gained in imports"),
-    "gained_logic_share": Feature("share of the gained code that is in functions", 1),
-    "gained_share": Feature("its share of the code that the whole change gained", 1),
+    "gained_logic_share": Feature("share of the gained code that is in functions", 1, unit="share"),
+    "gained_share": Feature("its share of the code that the whole change gained", 1, unit="share"),
 }

@@ -6,7 +6,7 @@ CODE = {
     "nloc": Feature("lines of code", 1, "size", "Has {} line(s) of code"),
     "function_lines": Feature("lines of code in functions", 1, "size", "Has {} line(s) of code in functions"),
     "functions": Feature("functions", 1, "size", "Has {} function(s)"),
-    "volume": Feature("Halstead volume", 1, "size", "Is a lot to read: Halstead volume {}"),
+    "volume": Feature("Halstead volume", 1, "size"),
     "distinct_operands": Feature(
         "different names and values", 1, "size", "Uses {} different names and values"
     ),
@@ -15,10 +15,10 @@ CODE = {
     ),
     "operands": Feature("names and values", 1, "size", "Has {} names and values"),
     "operators": Feature("operators", 1, "size", "Has {} operators and keywords"),
-    "length": Feature("Halstead length", 1, "size", "Has {} operators and operands"),
-    "vocabulary": Feature("Halstead vocabulary", 1, "size", "Uses {} different operators and operands"),
-    "difficulty": Feature("Halstead difficulty", 1, "size", "Is dense: Halstead difficulty {}"),
-    "effort": Feature("Halstead effort", 1, "size", "Is a lot to follow: Halstead effort {}"),
+    "length": Feature("Halstead length", 1, "size"),
+    "vocabulary": Feature("Halstead vocabulary", 1, "size"),
+    "difficulty": Feature("Halstead difficulty", 1, "size"),
+    "effort": Feature("Halstead effort", 1, "size"),
     "cyclomatic": Feature("McCabe complexity", 1, "branching", "Has a complexity of {} in all"),
     "max_cyclomatic": Feature(
         "highest complexity of a function", 1, "branching", "Has a function of complexity {}", notable=8

@@ -27,7 +27,7 @@ HISTORY = {
     "days_since_change": Feature(
         "days since its last change", -1, "youth", "Last changed {} day(s) ago", "days", notable=90
     ),
-    "fixes": Feature(f"fixes in {YEARS} years", 1, "fixes", f"Fixed {{}} time(s) in the last {YEARS} years"),
+    "fixes": Feature(f"fixes in {YEARS} years", 1, "fixes", f"Fixed {{}} time(s) in {YEARS} years"),
     "days_since_fix": Feature(
         "days since its last fix", -1, "fixes", "Last fixed {} day(s) ago", "days", notable=180
     ),

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from sdp_hook.formats.text import where
+from sdp_hook.formats.sentences import lead_in, where
 from sdp_hook.report import LEVELS, Explanation, Finding, Report
 from sdp_hook.support.terminal import printable
-from sdp_hook.support.wording import counted, number, percent
+from sdp_hook.support.wording import counted, percent
 
 DIGITS = 4
 HISTORY = {"full": "full git history", "shallow": "shallow git history", "none": "no git history"}
@@ -32,15 +32,15 @@ def _file(finding: Finding, explanation: Explanation, features: Sequence[str]) -
             "isNew": change.old_path is None,
             "renamedFrom": renamed_from and printable(renamed_from),
         },
-        "place": printable(where(explanation.place)),
-        "reasons": [{"text": reason.text, "advice": reason.advice} for reason in explanation.reasons],
-        "base": round(explanation.base_value, DIGITS),
+        "place": printable(lead_in(finding) + where(finding.path, explanation.place)),
+        "reasons": [{"text": reason.text, "advice": ""} for reason in explanation.shap.reasons],
+        "base": round(explanation.shap.base_value, DIGITS),
         # Lists rather than objects from here on: their keys would be most of a large page.
-        "contributions": [round(explanation.contributions[name], DIGITS) for name in features],
-        "values": [number(explanation.values[name]) for name in features],
+        "contributions": [round(explanation.shap.contributions[name], DIGITS) for name in features],
+        "values": [explanation.shap.shown[name] for name in features],
         # In order and without their scores, which a reader would take for probabilities.
         "functions": [
-            (printable(f.name), f.start, f.metrics.nloc, f.metrics.cyclomatic, f.metrics.nesting)
+            (printable(f.qualified_name), f.start, f.metrics.nloc, f.metrics.cyclomatic, f.metrics.nesting)
             for f in explanation.functions
         ],
     }
@@ -80,7 +80,7 @@ def _facts(report: Report) -> list[str]:
 
 def page_data(report: Report) -> dict[str, Any]:
     shown = report.shown
-    features = list(shown[0][1].contributions) if shown else []  # one model scores a whole report
+    features = list(shown[0][1].shap.contributions) if shown else []  # one model scores a whole report
     notes = [printable(note) for note in report.notes]
     if hidden := len(report.files) - len(shown):
         notes.append(f"The map and the table leave out {counted(hidden, 'file')} (--top N).")
@@ -89,7 +89,7 @@ def page_data(report: Report) -> dict[str, Any]:
         "facts": _facts(report),
         "levels": _levels(report),
         "notes": notes,
-        "labels": [shown[0][1].labels[name] for name in features],
+        "labels": [shown[0][1].shap.labels[name] for name in features],
         "files": [_file(finding, explanation, features) for finding, explanation in shown],
         "skipped": _skipped(report),
     }

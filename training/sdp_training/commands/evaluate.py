@@ -54,10 +54,13 @@ def _can_judge(rows: pd.DataFrame) -> bool:
 
 def run(arguments: Namespace) -> None:
     tables, corpus_warning = own_repository(arguments)
-    counts = {s: f"{len(tables[s]):,} {s}s, {tables[s].fixed.sum():,} fixed within a year" for s in LINES}
-    if not any(_can_judge(tables[subject]) for subject in LINES):
+    counts = {
+        s: f"{len(tables[s]):,} {s}s, {tables[s].fixed.sum():,} fixed within a year"
+        for s in ("file", "change")
+    }
+    if not any(_can_judge(tables[subject]) for subject in counts):
         raise SdpError(f"too few fixes to judge by ({'; '.join(counts.values())}). {ADVICE_ON_FIXES}")
-    for subject in LINES:
+    for subject in counts:
         lines = (
             _evaluation(subject, tables[subject])
             if _can_judge(tables[subject])

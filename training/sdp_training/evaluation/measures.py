@@ -10,7 +10,7 @@ from scipy.stats import rankdata
 
 from sdp_training.learning.members import Floats
 
-LINES = {"file": "lines of code", "change": "lines added"}
+LINES = {"file": "lines of code", "change": "lines added", "function": "lines of code"}
 # With fewer fixed rows than this, one repository's figure is mostly chance.
 MIN_FIXED = 5
 RESAMPLES = 2_000

@@ -1,0 +1,55 @@
+"""Which lines of the version that we judge a test ran."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from sdp_hook import git
+from sdp_hook.analysis.run import Run
+from sdp_hook.diff.matching import matching_lines
+from sdp_hook.errors import Unreadable
+from sdp_hook.report import Coverage
+from sdp_hook.sources.work_tree import IN_WORK_TREE, read_work_file
+from sdp_hook.support.text import source_text
+
+Ran = Mapping[int, bool]
+
+
+def coverage_of(ran: Ran | None, numbers: Iterable[int] | None = None) -> Coverage | None:
+    if ran is None:
+        return None
+    known = sorted(ran if numbers is None else ran.keys() & numbers)
+    untested = [number for number in known if not ran[number]]
+    return Coverage(len(known) - len(untested), len(known), untested)
+
+
+def _lines(run: Run, blobs: git.Blobs, path: str, version: str) -> list[str]:
+    content = read_work_file(run.workspace.root, path) if version == IN_WORK_TREE else blobs.read(version)
+    return [line.strip() for line in source_text(content).split("\n")]
+
+
+def lines_run(run: Run, blobs_by_path: Mapping[str, str], commit: str | None) -> dict[str, Ran]:
+    """Tests run on the checkout, which in CI is often a merge, so its lines are matched with ours by content.
+
+    If the checkout does not hold the commit, the reports can only be of the commit itself.
+    """
+    reports = run.coverage()
+    wanted = {path: blob for path, blob in blobs_by_path.items() if path in reports}
+    if not wanted:
+        return {}
+    repository, measured = run.workspace.require_repository(), run.workspace.measured_at
+    if commit and not measured and git.merge_base(repository, commit, "HEAD") != commit:
+        is_trial = commit in git.named_parents(
+            repository, "HEAD"
+        )  # a shallow clone hides that from merge-base
+        measured = None if is_trial else commit
+    found: dict[str, Ran] = {}
+    with git.open_blobs(repository) as blobs:
+        for path, blob in wanted.items():
+            with suppress(Unreadable):
+                ours = _lines(run, blobs, path, blob)
+                theirs = _lines(run, blobs, path, f"{measured}:{path}" if measured else IN_WORK_TREE)
+                ran = reports[path]
+                if max(ran, default=0) <= len(theirs):  # or the report is of some other version
+                    pairs = matching_lines(theirs, ours).items()
+                    found[path] = {own + 1: ran[other + 1] for own, other in pairs if other + 1 in ran}
+    return found

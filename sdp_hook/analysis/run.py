@@ -1,0 +1,44 @@
+"""What one report is made from."""
+
+from collections.abc import Callable, Collection, Mapping
+from typing import NamedTuple
+
+from sdp_hook.diff.proposals import Moment
+from sdp_hook.history.lines import FilePast
+from sdp_hook.history.past import Lookup
+from sdp_hook.history.tracing import Tracer
+from sdp_hook.model.card import Model
+from sdp_hook.model.choice import Models
+from sdp_hook.report import View
+from sdp_hook.sources.workspace import Workspace
+
+
+class Run(NamedTuple):
+    """What `api` has settled."""
+
+    workspace: Workspace
+    models: Models
+    scopes: frozenset[str]
+    view: View
+    # For each measured file, whether a test ran each line. The reports are read on the first call.
+    coverage: Callable[[], Mapping[str, Mapping[int, bool]]] = dict
+
+
+class Scene(NamedTuple):
+    """A run at one moment of a branch's past."""
+
+    run: Run
+    moment: Moment
+    tracer: Tracer
+    lookup: Lookup
+
+    def model(self, subject: str) -> Model:
+        return self.run.models.choose(subject, self.lookup.history is not None)
+
+    def lines(self, paths: Collection[str]) -> dict[str, FilePast]:
+        base, commit, now = self.moment
+        return self.tracer.lines(paths, base, now, commit)
+
+
+def scene_at(run: Run, moment: Moment, tracer: Tracer) -> Scene:
+    return Scene(run, moment, tracer, tracer.past.after(moment.base, moment.now, moment.commit))

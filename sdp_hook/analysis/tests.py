@@ -1,0 +1,134 @@
+"""Whether a change brought tests for a file and, if not, which test file usually comes with it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import islice
+from posixpath import basename, dirname
+
+from sdp_hook import git
+from sdp_hook.analysis.run import Scene
+from sdp_hook.diff.changes import FileEdit
+from sdp_hook.diff.touched import touched_functions
+from sdp_hook.errors import Unreadable
+from sdp_hook.git.versions import Versions
+from sdp_hook.report import Tests
+from sdp_hook.sources.conventions import kind_by_path
+from sdp_hook.sources.languages import language_of
+from sdp_hook.sources.work_tree import IN_WORK_TREE, read_work_file
+
+RECENT_CHANGES = 20
+# Less often than this, a test file came along by chance.
+USUAL_SHARE = 0.25
+MAX_USUAL = 2
+MAX_TESTS_READ = 200
+# These say nothing of a file's subject, which its folder then does.
+GENERIC_STEMS = frozenset("init index mod lib main".split())
+
+
+@cache
+def _is_test(path: str) -> bool:
+    return kind_by_path(path, ()) == "test"
+
+
+def _words(name: str) -> list[str]:
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+", name)]
+
+
+def _topic(path: str) -> str:
+    """`shop/basket.py`, `test_basket.py` and `BasketTest.java` are all about "basket"."""
+    words = _words(basename(path).lstrip(".").partition(".")[0])
+    topic = "".join(word for word in words if word not in ("test", "tests", "spec", "unittest"))
+    return _topic(dirname(path)) if (not topic or topic in GENERIC_STEMS) and dirname(path) else topic
+
+
+def _folders(path: str) -> set[str]:
+    return set(_words(dirname(path))) - {"test", "tests", "spec", "unit", "src", "main", "lib"}
+
+
+class _Names:
+    """Pairs a file with its test by name. Of several namesakes, each takes the test that lies nearest."""
+
+    def __init__(self, paths: Collection[str]) -> None:
+        self._by_topic: dict[str, list[str]] = defaultdict(list)
+        for path in filter(language_of, paths):
+            self._by_topic[_topic(path)].append(path)
+
+    def tests_of(self, path: str) -> list[str]:
+        def nearness(source: str, test: str) -> tuple[bool, float]:
+            one, other = _folders(source), _folders(test)
+            return dirname(source) == dirname(test), (len(one & other) + 0.5) / (len(one | other) + 1)
+
+        topic = _topic(path)
+        # A package is often tested from one flat folder: `http/request.py` by `test_http_request.py`.
+        related = {*self._by_topic[topic], *self._by_topic[_topic(dirname(path)) + topic]}
+        rivals = [other for other in self._by_topic[topic] if not _is_test(other)]
+        tests = [
+            test
+            for test in sorted(filter(_is_test, related))
+            if _topic(test) != topic or all(nearness(path, test) >= nearness(rival, test) for rival in rivals)
+        ]
+        return sorted(tests, key=lambda test: nearness(path, test), reverse=True)
+
+
+def _added_words(scene: Scene, tests: Sequence[Versions]) -> dict[str, set[bytes]]:
+    repository, found = scene.run.workspace.require_repository(), {}
+    with git.open_blobs(repository) as blobs:
+        for new, old, *_ in tests[:MAX_TESTS_READ]:
+            with suppress(Unreadable):
+                in_tree = new.blob == IN_WORK_TREE
+                after = read_work_file(repository.root, new.path) if in_tree else blobs.read(new.blob)
+                before = blobs.read(old.blob) if old.mode != git.ABSENT else b""
+                added = {*after.splitlines()} - {*before.splitlines()}
+                found[new.path] = set(re.findall(rb"\w+", b" ".join(added)))
+    return found
+
+
+def _names_in(file: FileEdit) -> set[bytes]:
+    """What a test of the change would mention. A short plain word, such as `get`, could be about anything."""
+    names = {basename(file.path).partition(".")[0]}
+    for each in touched_functions(file.edit):
+        names.update(re.findall(r"\w+", each.after.qualified_name))
+    telling = (
+        name for name in names if len(_words(name)) > 1 or (len(name) >= 6 and not name.startswith("__"))
+    )
+    return {name.encode() for name in telling if name != "anonymous"}
+
+
+def _companions(scene: Scene, path: str | None) -> tuple[Counter[str], int]:
+    """How often each test file came with the file's latest changes, and how many those are."""
+    recent = list(islice(scene.tracer.units(path or "", scene.moment.base, scene.moment.now), RECENT_CHANGES))
+    tests = (
+        new for unit, _ in recent for _, new, edited, *_ in unit.files if edited and new and _is_test(new)
+    )
+    return Counter(tests), len(recent)
+
+
+def tests_for(scene: Scene, files: Sequence[FileEdit], versions: Sequence[Versions]) -> Mapping[str, Tests]:
+    repository, base = scene.run.workspace.require_repository(), scene.moment.base
+    edited = [
+        v for v in versions if v.new.mode != git.ABSENT and v.new.blob != v.old.blob and _is_test(v.new.path)
+    ]
+    changed = {each.new.path for each in edited}
+    paths = {entry.path for entry in git.tree_entries(repository, base)} if base else set()
+    paths -= {each.old.path for each in versions}
+    paths |= {each.new.path for each in versions if each.new.mode != git.ABSENT}
+    names, words = _Names(paths), _added_words(scene, edited)
+
+    def tests(file: FileEdit) -> Tests:
+        named, (counts, out_of) = names.tests_of(file.path), _companions(scene, file.old_path)
+        often = [test for test in counts if test in paths and counts[test] >= max(2, USUAL_SHARE * out_of)]
+        often.sort(key=lambda test: (-counts[test], test not in named, test))
+        mentioned = _names_in(file) if words else set()
+        own = [
+            test for test in sorted(changed) if test in (*named, *often) or mentioned & words.get(test, set())
+        ]
+        before, after = file.edit.before.own_tests, file.edit.after.own_tests
+        inside = [file.path] if after else []
+        usual = (often or inside or named)[:MAX_USUAL]
+        history = (counts[usual[0]], out_of) if often else (0, 0)
+        return Tests([*(inside if after != before else ()), *own], usual, *history, len(changed) - len(own))
+
+    return {file.path: tests(file) for file in files}

@@ -1,0 +1,88 @@
+"""Explains the changed files that will be shown. A silent hook never comes here."""
+
+from collections.abc import Mapping, Sequence
+
+from sdp_hook.analysis.coverage import Ran
+from sdp_hook.analysis.functions import riskiest_first, scored_functions
+from sdp_hook.analysis.past_fixes import (
+    MAX_PAST_FIXES,
+    Citation,
+    cited,
+    fixes_by_function,
+    fixes_in_change,
+    fixes_rewritten,
+)
+from sdp_hook.analysis.places import places_in_change
+from sdp_hook.analysis.reasons import explained
+from sdp_hook.analysis.run import Scene
+from sdp_hook.analysis.tests import tests_for
+from sdp_hook.diff.edits import Edit
+from sdp_hook.diff.matching import matching_lines
+from sdp_hook.diff.touched import touched_functions
+from sdp_hook.features.subjects import ChangeSubject, FileSubject
+from sdp_hook.git.versions import Versions
+from sdp_hook.history.lines import FilePast
+from sdp_hook.report import Explanation, Finding, PastFix, Place, ScoredFunction
+
+
+def _after(edit: Edit, past: FilePast) -> FilePast:
+    old, new = edit.before.code, edit.after.code
+    pairs = matching_lines([line.text for line in old], [line.text for line in new], replaced=True)
+    return past.renumbered({new[j].number - 1: old[i].number - 1 for j, i in pairs.items()})
+
+
+def _functions(
+    scene: Scene, subjects: Sequence[ChangeSubject], pasts: Mapping[str, FilePast], ran: Mapping[str, Ran]
+) -> dict[str, list[ScoredFunction]]:
+    files = [FileSubject(s.path, s.old_path, s.measurement, s.history) for s in subjects]
+    later = {s.path: _after(s.file.edit, pasts[s.path]) for s in subjects if s.path in pasts}
+    scored, found = scored_functions(scene, files, later, ran), {}
+    for subject in subjects:
+        touched = {each.after for each in touched_functions(subject.file.edit)}
+        marked = [
+            function._replace(changed=own.function in touched) for function, own in scored[subject.path]
+        ]
+        found[subject.path] = riskiest_first(marked)
+    return found
+
+
+def _evidence(finding: Finding, edit: Edit, past: FilePast) -> tuple[list[Place], list[Citation]]:
+    touched = touched_functions(edit)
+    rewritten, by_function = fixes_rewritten(edit, touched, past), fixes_by_function(edit, touched, past)
+    places = places_in_change(
+        edit,
+        touched,
+        [{citation.work.commit for citation in found} for found in by_function],
+        {citation.function for citation in rewritten if citation.lines},
+        frozenset(finding.coverage.untested_lines if finding.coverage else ()),
+    )
+    return places, fixes_in_change(rewritten, by_function, past) if edit.hunks else []
+
+
+def _with(undone: PastFix | None, fixes: list[PastFix]) -> list[PastFix]:
+    if undone is None or any(fix.commit == undone.commit for fix in fixes):
+        return fixes
+    return [*fixes[: MAX_PAST_FIXES - 1], undone]
+
+
+def explain_changes(
+    scene: Scene,
+    shown: Sequence[tuple[Finding, ChangeSubject]],
+    versions: Sequence[Versions],
+    ran: Mapping[str, Ran],
+) -> dict[str, Explanation]:
+    subjects = [subject for _, subject in shown]
+    by_old_path = scene.lines([subject.old_path for subject in subjects if subject.old_path])
+    pasts = {s.path: by_old_path[s.old_path] for s in subjects if s.old_path and s.old_path in by_old_path}
+    unseen = FilePast((), (), {}, scene.moment.now)
+    evidence = [_evidence(finding, s.file.edit, pasts.get(s.path, unseen)) for finding, s in shown]
+    fixes = cited(scene, [citations for _, citations in evidence])
+    tests = tests_for(scene, [subject.file for subject in subjects], versions)
+    functions = _functions(scene, subjects, pasts, ran) if scene.run.view.detailed else {}
+    shaps = explained(scene, scene.model("change"), subjects)
+    return {
+        finding.path: Explanation(
+            shap, places, _with(finding.undone, own), tests[finding.path], functions.get(finding.path, ())
+        )
+        for (finding, _), shap, (places, _), own in zip(shown, shaps, evidence, fixes, strict=True)
+    }

@@ -1,0 +1,192 @@
+"""What is said of a file, in the same words in every format. A `Style` sets the names, lines and commits in them."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from sdp_hook.report import Explanation, Finding, Mode, PastFix, Place, Reason, Report, Tests, Verdict
+from sdp_hook.support.wording import ago, counted, line_ranges, listed, percent
+
+EVENTS: dict[Mode, str] = {
+    "change": "a bug fix rewrites the change within a year",
+    "scan": "a bug fix touches the file within a year",
+}
+TYPICAL = "Typical is the median in the projects that the model learnt from."
+# Minified or generated code can give a function a name of any length.
+MAX_NAME = 200
+MAX_SUBJECT = 72
+MAX_RANGES = 8
+MAX_TESTS = 2
+
+
+def clipped(text: str, limit: int = MAX_NAME) -> str:
+    return text if len(text) <= limit else f"{text[: limit // 2 - 1]}…{text[-(limit // 2) :]}"
+
+
+def short(fix: PastFix) -> str:
+    return fix.commit[:7]
+
+
+class Style(NamedTuple):
+    name: Callable[[str], str] = clipped  # a function or a path
+    quote: Callable[[str], str] = '"{}"'.format  # a commit's subject
+    words: Callable[[str], str] = str  # our own words, which may hold names
+    commit: Callable[[PastFix], str] = short
+    link: Callable[[str, str, int, int], str] = lambda text, path, line, end_line: text
+
+
+PLAIN = Style()
+
+
+def where(path: str, place: Place, style: Style = PLAIN) -> str:
+    text = f"{style.name(place.function)}, line {place.line}" if place.function else f"line {place.line}"
+    return f"{style.link(text, path, place.line, place.end_line)} {style.words(f'({place.summary})')}"
+
+
+def lead_in(finding: Finding) -> str:
+    return "Read first: " if finding.change else "Look at "
+
+
+def fix_named(fix: PastFix, style: Style = PLAIN) -> str:
+    subject = fix.subject if len(fix.subject) <= MAX_SUBJECT else f"{fix.subject[: MAX_SUBJECT - 1]}…"
+    return f"{style.commit(fix)} {style.quote(subject or 'no subject')}, {ago(fix.days_ago)}"
+
+
+def _how_related(finding: Finding, fix: PastFix, style: Style) -> str:
+    inside = f" in {style.name(fix.function)}" if fix.function else ""
+    if finding.undone and finding.undone.commit == fix.commit:
+        return f"Deletes {counted(fix.lines, 'line')} that a fix added{inside}"
+    if fix.overlap == "lines" and fix.lines:
+        return f"Rewrites {counted(fix.lines, 'line')} of a fix{inside}"
+    if fix.overlap == "lines":
+        return f"Rewrites code that a fix once changed{inside}"
+    return f"Earlier fix{inside}" if fix.function else "Last fix to this file"
+
+
+def telling_fixes(finding: Finding, explanation: Explanation) -> list[PastFix]:
+    """Those to these lines or functions, the closest first. Failing those, the file's latest."""
+    undone = [finding.undone] if finding.undone else []
+    fixes = [fix for fix in explanation.past_fixes if not undone or fix.commit != undone[0].commit]
+    named = [place.function for place in explanation.places]
+    close = [fix for fix in fixes if fix.overlap != "file"]
+    close.sort(key=lambda fix: (fix.overlap != "lines", not fix.lines, fix.function not in named))
+    return undone + close or fixes[:1]
+
+
+def fix_lines(finding: Finding, explanation: Explanation, most: int, style: Style = PLAIN) -> Iterator[str]:
+    for fix in telling_fixes(finding, explanation)[:most]:
+        yield f"{_how_related(finding, fix, style)}: {fix_named(fix, style)}"
+
+
+def _some(paths: Sequence[str], style: Style) -> str:
+    more = [f"{len(paths) - MAX_TESTS:,} more"] * (len(paths) > MAX_TESTS)
+    return listed([*map(style.name, paths[:MAX_TESTS]), *more])
+
+
+def tests_line(path: str, tests: Tests, style: Style = PLAIN) -> str:
+    if tests.changed:
+        others = [test for test in tests.changed if test != path]
+        return f"Tests changed: {_some(others, style)}" if others else "The tests inside it changed"
+    start = "Tests changed, but none that we can tie to it" if tests.others else "No test changed"
+    if not tests.usual:
+        return start
+    usual = style.name(tests.usual[0])
+    if tests.came_with:
+        return f"{start}. {usual} came with {tests.came_with} of its last {tests.out_of} changes"
+    return f"{start}. " + (
+        "It has tests inside it" if tests.usual[0] == path else f"{usual} is named after it"
+    )
+
+
+def untested_lines(finding: Finding, style: Style = PLAIN) -> str:
+    numbers = finding.coverage.untested_lines if finding.coverage else ()
+    text = f"line{'s' * (len(numbers) > 1)} {line_ranges(numbers, MAX_RANGES)}"
+    return style.link(text, finding.path, numbers[0], numbers[0])
+
+
+def coverage_line(finding: Finding, style: Style = PLAIN) -> str:
+    coverage = finding.coverage
+    if coverage is None:
+        return "Coverage: not measured"
+    if not coverage.total:
+        return f"Coverage: the report counts none of {'the added' if finding.change else 'its'} lines"
+    if not finding.change:
+        return f"Tests run {percent(coverage.share)} of it ({coverage.covered:,} of {counted(coverage.total, 'line')})"
+    added = counted(coverage.total, "added line")
+    if coverage.untested_lines:
+        return f"No test ran {len(coverage.untested_lines):,} of {added}: {untested_lines(finding, style)}"
+    return f"Tests ran {coverage.total:,} of {added}"
+
+
+def facts(
+    report: Report, finding: Finding, explanation: Explanation, most_fixes: int, style: Style = PLAIN
+) -> Iterator[str]:
+    """From git or a coverage report, and so open to checking. The model's reasons are kept apart."""
+    yield from fix_lines(finding, explanation, most_fixes, style)
+    if explanation.tests:
+        yield tests_line(finding.path, explanation.tests, style)
+    if report.has_coverage:
+        yield coverage_line(finding, style)
+
+
+def why(reasons: Sequence[Reason], *, typical: bool, style: Style = PLAIN) -> str:
+    said = (reason.text if typical else reason.brief for reason in reasons)
+    return "Why: " + "; ".join(style.words(text[:1].lower() + text[1:]) for text in said) if reasons else ""
+
+
+def next_step(finding: Finding, explanation: Explanation, style: Style = PLAIN) -> str:
+    """The most pressing thing that names a commit, a line or a test file. If there is none, nothing."""
+    fixes = [fix for fix in telling_fixes(finding, explanation) if fix.overlap != "file"]
+    function, tests, coverage = explanation.place.function, explanation.tests, finding.coverage
+    if finding.undone:
+        return f"check that the fault fixed by {style.commit(finding.undone)} cannot come back."
+    if finding.level == "low":
+        return ""
+    if not finding.change:
+        unrun = (
+            [n for n in coverage.untested_lines if explanation.place.line <= n <= explanation.place.end_line]
+            if coverage
+            else []
+        )
+        if coverage and unrun and function:
+            part = finding._replace(coverage=coverage._replace(untested_lines=unrun))
+            return f"test {untested_lines(part, style)} of {style.name(function)}."
+        own = [fix for fix in fixes if fix.function == function]
+        return (
+            f"see whether {style.commit(own[0])} and {style.commit(own[1])} share a cause." if own[1:] else ""
+        )
+    usual = [*tests.changed, *tests.usual] if tests else []
+    if coverage and coverage.untested_lines:
+        return f"add a test{f' to {style.name(usual[0])}' if usual else ''} that runs {untested_lines(finding, style)}."
+    if tests and usual and not tests.changed and not (fixes and fixes[0].lines):
+        return f"add a case{f' for {style.name(function)}' if function else ''} to {style.name(usual[0])}."
+    return f"check that the case of {style.commit(fixes[0])} still passes." if fixes else ""
+
+
+def verdict_words(verdict: Verdict) -> str:
+    return {"skim": "a skim", "normal": "a normal review", "careful": "a careful review"}[verdict.review]
+
+
+def verdict_line(verdict: Verdict) -> str:
+    return f"Whole change: {percent(verdict.risk)} risk, worth {verdict_words(verdict)}."
+
+
+def credit(report: Report, style: Style = PLAIN) -> str:
+    simpler = ((f.path, f.change.simplified) for f in report.files if f.change and f.change.simplified)
+    return next(
+        (f"Simpler now: {style.name(path)}, {where(path, place, style)}." for path, place in simpler), ""
+    )
+
+
+def other_languages(report: Report) -> str:
+    counts = Counter(item.other_language for item in report.skipped if item.other_language)
+    return ", ".join(f"{count:,} {language}" for language, count in counts.most_common())
+
+
+def gate_lines(report: Report, gate: str) -> Iterator[str]:
+    """Only `untested` needs words of its own: for the other gates, the levels say it all."""
+    for finding in report.files if gate == "untested" and report.mode == "change" else ():
+        if finding.trips(gate):
+            yield f"fail-on untested: {finding.path} is high, and no test ran {untested_lines(finding)}"
+        elif finding.level == "high" and finding.coverage is None:
+            yield f"fail-on untested: {finding.path} is high, but was not measured"

@@ -1,0 +1,155 @@
+"""The tables and sentences of `--by` and `--compare`, for text and Markdown alike."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sdp_hook.formats.sentences import EVENTS, TYPICAL
+from sdp_hook.report import Comparison, Coverage, Finding, Movement, Report, ScoredFunction
+from sdp_hook.support.wording import counted, percent
+
+FUNCTION_EVENT = "a bug fix edits the function within a year"
+POORLY_COVERED = 0.5
+READING_SHARE = 0.1
+
+
+class Table(NamedTuple):
+    title: str
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]  # the last cell is users' text
+    left_out: int
+
+
+def poorly_covered(report: Report) -> list[Finding]:
+    return [f for f in report.files if f.level != "low" and f.coverage and f.coverage.share < POORLY_COVERED]
+
+
+def covered(coverage: Coverage | None) -> str:
+    return (
+        "not measured"
+        if coverage is None
+        else percent(coverage.share)
+        if coverage.covered
+        else "0%"
+        if coverage.total
+        else "-"
+    )
+
+
+def function_size(function: ScoredFunction) -> str:
+    size = f"complexity {function.metrics.cyclomatic}, {counted(function.metrics.nloc, 'line')}"
+    return (
+        f"{size}, {covered(function.coverage)} covered"
+        if function.coverage and function.coverage.total
+        else size
+    )
+
+
+class Reading(NamedTuple):
+    """What the top of a ranking of functions costs, and what it can be expected to meet."""
+
+    functions: int
+    lines: int
+    share_of_lines: float
+    share_of_fixes: float
+
+
+def reading(functions: Sequence[ScoredFunction], count: int) -> Reading:
+    lines, top = sum(f.metrics.nloc for f in functions[:count]), functions[:count]
+    whole, fixes = sum(f.metrics.nloc for f in functions), sum(f.risk for f in functions)
+    return Reading(len(top), lines, lines / (whole or 1), sum(f.risk for f in top) / (fixes or 1))
+
+
+def readings(report: Report) -> list[Reading]:
+    """Of the functions that are shown, and of as many as hold a tenth of the lines."""
+    functions = report.functions
+    budget, tenth = READING_SHARE * sum(f.metrics.nloc for f in functions), 0
+    while tenth < len(functions) and budget > 0:
+        budget, tenth = budget - functions[tenth].metrics.nloc, tenth + 1
+    shown = sum(f.shap is not None for f in functions)
+    return [reading(functions, count) for count in sorted({shown % (len(functions) or 1), tenth} - {0})]
+
+
+def _folders(report: Report) -> Table:
+    extra = slice(report.has_coverage)
+    rows = [
+        (
+            f"{f.expected_fixes:.1f}",
+            f"{f.files:,}",
+            f"{f.high:,}",
+            f"{f.nloc:,}",
+            *[covered(f.coverage)][extra],
+            f.path,
+        )
+        for f in report.folders[: report.view.top]
+    ]
+    headings = ("Expected fixes", "Files", "High", "Lines of code", *["Covered"][extra], "Folder")
+    return Table("", headings, rows, len(report.folders) - len(rows))
+
+
+def movements(comparison: Comparison) -> dict[str, Sequence[Movement]]:
+    return {
+        "rose": comparison.rose,
+        "fell": comparison.fell,
+        "appeared": comparison.appeared,
+        "went": comparison.went,
+    }
+
+
+def _movements(report: Report, title: str, found: Sequence[Movement]) -> Table:
+    def figure(value: float | None) -> str:
+        return "-" if value is None else f"{value:.1f}" if report.view.by == "folder" else percent(value)
+
+    def row(movement: Movement) -> list[str]:
+        name = f"{movement.function} in {movement.path}" if movement.function else movement.path
+        was = f" (was {movement.old_path})" if movement.old_path != movement.path else ""
+        growth = movement.nloc_after - movement.nloc_before
+        return [
+            figure(movement.before),
+            figure(movement.after),
+            f"{growth:+,}" if growth else "0",
+            name + was,
+        ]
+
+    rows = list(map(row, found[: report.view.top]))
+    return Table(
+        title.capitalize(),
+        ("Before", "Now", "Lines", report.view.by.capitalize()),
+        rows,
+        len(found) - len(rows),
+    )
+
+
+def tables(report: Report) -> list[Table]:
+    if report.comparison:
+        return [
+            _movements(report, title, found) for title, found in movements(report.comparison).items() if found
+        ]
+    return [_folders(report)] if report.folders else []
+
+
+def summary(report: Report) -> Iterator[str]:
+    by = report.view.by
+    if comparison := report.comparison:
+        tally = ", ".join(f"{len(found):,} {title}" for title, found in movements(comparison).items())
+        yield f"{by.capitalize()}s since {comparison.ref}: {tally}."
+    elif by == "function":
+        levels = Counter(function.level for function in report.functions)
+        tally = ", ".join(f"{levels[level]:,} {level}" for level in ("high", "elevated", "low"))
+        yield f"{counted(len(report.functions), 'function')} in {counted(len(report.files), 'file')}: {tally}."
+        for each in readings(report):
+            yield (
+                f"Reading the first {each.functions:,} costs {counted(each.lines, 'line')} "
+                f"({percent(each.share_of_lines)} of all), and should meet {percent(each.share_of_fixes)} "
+                "of next year's fixes."
+            )
+    elif by == "folder":
+        fixes = sum(folder.expected_fixes for folder in report.folders)
+        yield f"{counted(len(report.files), 'file')} in {counted(len(report.folders), 'folder')}: {fixes:.1f} expected fixes."
+    if by == "folder":
+        yield "Expected fixes are how many of a folder's own files should need one within a year."
+    else:
+        event = FUNCTION_EVENT if by == "function" else EVENTS["scan"]
+        yield f"A percentage is the chance that {event}."
+    if any(function.shap and function.shap.reasons for function in report.functions) and not comparison:
+        yield TYPICAL
