@@ -7,7 +7,7 @@ where their bugs are. None describes a person.
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Sequence
-from functools import cache
+from functools import cached_property
 from itertools import compress
 from math import fsum
 from operator import mul
@@ -35,8 +35,8 @@ class History:
     def __init__(self, timeline: Timeline, landed: int, now: int, units: range, left_out: set[int]) -> None:
         self._timeline, self._now = timeline, now
         self._stay_at = timeline.stays_after(landed)
-        self._fixing_of, self._folder = cache(self._file_fixing), cache(self._folder_features)
-        self._stays_in, self._fixing_in = cache(self._stays_by_folder), cache(self._unit_fixing)
+        self._folders: dict[str, dict[str, float]] = {}
+        self._unit_fixing: dict[int, float] = {}
 
         def fading(half_life: int) -> list[float]:
             """A commit is one unit of work, shared among its files and fading with time."""
@@ -87,9 +87,16 @@ class History:
         stay = self._stay_at.get(self._timeline.path_numbers.get(path or "", NONE))
         return NONE if stay is None else self._timeline.stays.file[stay]
 
-    def _file_fixing(self, file: int) -> float:
-        return _total(self._fixing, self._units_of(file))
+    @cached_property
+    def _file_fixing(self) -> dict[int, float]:
+        return {file: _total(self._fixing, self._units_of(file)) for file in self._stays}
 
+    @cached_property
+    def _stay_fixing(self) -> dict[int, float]:
+        """Of the whole file."""
+        return {stay: self._file_fixing[file] for file, stays in self._stays.items() for stay in stays}
+
+    @cached_property
     def _stays_by_folder(self) -> dict[str, list[int]]:
         found = defaultdict(list)
         for stay in self._units:
@@ -97,7 +104,7 @@ class History:
         return found
 
     def _folder_features(self, folder: str) -> dict[str, float]:
-        stays = self._stays_in().get(folder, ())
+        stays = self._stays_by_folder.get(folder, ())
         work, fixing = (
             fsum(_total(v, self._units[stay]) for stay in stays) for v in (self._work, self._fixing)
         )
@@ -110,18 +117,14 @@ class History:
             "folder_lean": (fixing + 2 * self._fix_share) / (work + 2) / self._fix_share,
         }
 
-    def _unit_fixing(self, unit: int) -> float:
-        """Of all the files that it touched."""
-        start = bisect_left(self._timeline.touches.unit, unit)
-        stays = self._timeline.touches.stay[start : start + self._timeline.units.touched[unit]]
-        return fsum(map(self._fixing_of, map(self._timeline.stays.file.__getitem__, stays)))
-
-    def _partner_fixes(self, file: int, units: Sequence[int]) -> float:
-        widths, own = self._timeline.units.width, self._fixing_of(file)
+    def _partner_fixes(self, own: float, units: Sequence[int]) -> float:
+        _, _, _, widths, touched = self._timeline.units
+        touches, totals, fixing_of = self._timeline.touches, self._unit_fixing, self._stay_fixing.__getitem__
         shared = [unit for unit in units if widths[unit] > 1]
-        partners = sum(
-            (self._fixing_in(unit) - own) / (widths[unit] - 1) * self._work[unit] for unit in shared
-        )
+        for unit in set(shared).difference(totals):
+            start = bisect_left(touches.unit, unit)
+            totals[unit] = sum(map(fixing_of, touches.stay[start : start + touched[unit]]))
+        partners = sum([(totals[unit] - own) / (widths[unit] - 1) * self._work[unit] for unit in shared])
         return partners / (_total(self._work, shared) + 0.1) / self._mean_fixing
 
     def _events(self, file: int) -> dict[str, list[int]]:
@@ -138,16 +141,19 @@ class History:
     def of(self, path: str, committed_as: str | None) -> dict[str, float]:
         file = self._file(committed_as)
         units, events, activity = self._units_of(file), self._events(file), self._activity.get(file, 0.0)
+        fixing, folder = self._file_fixing.get(file, 0.0), path.rpartition("/")[0]
+        if folder not in self._folders:
+            self._folders[folder] = self._folder_features(folder)
         features = {
             "activity": activity / self._mean_activity,
             "recent_activity": _total(self._recent, units) / self._mean_recent,
             "activity_rank": bisect_left(self._active, activity) / len(self._active),
             "commits": sum(self._now - time < YEAR for time in events["days_since_change"]),
             "fixes": len(events["days_since_fix"]),
-            "fix_lean": (self._fixing_of(file) + self._fix_share) / (activity + 1) / self._fix_share,
-            "partner_fixes": self._partner_fixes(file, units),
+            "fix_lean": (fixing + self._fix_share) / (activity + 1) / self._fix_share,
+            "partner_fixes": self._partner_fixes(fixing, units),
             **{name: max(self._now - max(at) if at else WINDOW, 0) // DAY for name, at in events.items()},
-            **self._folder(path.rpartition("/")[0]),
+            **self._folders[folder],
         }
         if not committed_as:
             # A file that git has not seen yet was written just now. It is not an old, quiet one.

@@ -1,4 +1,5 @@
 import csv
+import random
 from pathlib import Path
 
 import pytest
@@ -128,3 +129,11 @@ def test_an_extra_pattern_adds_to_our_rules_or_the_teams():
 )
 def test_named_causes(message, causes):
     assert named_causes(message) == causes
+
+
+def test_any_text_gets_a_verdict_that_case_and_line_ends_do_not_change():
+    chance = random.Random(0)
+    pieces = [word for case in CASES for word in case["message"].split(" ")] + [*"\n\n\t.:'([\udcff"]
+    for _ in range(500):
+        message = " ".join(chance.choices(pieces, k=chance.randint(0, 12)))
+        assert is_fix(message) is is_fix(message.replace("\n", "\r\n")) is is_fix(message.lower()), message

@@ -147,17 +147,17 @@ def at_head(repo, use_cache=True):
 
 
 def misdated(repo, date, count=1):
-    real, repo.time = repo.time, date
     for n in range(count):
-        repo.commit("Fix a crash", {"a.py": f"wrong_clock = {n}\n"}, days=0)
-    repo.time = real
+        repo.write({"a.py": f"wrong_clock = {n}\n"})
+        done = repo.run("git", "commit", "-qam", "Fix a crash", env={"GIT_COMMITTER_DATE": f"@{date} +0000"})
+        assert done.status == 0
 
 
-YEAR_2001, YEAR_2099 = 1_000_000_000, 4_090_000_000
+YEAR_1970, YEAR_2001, YEAR_2099 = 0, 1_000_000_000, 4_090_000_000
 
 
 @pytest.mark.parametrize(
-    ("date", "count"), [(100_000_000, 1), (100_000_000, 30), (YEAR_2001, 3), (YEAR_2099, 1), (YEAR_2099, 30)]
+    ("date", "count"), [(YEAR_1970, 1), (YEAR_1970, 22), (YEAR_2001, 3), (YEAR_2099, 1), (YEAR_2099, 22)]
 )
 @pytest.mark.parametrize("is_head", [True, False])
 def test_a_wrong_date_counts_as_its_parents(grown, tmp_path, date, count, is_head):
@@ -176,7 +176,7 @@ def test_a_wrong_date_counts_as_its_parents(grown, tmp_path, date, count, is_hea
     assert len({tuple(commit.time for commit in span.values()) for span in spans}) == 1
 
 
-@pytest.mark.parametrize("date", [100_000_000, YEAR_2099])
+@pytest.mark.parametrize("date", [YEAR_1970, YEAR_2099])
 def test_a_wrong_date_on_a_side_branch_counts_as_the_merges(grown, date):
     grown.git("switch", "-qc", "topic")
     misdated(grown, date)
@@ -188,7 +188,7 @@ def test_a_wrong_date_on_a_side_branch_counts_as_the_merges(grown, date):
 
 @pytest.mark.parametrize("depth", [1, 2])
 def test_a_wrong_date_does_not_hide_that_a_clone_is_shallow(grown, tmp_path, depth):
-    misdated(grown, 100_000_000)
+    misdated(grown, YEAR_1970)
     grown.grow_history(25)
     grown.git("clone", "-q", f"--depth={25 + depth}", grown.path.as_uri(), tmp_path / "shallow")
     assert at_head(Repo(tmp_path / "shallow")).state == "shallow"
