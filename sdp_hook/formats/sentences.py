@@ -136,7 +136,9 @@ def why(reasons: Sequence[Reason], *, typical: bool, style: Style = PLAIN) -> st
 
 def next_step(finding: Finding, explanation: Explanation, style: Style = PLAIN) -> str:
     """The most pressing thing that names a commit, a line or a test file. If there is none, nothing."""
-    fixes = [fix for fix in telling_fixes(finding, explanation) if fix.overlap != "file"]
+    fixes = telling_fixes(finding, explanation)
+    named = [place.function for place in explanation.places]
+    fixes = [fix for fix in fixes if fix.overlap == "lines" or (fix.function and fix.function in named)]
     function, tests, coverage = explanation.place.function, explanation.tests, finding.coverage
     if finding.undone:
         return f"check that the fault fixed by {style.commit(finding.undone)} cannot come back."

@@ -132,7 +132,7 @@ def summary(report: Report) -> Iterator[str]:
     by = report.view.by
     if comparison := report.comparison:
         tally = ", ".join(f"{len(found):,} {title}" for title, found in movements(comparison).items())
-        yield f"{by.capitalize()}s since {comparison.ref}: {tally}."
+        yield f"{by.capitalize()}s against {comparison.ref} as it was: {tally}."
     elif by == "function":
         levels = Counter(function.level for function in report.functions)
         tally = ", ".join(f"{levels[level]:,} {level}" for level in ("high", "elevated", "low"))

@@ -15,9 +15,19 @@ from sdp_hook.formats import VIEWS
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"
 MODES = {"scan": ["billing", "vendor", "--top", "2"], "change": ["--staged", "--top", "2"]}
+VIEW_OPTIONS = {
+    "function": ["--by", "function"],
+    "folder": ["--by", "folder"],
+    "compare": ["--compare", "HEAD~60"],
+}
 RUNS = {
     **{f"{mode}-{name}": [*options, "--format", name] for mode, options in MODES.items() for name in VIEWS},
     **{f"commits-{name}": ["--commits", "HEAD~3..HEAD", "--format", name] for name in ("text", "csv")},
+    **{
+        f"{view}-{name}": [*options, "--top", "2", "--format", name]
+        for view, options in VIEW_OPTIONS.items()
+        for name in ("text", "markdown", "csv")
+    },
     "scan-whole": ["--verbose"],
     "scan-explain": ["--explain", "billing/invoice.py"],
     "change-explain": ["--explain", "billing/invoice.py", "--staged"],
