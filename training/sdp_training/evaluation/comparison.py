@@ -3,28 +3,26 @@
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-import pandas as pd
 
 from sdp_hook.support.terminal import printable
-from sdp_training.evaluation.measures import Interval, auc, auc_gain
-from sdp_training.learning.members import Floats
+from sdp_training.evaluation.ranking import Columns, Floats, Interval, auc, auc_gain
 
 
-def auc_lines(rows: pd.DataFrame, scores: Mapping[str, Floats]) -> Iterator[str]:
+def auc_lines(rows: Columns, scores: Mapping[str, Floats]) -> Iterator[str]:
     for name, values in scores.items():
         yield f"  AUC {auc(rows, values):.3f}  {printable(name)}"
 
 
-def _gain(subject: str, rows: pd.DataFrame, scores: Floats, rival: Floats) -> Interval:
-    units = rows.event if subject == "change" and "event" in rows else np.arange(len(rows))
-    return auc_gain(rows.fixed, scores, rival, units)
+def _gain(subject: str, rows: Columns, scores: Floats, rival: Floats) -> Interval:
+    units = rows["event"] if subject == "change" and "event" in rows else np.arange(len(scores))
+    return auc_gain(rows["fixed"], scores, rival, units)
 
 
-def beats(subject: str, rows: pd.DataFrame, scores: Floats, rival: Floats) -> bool:
+def beats(subject: str, rows: Columns, scores: Floats, rival: Floats) -> bool:
     return _gain(subject, rows, scores, rival).low > 0
 
 
-def verdict(subject: str, rows: pd.DataFrame, scores: Mapping[str, Floats], one: str, rival: str) -> str:
+def verdict(subject: str, rows: Columns, scores: Mapping[str, Floats], one: str, rival: str) -> str:
     gain = _gain(subject, rows, scores[one], scores[rival])
     said = "beats" if gain.low > 0 else "does not clearly beat" if gain.value > 0 else "does not beat"
     return printable(f"  {one.capitalize()} {said} {rival}: AUC {gain.shown('+.3f')}.")

@@ -53,7 +53,7 @@ def mined_files(
     jobs: int,
     finished: bytes | None,
 ) -> dict[str, bytes] | None:
-    """The files of one repository's folder, or None if `finished`, its present `about.json`, is the same work."""
+    """The files of one repository's folder. None if `finished`, its `about.json`, names the same work."""
     workspace, head = open_target(target, clones, fix_pattern, jobs)
     about = {
         "repository": target.name,
