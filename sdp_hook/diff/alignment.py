@@ -22,6 +22,18 @@ def _longest_rising(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     return kept[::-1]
 
 
+def _anchors(old: Sequence[str], left: range, new: Sequence[str], right: range) -> list[tuple[int, int]]:
+    in_old, in_new = Counter(old[left.start : left.stop]), Counter(new[right.start : right.stop])
+    if unique := {new[j]: j for j in right if in_new[new[j]] == 1 == in_old[new[j]]}:
+        return _longest_rising([(i, unique[old[i]]) for i in left if old[i] in unique])
+    # In repetitive code nothing is unique, but what is as frequent as before pairs off in order.
+    places: dict[str, list[int]] = {text: [] for text, count in in_new.items() if in_old[text] == count}
+    for j in reversed(right):
+        if new[j] in places:
+            places[new[j]].append(j)
+    return _longest_rising([(i, places[old[i]].pop()) for i in left if old[i] in places])
+
+
 def differing_ranges(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, range]]:
     """Patience diff. `difflib` is quadratic on many small edits, and git cannot compare tokens."""
 
@@ -32,9 +44,7 @@ def differing_ranges(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[r
             left, right = left[:-1], right[:-1]
         anchors = []
         if left and right and depth < MAX_ALIGNMENT_DEPTH:
-            in_old, in_new = Counter(old[left.start : left.stop]), Counter(new[right.start : right.stop])
-            unique = {new[j]: j for j in right if in_new[new[j]] == 1 == in_old[new[j]]}
-            anchors = _longest_rising([(i, unique[old[i]]) for i in left if old[i] in unique])
+            anchors = _anchors(old, left, new, right)
         if not anchors:
             if left or right:
                 yield left, right

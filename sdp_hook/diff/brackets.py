@@ -18,7 +18,7 @@ _STARTS = frozenset(
 _ENDS = frozenset(") ] } { , ; : =>".split())
 _AROUND_TUPLES = frozenset("; = : return for in import with del yield".split())
 _PREFIXES = frozenset("! ~ - + * & ++ -- ... await typeof void delete sizeof new".split())
-_LOOSE = "or; and; not; ? : if else; ?? ||; &&"
+_LOOSE = "if else; or; and; not; ? :; ?? ||; &&"
 _COMPARISONS = "== != === !== < > <= >= in is instanceof"
 _TIGHT = "<< >> >>>; + -; * / % //"
 LIST, UNKNOWN, PREFIX, POWER, ATOM = 0, 1, 30, 31, 32
@@ -55,6 +55,8 @@ def loosest(inside: Sequence[str], language: str) -> int:
     """The rank of the operator that binds last. Of nested brackets, `inside` holds only the brackets."""
     if language in JAVASCRIPTS and inside[0] == "<" and inside[-1] in (">", "/>"):
         return ATOM  # markup
+    if "function" in inside[:2] and inside[-1] == "}" and inside.count("{") == 1:
+        return ATOM
     if "," in inside or (language == "python" and ("for" in inside or "yield" in inside)):
         return LIST
     ranks, lowest, after_value = _precedence(language), ATOM, False
@@ -72,13 +74,15 @@ def loosest(inside: Sequence[str], language: str) -> int:
 
 def is_redundant(earlier: str, before: str, inside: Sequence[str], after: str, language: str) -> bool:
     """For `earlier before ( inside ) after`, where the brackets are no call. `;` ends a statement."""
-    if not inside:
+    if not inside or (before, inside[0]) == ("=>", "{") or ("?." in inside and after in (".", "[", "(")):
         return False
+    if language in ("c", "cpp") and len(inside) == 1 and before != "return":
+        return False  # a macro's parameter stands for any expression
     ranks, inner = _precedence(language), loosest(inside, language)
     if inner == LIST:
         if language == "python" and before in _AROUND_TUPLES and after in _AROUND_TUPLES:
             return "for" not in inside and not (before == "in" and after == ";")
-        return (before, after) == ("(", ")") and "for" in inside
+        return before == after == ";" or ((before, after) == ("(", ")") and "for" in inside)
     if before in _STARTS or before in ASSIGNMENTS or before in HEADS:
         left = LIST
     elif before in _PREFIXES and not ends_value(earlier, language):
@@ -91,5 +95,5 @@ def is_redundant(earlier: str, before: str, inside: Sequence[str], after: str, l
         return False  # a cast
     right = ranks.get(after, ATOM)
     # `a < b < c` and `a ? b : c ? d : e` do not group from the left.
-    chains = after not in _COMPARISONS.split() and right != ranks["?"]
+    chains = after not in _COMPARISONS.split() and right not in (ranks["?"], ranks["if"])
     return inner > left and (inner > right or (inner == right and chains))

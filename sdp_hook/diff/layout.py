@@ -30,7 +30,7 @@ def _string(token: str, language: str) -> str:
 
 
 def _number(token: str, language: str) -> str:
-    token = token.lower()
+    token = token.lower().replace("_", "")
     if (language == "python" or language in JAVASCRIPTS) and not token.startswith("0x"):
         token = re.sub(r"(\.\d*?)0*(?!\d)", r"\1", token.replace("e+", "e"))
         token = f"0{token}" if token[0] == "." else token
@@ -99,7 +99,7 @@ class _Tokens:
         written, language = self.written, self.language
         bracket, after = written[opener], written[at + 1]
         if written[at] == ";":
-            return language in OPTIONAL_SEMICOLONS and bracket != "("
+            return language in OPTIONAL_SEMICOLONS and bracket != "(" and written[at - 1] != "else"
         if bracket not in ("(", "[") and language in ("rust", "typescript"):
             return True  # an arm's comma comes and goes with its braces, and a member's may be a semicolon
         if after == "in" and language == "python":
@@ -126,9 +126,9 @@ class _Tokens:
                 opener, inside = at, []
             elif token in CLOSERS and enclosing:
                 (start, closed), (opener, inside) = (opener, inside), enclosing.pop()
-                if token == ")" and self._close_round(start, at, closed):
-                    # Its operators now count for the brackets around it.
-                    inside += dict.fromkeys(closed) if len(closed) > 50 else closed
+                is_doubled = not inside and self.written[at + 1] == ")"
+                if token == ")" and self._close_round(start, at, closed) and is_doubled:
+                    inside = closed  # the outer pair must now do the work of both
                     continue
                 if token == "}" and language == "rust":
                     self._close_rust_block(start, at, closed)
@@ -163,15 +163,18 @@ class _Tokens:
         tokens, written, in_text = self.tokens, self.written, False
         for at in range(2, len(tokens) - 2):
             before, token, after = written[at - 1 : at + 2]
-            if token == "|" and before in ("=", ":", "(", "<"):
+            if token == "|" and before in ("=", ":", "(", "<", "as", "=>", ",", "extends"):
                 tokens[at] = ""
             if token[0] != '"':
-                in_text = False
+                in_text = in_text and token[0] == "&" and token[-1] == ";"
             elif (before, token, after) == ("{", '" "', "}"):
                 tokens[at - 1 : at + 2] = "", "", ""
             elif after == ":" and before in ("{", ",", ";") and token[1:-1].isidentifier():
                 tokens[at] = token[1:-1]
-            elif in_text or (before in (">", "/>", "}") and (after in ("<", "</", "{") or after[0] == '"')):
+            elif in_text or (
+                before in (">", "/>", "}")
+                and (after in ("<", "</", "{") or after[0] == '"' or after[-1:] == ";" != after)
+            ):
                 tokens[at], in_text = TOKEN_SEPARATOR.join(token[1:-1].split()), True
 
 

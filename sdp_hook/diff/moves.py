@@ -36,6 +36,10 @@ class Side:
             if owed[line.text] > 0 and self.hunk_of.pop(line.number, None) is not None:
                 owed[line.text] -= 1
 
+    def shows(self, block: Sequence[CodeLine], moved: Sequence[CodeLine]) -> bool:
+        """Whether the rest of the block would still count. A decorator that stayed behind is in no hunk."""
+        return all(line.number in self.hunk_of for line in set(block).difference(moved))
+
     def position(self, number: int) -> int:
         return bisect_left(self.code, (number,))
 
@@ -129,7 +133,8 @@ def _strike_blocks(sources: Sequence[Side], targets: Sequence[Side]) -> None:
                     continue
                 old = source.block(line)
                 left, arrived = _shared(source, old, target, new)
-                if (share := (len(left) + len(arrived)) / (len(old) + len(new))) > best_share:
+                share = (len(left) + len(arrived)) / (len(old) + len(new))
+                if share > best_share and source.shows(old, left) and target.shows(new, arrived):
                     best, best_share = (source, old_hunk, left, arrived), share
                 if share == 1:
                     break
@@ -174,7 +179,7 @@ def _loose_lines(side: Side) -> tuple[list[CodeLine], list[str]]:
             heads.pop()
         if following.indent > line.indent:
             heads.append(line)
-        elif line.function < 0 and line.text[0] not in ")]}":
+        elif line.function < 0 and not line.text.startswith((")", "]", "}", *_DECORATORS)):
             lines.append(line)
             keys.append(f"{line_key(heads[-1]) if heads else ''}\n{line_key(line)}")
     return lines, keys

@@ -3,7 +3,8 @@ import random
 import pytest
 
 from sdp_hook.analysis.places import place_in_change
-from sdp_hook.diff.edits import differing_ranges, edit_between, without_moves
+from sdp_hook.diff.alignment import differing_ranges
+from sdp_hook.diff.edits import edit_between, without_moves
 from sdp_hook.metrics.measure import measure
 
 FIRST = "def first(a):\n    if a > 1:\n        return g(a, 'x')\n    return 0\n"
@@ -74,3 +75,8 @@ def test_overloads_are_told_apart():
     text = "class A {\nvoid f(int a) {\n  one(a);\n}\nvoid f(long b) {\n  if (b > 0) two(b);\n%s}\n}\n"
     place = place_in_change(edit(text % "", text % "  if (b > 1) three(b);\n", "A.java"), False)
     assert place == ("f", 7, 7, "complexity 2 -> 3, 3 -> 4 lines")
+
+
+def test_edits_to_repetitive_code_leave_out_the_lines_between_them():
+    before = "start()\nstep(1)\nstop()\n" * 20
+    assert edit(before, before.replace("(1)", "(2)")).size == 40
