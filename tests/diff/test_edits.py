@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from sdp_hook.analysis.places import place_in_change
 from sdp_hook.diff.alignment import differing_ranges
 from sdp_hook.diff.edits import edit_between, without_moves
 from sdp_hook.metrics.measure import measure
@@ -54,27 +53,6 @@ def test_wrapping_a_block_adds_one_line():
 
 def test_code_moved_between_files_is_not_new():
     assert [e.hunks for e in without_moves([edit(FIRST + SECOND, FIRST), edit("", SECOND)])] == [[], []]
-
-
-def test_the_place_is_the_changed_function_and_says_what_happened():
-    after = FIRST + SECOND.replace("    return", "    if total and b:\n        log(b)\n    return")
-    assert place_in_change(edit(FIRST + SECOND, after), False) == (
-        "second",
-        7,
-        8,
-        "complexity 1 -> 3, 3 -> 5 lines",
-    )
-
-
-def test_a_renamed_function_is_not_new():
-    place = place_in_change(edit(FIRST, FIRST.replace("first", "other")), False)
-    assert place == ("other", 1, 1, "complexity 2, 4 lines")
-
-
-def test_overloads_are_told_apart():
-    text = "class A {\nvoid f(int a) {\n  one(a);\n}\nvoid f(long b) {\n  if (b > 0) two(b);\n%s}\n}\n"
-    place = place_in_change(edit(text % "", text % "  if (b > 1) three(b);\n", "A.java"), False)
-    assert place == ("f", 7, 7, "complexity 2 -> 3, 3 -> 4 lines")
 
 
 def test_edits_to_repetitive_code_leave_out_the_lines_between_them():

@@ -82,3 +82,8 @@ def test_adding_a_function_touches_no_neighbour():
     for names in ("zab", "azb", "abz"):
         start = 1 + 6 * names.index("z")
         assert touched("a.c", c(*"ab"), c(*names)) == [("z", start, None, [*range(start, start + 6)], [])]
+
+
+def test_a_renamed_function_is_not_new():
+    text = "def %s(a):\n    if a > 1:\n        return g(a)\n"
+    assert touched("a.py", text % "first", text % "other") == [("other", 1, 1, [1], [1])]
