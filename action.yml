@@ -6,7 +6,10 @@ branding:
 
 inputs:
   fail-on:
-    description: Fail the job if a file reaches this level (never, high or elevated). By default the settings decide, and without any it is never.
+    description: When to fail the job (never, high, elevated, or untested for a high file with added lines that no test ran). By default the settings decide, and without any it is never.
+    default: ""
+  coverage:
+    description: Coverage reports of the commit that is checked out (LCOV, Cobertura, JaCoCo or Go), one a line.
     default: ""
   paths:
     description: Files and folders to judge, one a line, from the repository's root. By default, all.
@@ -34,6 +37,12 @@ inputs:
     default: ""
 
 outputs:
+  review:
+    description: How closely to read the whole change (skim, normal or careful).
+    value: ${{ steps.judge.outputs.review }}
+  risk:
+    description: The chance, from 0 to 1, that the whole change needs a bug fix.
+    value: ${{ steps.judge.outputs.risk }}
   level:
     description: The highest level of any changed file (low, elevated or high).
     value: ${{ steps.judge.outputs.level }}
@@ -102,6 +111,7 @@ runs:
         SDP_SET_UP: ${{ steps.python.outputs.python-path }}
         SDP_OWN_PYTHON: ${{ steps.environment.outputs.python }}
         SDP_FAIL_ON: ${{ inputs.fail-on }}
+        SDP_COVERAGE: ${{ inputs.coverage }}
         SDP_PATHS: ${{ inputs.paths }}
         SDP_MODEL: ${{ inputs.model }}
         SDP_COMMENT: ${{ inputs.comment }}
@@ -112,4 +122,4 @@ runs:
         [ -z "$SDP_SET_UP" ] || export LD_LIBRARY_PATH="${SDP_SET_UP%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$SDP_OWN_PYTHON" -I -m sdp_hook.apps.github --fail-on="$SDP_FAIL_ON" --paths="$SDP_PATHS" \
           --model="$SDP_MODEL" --comment="$SDP_COMMENT" --comment-key="$SDP_COMMENT_KEY" \
-          --sarif-file="$SDP_SARIF_FILE" --working-directory="$SDP_WORKING_DIRECTORY"
+          --coverage="$SDP_COVERAGE" --sarif-file="$SDP_SARIF_FILE" --working-directory="$SDP_WORKING_DIRECTORY"

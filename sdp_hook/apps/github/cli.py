@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from sdp_hook.api import require_judged
 from sdp_hook.apps.github import comment
 from sdp_hook.apps.github.api import ApiError, Refused
 from sdp_hook.apps.github.event import Event, read_events
@@ -17,7 +18,8 @@ from sdp_hook.formats import github, json, markdown, sarif
 from sdp_hook.formats.alerts import risky
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import prose
-from sdp_hook.report import LEVELS, Report, at_least
+from sdp_hook.formats.sentences import gate_lines
+from sdp_hook.report import LEVELS, Report
 from sdp_hook.support.exits import GATE_TRIPPED, exit_status
 from sdp_hook.support.storage import write_atomically
 from sdp_hook.support.terminal import note, open_output
@@ -39,6 +41,8 @@ def _write_results(runner: Runner, event: Event, inputs: Inputs, report: Report)
     write_atomically(path, json.render(report, Context()).encode())
     level = max((finding.level for finding in report.files), key=LEVELS.index, default="low")
     runner.set_outputs({"level": level, "risky-files": len(risky(report)), "report": path})
+    if report.verdict:
+        runner.set_outputs({"review": report.verdict.review, "risk": report.verdict.risk})
     runner.set_outputs({"pull-request": event.pull_request or ""})
     if inputs.sarif_file:
         write_atomically(inputs.sarif_file, sarif.render(report, Context()).encode())
@@ -81,11 +85,19 @@ def _judge(runner: Runner, event: Event, inputs: Inputs, room: int, write: Calla
     if not event.is_relayed:  # they would land on the default branch's lines
         write(github.render(report, Context()))
     context = Context(
-        files_url=runner.files_url(report.commit), standing=review.standing, label=inputs.comment_key
+        gate=review.gate,
+        files_url=runner.files_url(report.commit),
+        commit_url=runner.commit_url,
+        standing=review.standing,
+        label=inputs.comment_key,
     )
     runner.add_to_summary(markdown.render(report, context._replace(max_bytes=room - SPARE_BYTES)))
     note(f"Judged {counted(len(report.files), 'changed file')}: {len(risky(report)):,} risky.")
-    for message in (*report.notes, *(item.message for item in report.unread)):
+    for message in (
+        *report.notes,
+        *(item.message for item in report.unread),
+        *gate_lines(report, review.gate),
+    ):
         note(message)
 
     troubles = [f"Could not fetch history: {review.fetch_failure}"] if review.fetch_failure else []
@@ -95,7 +107,8 @@ def _judge(runner: Runner, event: Event, inputs: Inputs, room: int, write: Calla
     if troubles:
         _warn(troubles, report, write)
 
-    if blocking := sum(at_least(finding.level, review.gate) for finding in report.files):
+    require_judged(report, review.gate)
+    if blocking := sum(finding.trips(review.gate) for finding in report.files):
         message = f"Blocked by fail-on {review.gate}: {counted(blocking, 'file')}. The summary says why."
         write(github.command("error", message, title="sdp-hook"))
         return GATE_TRIPPED

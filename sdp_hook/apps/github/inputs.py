@@ -13,9 +13,11 @@ from sdp_hook.report import EVERYTHING
 from sdp_hook.settings import GATES
 
 COMMENT_FROM = "high"
+COMMENT_LEVELS = ("never", "high", "elevated")
 MAX_KEY = 100
 OPTIONS = {
-    "fail-on": "exit 1 if a file reaches this level: never, high or elevated (default: the settings')",
+    "fail-on": "exit 1 at: never, high, elevated or untested (default: the settings')",
+    "coverage": "coverage reports of the commit that is checked out, one a line",
     "paths": "files and folders to judge, one a line, from the repository's root (default: all)",
     "model": "a folder with a model from sdp-train fit",
     "comment": f"comment if a file reaches this level: never, high or elevated (default: {COMMENT_FROM})",
@@ -28,6 +30,7 @@ OPTIONS = {
 @dataclass(frozen=True)
 class Inputs:
     fail_on: str | None
+    coverage: tuple[Path, ...]
     scopes: frozenset[str]
     model: Path | None
     comment_from: str
@@ -36,16 +39,20 @@ class Inputs:
     checkout: Path
 
 
-def _level(name: str, text: str) -> str:
-    if text.lower() not in GATES:
-        raise SdpError(f"{name} cannot be {text!r}: choose from {', '.join(GATES)}")
+def _choice(name: str, text: str, choices: Sequence[str]) -> str:
+    if text.lower() not in choices:
+        raise SdpError(f"{name} cannot be {text!r}: choose from {', '.join(choices)}")
     return text.lower()
 
 
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
 def _scope(line: str) -> str:
-    path = posixpath.normpath(line.strip())
+    path = posixpath.normpath(line)
     if path.partition("/")[0] in ("", ".."):
-        raise SdpError(f"paths: {line.strip()!r} is not a path from the repository's root")
+        raise SdpError(f"paths: {line!r} is not a path from the repository's root")
     return "" if path == "." else path
 
 
@@ -60,10 +67,11 @@ def parse(argv: Sequence[str], workspace: Path) -> Inputs:
         raise SdpError(f"comment-key is longer than {MAX_KEY} characters")
     switches = {"": COMMENT_FROM, "true": COMMENT_FROM, "false": "never"}
     return Inputs(
-        fail_on=_level("fail-on", given.fail_on) if given.fail_on else None,
-        scopes=frozenset(map(_scope, filter(str.strip, given.paths.split("\n")))) or EVERYTHING,
+        fail_on=_choice("fail-on", given.fail_on, GATES) if given.fail_on else None,
+        coverage=tuple(workspace / line for line in _lines(given.coverage)),
+        scopes=frozenset(map(_scope, _lines(given.paths))) or EVERYTHING,
         model=workspace / given.model if given.model else None,
-        comment_from=_level("comment", switches.get(given.comment.lower(), given.comment)),
+        comment_from=_choice("comment", switches.get(given.comment.lower(), given.comment), COMMENT_LEVELS),
         comment_key=given.comment_key,
         sarif_file=workspace / given.sarif_file if given.sarif_file else None,
         checkout=(workspace / given.working_directory).resolve(),

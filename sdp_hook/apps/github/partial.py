@@ -1,14 +1,20 @@
 """Completes a partial clone (a sparse checkout is one) with only what judging will read."""
 
-from collections.abc import Iterator, Sequence
-from posixpath import basename
+from collections.abc import Collection, Iterator, Sequence
 
 from sdp_hook import git
-from sdp_hook.apps.github.settings import SETTINGS_FILES
 from sdp_hook.apps.github.span import Span
+from sdp_hook.diff.proposals import Moment
 from sdp_hook.git.fetching import Remote
+from sdp_hook.history.activity import SWEEPING
 from sdp_hook.history.log import IGNORE_REVS, WINDOW
-from sdp_hook.sources.languages import language_of
+from sdp_hook.history.past import Past
+from sdp_hook.history.replay import Replay, Request
+from sdp_hook.history.steps import Step
+from sdp_hook.history.tracing import Tracer
+from sdp_hook.sources.languages import may_be_source
+from sdp_hook.sources.work_tree import is_rule_file
+from sdp_hook.sources.workspace import Workspace
 
 
 def _rename_candidates(differences: Sequence[git.Difference]) -> list[git.Entry]:
@@ -25,7 +31,7 @@ def _fetch_blobs(remote: Remote, entries: Sequence[git.Entry]) -> None:
 def _rule_files(repository: git.Repository, commits: Sequence[str]) -> Iterator[git.Entry]:
     for commit in commits:
         for entry in git.tree_entries(repository, commit):
-            if entry.path in (*SETTINGS_FILES, IGNORE_REVS) or basename(entry.path) == ".gitattributes":
+            if is_rule_file(entry.path) or entry.path == IGNORE_REVS:
                 yield entry
 
 
@@ -34,7 +40,10 @@ def complete_change(remote: Remote, span: Span) -> None:
     commits = [commit for commit in {*span, git.find_commit(repository, "HEAD")} if commit]
     remote.fetch_trees(commits)
     changed = git.differences(repository, span.start or git.empty_tree(repository), span.end)
-    sources = [entry for pair in changed for entry in pair if language_of(entry.path)]
+    sources = [entry for pair in changed for entry in pair if may_be_source(entry.path)]
+    # Coverage is matched with the checkout's version of each file, and lines are numbered as in the head's.
+    paths = {entry.path for entry in sources}
+    sources += [e for commit in commits for e in git.tree_entries(repository, commit) if e.path in paths]
     _fetch_blobs(remote, [*sources, *_rename_candidates(changed), *_rule_files(repository, commits)])
 
 
@@ -46,3 +55,35 @@ def complete_history(remote: Remote, span: Span) -> None:
     if not remote.gave_up:
         changes = git.commit_differences(repository, parents).values()
         _fetch_blobs(remote, [entry for changed in changes for entry in _rename_candidates(changed)])
+
+
+class _FetchingReplay(Replay):
+    """Only a patch tells which files its lines came from, so each round of patches takes a fetch."""
+
+    def __init__(self, remote: Remote, tracer: Tracer) -> None:
+        super().__init__(tracer.past.workspace, tracer.landings)
+        self._remote = remote
+        self._swept: set[str] = set()
+
+    def _entries(self, requests: Sequence[Request]) -> list[git.Entry]:
+        parents: dict[str, str | None] = {u.commits[0]: None for r in requests for u in r.landing.units}
+        parents |= {request.landing.commit: request.landing.parent for request in requests}
+        changes = git.commit_differences(
+            self._remote.repository, parents, lambda path, _: may_be_source(path)
+        )
+        return [entry for changed in changes.values() for pair in changed for entry in pair]
+
+    def _steps(self, requests: Sequence[Request]) -> list[list[Step]]:
+        narrow, sweeping = ([r for r in requests if r.is_sweeping == kind] for kind in (False, True))
+        self._swept.update(*(request.paths for request in sweeping))
+        # git is asked for many paths by their extensions, and then reads other files too.
+        swept = [e for e in self._entries(sweeping) if e.path in self._swept or len(self._swept) > SWEEPING]
+        _fetch_blobs(self._remote, [*self._entries(narrow), *swept])
+        return super()._steps(requests)
+
+
+def complete_patches(remote: Remote, workspace: Workspace, moment: Moment, paths: Collection[str]) -> None:
+    """Those that tell which fixes wrote the files' lines. Judging then finds them in the cache."""
+    tracer = Tracer(Past(workspace, moment.base, moment.now))
+    tracer.replay = _FetchingReplay(remote, tracer)
+    tracer.lines(paths, moment.base, moment.now, moment.commit)

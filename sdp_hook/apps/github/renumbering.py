@@ -1,20 +1,38 @@
-"""Moves a report's places from GitHub's trial merge to the head, whose lines a pull request shows."""
+"""Moves a report's lines from GitHub's trial merge to the head, whose lines a pull request shows."""
+
+from collections.abc import Callable
+from functools import partial
 
 from sdp_hook import git
 from sdp_hook.git.patches import hunks_between, line_after
-from sdp_hook.report import Finding, Report
+from sdp_hook.report import Coverage, Finding, Place, Report, ScoredFunction
 
 
-def _moved(repository: git.Repository, finding: Finding, merge: str, head: str) -> Finding:
-    if (explanation := finding.explanation) is None:
-        return finding
-    hunks, place = hunks_between(repository, merge, head, finding.path), explanation.place
-    place = place._replace(line=line_after(hunks, place.line), end_line=line_after(hunks, place.end_line))
-    return finding._replace(explanation=explanation._replace(place=place))
+def _moved(finding: Finding, move: Callable[[int], int]) -> Finding:
+    def place(old: Place) -> Place:
+        return old._replace(line=move(old.line), end_line=move(old.end_line))
+
+    def coverage(old: Coverage | None) -> Coverage | None:
+        return old and old._replace(untested_lines=sorted(set(map(move, old.untested_lines))))
+
+    def function(old: ScoredFunction) -> ScoredFunction:
+        return old._replace(start=move(old.start), end=move(old.end), coverage=coverage(old.coverage))
+
+    change, explanation = finding.change, finding.explanation
+    if change and change.simplified:
+        change = change._replace(simplified=place(change.simplified))
+    if explanation:
+        explanation = explanation._replace(
+            places=list(map(place, explanation.places)), functions=list(map(function, explanation.functions))
+        )
+    return finding._replace(change=change, explanation=explanation, coverage=coverage(finding.coverage))
 
 
 def at_head(repository: git.Repository, report: Report, head: str) -> Report:
     if report.commit is None or report.commit == head:
         return report
-    files = [_moved(repository, finding, report.commit, head) for finding in report.files]
+    files = [
+        _moved(finding, partial(line_after, hunks_between(repository, report.commit, head, finding.path)))
+        for finding in report.files
+    ]
     return report._replace(commit=head, files=files)

@@ -16,8 +16,9 @@ from sdp_hook.diff import proposals
 from sdp_hook.errors import SdpError
 from sdp_hook.git import fetching
 from sdp_hook.git.fetching import Remote
-from sdp_hook.report import Finding, Report, View, is_within
-from sdp_hook.sources.languages import language_of
+from sdp_hook.report import Finding, Report, Verdict, View, is_within
+from sdp_hook.settings import Settings
+from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.workspace import Workspace, find_workspace
 
 
@@ -47,7 +48,7 @@ def _check_scopes(repository: git.Repository, span: Span, scopes: frozenset[str]
 
 def _touches_source(repository: git.Repository, span: Span, scopes: frozenset[str]) -> bool:
     changed = git.differences(repository, span.start or git.empty_tree(repository), span.end)
-    return any(language_of(new.path) and is_within(new.path, scopes) for _, new in changed)
+    return any(may_be_source(new.path) and is_within(new.path, scopes) for _, new in changed)
 
 
 def _fetch_for(remote: Remote, event: Event, scopes: frozenset[str]) -> Span:
@@ -68,24 +69,56 @@ def _fetch_for(remote: Remote, event: Event, scopes: frozenset[str]) -> Span:
     return span
 
 
+def _configured(
+    workspace: Workspace, settings: Settings, inputs: Inputs, event: Event, head: str
+) -> Workspace:
+    """The job's tests ran on the commit that it checked out: for a pull request, usually the trial merge."""
+    repository = workspace.require_repository()
+    if event.is_relayed:  # coverage and its gate are the business of the run that tested the change
+        gate = "never" if settings.fail_on == "untested" else settings.fail_on
+        settings = settings._replace(coverage=(), fail_on=gate)
+    tested = git.find_commit(repository, "HEAD")
+    holds_change = tested and head in (tested, *git.named_parents(repository, tested))
+    if (inputs.coverage or settings.coverage) and (event.is_relayed or not holds_change):
+        raise SdpError(
+            "coverage needs a checkout of the change, or of its merge, and a report of that commit: "
+            "use it under pull_request, merge_group or push"
+        )
+    options = api.Options(inputs.fail_on, inputs.model, coverage=inputs.coverage, measured_at=tested)
+    return api.configured(workspace, settings, options)
+
+
+def _earlier_paths(workspace: Workspace, proposal: proposals.Proposal, scopes: frozenset[str]) -> list[str]:
+    return [
+        old.path
+        for new, old, *_ in proposal.versions
+        if old.is_file and new.is_file and is_within(new.path, scopes)
+        if may_be_source(new.path) and workspace.selection.reason_to_skip(new.path) is None
+    ]
+
+
 def _standing(workspace: Workspace, commit: str, report: Report) -> dict[str, Finding]:
     if not report.files:
         return {}
+    workspace = workspace._replace(settings=workspace.settings._replace(coverage=()))  # not read twice
     paths = frozenset(finding.path for finding in report.files)
     return {finding.path: finding for finding in api.rank_files(workspace, paths, View(top=0), commit).files}
 
 
 def review_event(runner: Runner, event: Event, inputs: Inputs) -> Review:
     if event.head is None:
-        return Review(Report("change", None, "none", [], []))
+        return Review(Report("change", None, "none", [], [], verdict=Verdict()))
     workspace = _open_checkout(inputs.checkout)
     repository = workspace.require_repository()
     remote = Remote(repository, runner.server_url, runner.api.token)
     span = _fetch_for(remote, event, inputs.scopes)
 
     settings, notes = choose_settings(repository, span, event.is_proposal)
-    workspace = api.configured(workspace, settings, api.Options(inputs.fail_on, inputs.model))
+    workspace = _configured(workspace, settings, inputs, event, span.head)
     proposal = proposals.between(repository, span.start, span.end)
+    if fetching.is_partial(repository):
+        paths = _earlier_paths(workspace, proposal, inputs.scopes)
+        partial.complete_patches(remote, workspace, proposal.moment, paths)
     report = api.judge_change(workspace, proposal, inputs.scopes, View())
     if remote.gave_up:
         notes.append("The history could not be fetched. Give actions/checkout fetch-depth: 0.")

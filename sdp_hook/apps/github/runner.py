@@ -25,6 +25,10 @@ class Runner:
     def files_url(self, commit: str | None) -> str | None:
         return f"{self.server_url}/{self.repository}/blob/{commit}" if commit and self.repository else None
 
+    @property
+    def commit_url(self) -> str | None:
+        return f"{self.server_url}/{self.repository}/commit" if self.repository else None
+
     def new_folder(self) -> Path:
         """One that outlives the step, and that no other use of the Action in this job shares."""
         return Path(tempfile.mkdtemp(prefix="sdp-report-", dir=self.temp))

@@ -118,7 +118,8 @@ def documented_workflow_and_more():
     job = workflow["jobs"]["sdp-hook"]
     checkout, action = job["steps"]
     given = {"fail-on": "high", "paths": "app\nlib", "comment-key": "$(gate) 'x", "sarif-file": "sdp.sarif"}
-    facts = "${{ steps.gate.outcome }} ${{ steps.gate.outputs.level }} ${{ steps.gate.outputs.risky-files }}"
+    outputs = (f"outputs.{name}" for name in ("level", "risky-files", "review", "pull-request"))
+    facts = " ".join(f"${{{{ steps.gate.{name} }}}}" for name in ("outcome", *outputs))
     job["steps"] = [
         checkout,
         {"run": SURROUNDINGS % "before"},
@@ -147,7 +148,7 @@ def test_the_documented_workflow_runs_from_a_depth_one_merge_commit(jobs, github
     log = run_under_act(documented_workflow_and_more(), "pull_request", pull.event, clone, github, tmp_path)
 
     assert log.count("::warning file=app/settle.py") == 2
-    assert (kept / "facts").read_text() == "failure high 1\n"
+    assert (kept / "facts").read_text() == "failure high 1 careful 7\n"
     expected = report(origin.path, "--base", pull.base, "--head", pull.head)
     assert expected["history"] == "full"
     assert json.loads((kept / "report.json").read_text()) == expected

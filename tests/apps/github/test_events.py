@@ -71,6 +71,8 @@ def test_outputs_and_sarif_are_written_when_the_gate_trips(jobs, origin):
     outcome = jobs.run(origin, pull.event, "--fail-on=High", "--sarif-file=out/sdp.sarif")
     assert outcome.status == 1 and "fail-on high" in outcome.said("error")
     assert (outcome.outputs["level"], outcome.outputs["risky-files"]) == ("high", "1")
+    assert outcome.report["verdict"] == {"review": "careful", "risk": float(outcome.outputs["risk"])}
+    assert outcome.outputs["review"] == "careful"
     assert len(json.loads((origin.path / "out/sdp.sarif").read_text())["runs"][0]["results"]) == 1
     assert len(jobs.github.comments) == 1
 
@@ -98,6 +100,8 @@ def test_mistakes_end_in_one_error_that_names_them(jobs, origin):
     for payload, name, options, expected in [
         (event, "pull_request", ["--fail-on=hihg"], "fail-on cannot be 'hihg'"),
         (event, "pull_request", ["--comment=::stop-commands::x"], "comment cannot be"),
+        (event, "pull_request", ["--comment=untested"], "choose from never, high, elevated"),
+        (event, "pull_request", ["--fail-on=untested"], "needs a coverage report"),
         (event, "pull_request", ["--paths=ap"], "no such file or folder: ap"),
         (event, "pull_request", ["--paths=../app"], "from the repository's root"),
         (event, "pull_request", ["--model=absent"], "no model in"),
@@ -134,7 +138,7 @@ def test_a_pull_request_may_mend_settings_but_not_break_them(jobs, origin, base,
 def test_newly_silencing_a_file_is_reported(jobs, origin):
     pull = open_pull(origin, {"app/total.py": "# sdp-scan: ignore\n" + tangled()})
     assert skipped(jobs.run(origin, pull.event).report) == {"app/total.py": NEWLY_SILENCED}
-    assert "1 file newly silenced" in jobs.github.comments[0]["body"]
+    assert "1 file newly marked or silenced" in jobs.github.comments[0]["body"]
 
 
 def test_an_awkward_name_makes_no_command_in_the_log(jobs, origin):
