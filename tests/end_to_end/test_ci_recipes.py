@@ -1,4 +1,4 @@
-"""What GitLab and GitHub's code scanning get from the recipes in docs/ci.md."""
+"""What GitLab, code scanning and labels get from the recipes in docs/ci.md."""
 
 import json
 import os
@@ -42,6 +42,15 @@ def test_gitlabs_default_branch_publishes_a_report_that_hides_nothing(repo):
     repo.commit("Start", {"app/settle.py": tangled()})
     [job] = [job for job in recipe("codequality").values() if "$CI_DEFAULT_BRANCH" in str(job["rules"])]
     assert run_job(repo, job) == []
+
+
+@pytest.mark.parametrize(("review", "others"), [("skim", "normal careful"), ("careful", "skim normal")])
+def test_the_label_of_an_earlier_verdict_is_taken_off(repo, review, others):
+    step = recipe("gh pr edit")["jobs"]["sdp-hook"]["steps"][-1]
+    script = 'gh() { echo "$@"; }\n' + step["run"]
+    asked = repo.run("bash", "-ec", script, env={"NUMBER": "7", "REVIEW": review}).out.strip()
+    removed = ",".join(f"review:{other}" for other in others.split())
+    assert asked == f"pr edit 7 --add-label review:{review} --remove-label {removed}"
 
 
 def test_a_sarif_alert_keeps_githubs_fingerprint_when_its_line_and_text_change(repo):
