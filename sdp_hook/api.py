@@ -19,6 +19,7 @@ from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
 
 if TYPE_CHECKING:
     from sdp_hook.analysis.run import Run
+    from sdp_hook.model.choice import Models
 
 PathLike = str | os.PathLike[str]
 
@@ -91,11 +92,16 @@ def _coverage(workspace: Workspace) -> Mapping[str, Mapping[int, bool]]:
     )
 
 
-def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
-    from sdp_hook.analysis.run import Run
+def models_of(workspace: Workspace) -> "Models":
     from sdp_hook.model.choice import models_in
 
-    models = models_in(workspace.settings.model)._replace(thresholds=workspace.settings.thresholds)
+    return models_in(workspace.settings.model)._replace(thresholds=workspace.settings.thresholds)
+
+
+def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
+    from sdp_hook.analysis.run import Run
+
+    models = models_of(workspace)
     coverage = cache(partial(_coverage, workspace))
     if view.lowest != "high":  # a hook reads them only if it has something to say
         coverage()

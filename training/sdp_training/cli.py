@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from sdp_hook import __version__
 from sdp_hook.errors import SdpError
 from sdp_hook.support.exits import exit_status
+from sdp_training import NEEDS_TRAIN_EXTRA
 
 COMMANDS = {
     "data": "download the papers' data sets and check them",
@@ -40,9 +41,9 @@ def run(argv: Sequence[str] | None) -> int:
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     parser.add_argument("command", choices=COMMANDS)
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="see sdp-train COMMAND --help")
-    if not all(map(find_spec, TRAIN_EXTRA)):
-        raise SdpError('this needs the train extra: run pip install ".[train]" in a clone of sdp-hook')
     chosen = parser.parse_args(argv)
+    if chosen.command != "evaluate" and not all(map(find_spec, TRAIN_EXTRA)):
+        raise SdpError(f"{chosen.command} {NEEDS_TRAIN_EXTRA}")
 
     command = import_module(f"sdp_training.commands.{chosen.command}")
     parser = argparse.ArgumentParser(prog=f"sdp-train {chosen.command}", description=COMMANDS[chosen.command])

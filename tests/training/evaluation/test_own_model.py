@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 from repos import Repo, report, run_main, scan, simple, tangled
-from sdp_hook.model.choice import shipped_model
 from sdp_training import cli
 from sdp_training.evaluation import own_model
 from sdp_training.mining.labels import HORIZON
@@ -48,25 +47,15 @@ def test_fit_beats_the_shipped_model_where_that_is_wrong_and_scan_uses_it(contra
     assert own[0]["path"].startswith("small")
     assert report(contrary.path, "--no-history")["files"][0]["path"].startswith("large")
 
-
-def test_evaluate_sets_the_baselines_beside_it_and_knows_the_corpus(contrary, monkeypatch):
-    out = train(contrary.path, "evaluate", ".", "--changes", "60").out
-    assert all(words in out for words in ("the shipped model", "lines of code", "lines added", "never saw"))
-    roots = {"root_commits": {"team/app": [contrary.git("rev-list", "--max-parents=0", "HEAD")]}}
-    monkeypatch.setattr(
-        "sdp_training.mining.own_repository.shipped_model",
-        lambda name: shipped_model(name)._replace(about=roots),
-    )
-    assert (
-        "(team/app) was in the training corpus"
-        in train(contrary.path, "evaluate", ".", "--changes", "60").out
-    )
+    shipped = train(tmp_path, "evaluate", contrary.path, "--changes", "100").out
+    assert "Do not rely on the hook yet" in shipped and "try sdp-train fit" in shipped
+    yours = train(tmp_path, "evaluate", contrary.path, "--changes", "100", "--model", "sdp-model").out
+    assert "Your model beats the shipped model" in yours and "If your model learnt from it" in yours
 
 
-@pytest.mark.parametrize("command", ["fit", "evaluate"])
-def test_too_few_fixes_is_refused(repo, command):
+def test_too_few_fixes_is_refused(repo):
     repo.grow_history()
-    status, _, err = train(repo.path, command, ".")
+    status, _, err = train(repo.path, "fit", ".")
     assert (status, "too few fixes" in err, (repo.path / "sdp-model").exists()) == (2, True, False)
 
 

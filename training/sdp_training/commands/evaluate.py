@@ -1,70 +1,160 @@
+import gc
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from time import gmtime, strftime
 
-import pandas as pd
+import numpy as np
 
+from sdp_hook import api, git
 from sdp_hook.errors import SdpError
-from sdp_hook.model.choice import shipped_model
+from sdp_hook.formats.sentences import MAX_SUBJECT, clipped
+from sdp_hook.history.log import DAY
+from sdp_hook.history.titles import title_of
 from sdp_hook.report import LEVELS
-from sdp_training.commands.options import add_mining_options, own_repository
-from sdp_training.evaluation.comparison import auc_lines, verdict
-from sdp_training.evaluation.figures import flag_rates
-from sdp_training.evaluation.measures import LINES, MIN_FIXED, baselines
-from sdp_training.mining.own_repository import ADVICE_ON_FIXES, SAMPLING
-from sdp_training.models.fitting import risks_of
+from sdp_hook.sources.settings_files import find_table
+from sdp_hook.sources.workspace import Workspace
+from sdp_hook.support.terminal import open_output, printable
+from sdp_hook.support.wording import counted, percent
+from sdp_training.commands.options import add_mining_options, own_repository, sampling_of
+from sdp_training.evaluation.comparison import auc_lines, gain_line
+from sdp_training.evaluation.hindsight import (
+    CHANCE,
+    OWN,
+    SHIPPED,
+    Hindsight,
+    can_judge,
+    look_back,
+    threshold_for,
+)
+from sdp_training.evaluation.ranking import LINES
+from sdp_training.mining.own_repository import ADVICE_ON_FIXES
+from sdp_training.mining.site import Sampling
 
-SHIPPED = "the shipped model"
+# Fewer years would be quicker still, but leave a small project too few fixes.
+SAMPLING = Sampling(years=5, changed_files=2_000, files_per_snapshot=500)
+USES = {"change": "the hook", "file": "sdp-scan", "function": "sdp-scan --by function"}
+EXAMPLES = 3
+# The share of commits with a file at each level, or above it.
+WANTED_SHARES = {"high": 0.1, "elevated": 0.2}
+NEAR_ENOUGH = 0.05
+MIN_COMMITS_FOR_THRESHOLDS = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="REPO", help="a repository's folder or URL")
+    parser.add_argument("--model", type=Path, metavar="DIR", help="a model from sdp-train fit")
     add_mining_options(parser, SAMPLING)
 
 
-def _as_scanned(subject: str, rows: pd.DataFrame) -> pd.DataFrame:
-    """Each row's risk and level, from the model that a scan would have chosen for it."""
-    parts = []
-    for lacks_history, part in rows.groupby(rows.fixes.isna()):
-        model = shipped_model(f"{subject}-no-history" if lacks_history else subject)
-        risks = risks_of(model, part)
-        parts.append(part.assign(risk=risks, level=list(map(model.level, risks))))
-    return pd.concat(parts)
-
-
-def _evaluation(subject: str, rows: pd.DataFrame) -> Iterator[str]:
-    rows = _as_scanned(subject, rows)
-    scores = {
-        SHIPPED: rows.risk.to_numpy(),
-        f"{SHIPPED} without history": risks_of(shipped_model(f"{subject}-no-history"), rows),
-    } | baselines(subject, rows)
-    yield from auc_lines(rows, scores)
-    yield verdict(subject, rows, scores, SHIPPED, LINES[subject])
+def _figures(past: Hindsight) -> Iterator[str]:
+    yield from auc_lines(past.columns, past.scores)
+    yield from (gain_line(past.model, rival, gain) for rival, gain in past.gains.items() if rival != CHANCE)
     for level in reversed(LEVELS):
-        if len(fixed := rows.fixed[rows.level == level]):
-            share = len(fixed) / len(rows)
-            yield f"  {level:<8} {share:>4.0%} of {subject}s, of which {fixed.mean():.0%} were later fixed"
-    if subject == "change":
-        share = flag_rates(subject, rows, rows.level == "high").mean()
-        yield f"  The hook would have spoken on {share:.0%} of commits."
+        if len(fixed := past.columns["fixed"][past.levels == level]):
+            share = f"{len(fixed) / len(past.rows):>4.0%} of {past.subject}s"
+            yield f"  {level:<8} {share}, of which {fixed.mean():.0%} were later fixed"
+    if past.subject == "change":
+        yield f"  The hook would have spoken on {past.spoken_share:.0%} of commits."
 
 
-def _can_judge(rows: pd.DataFrame) -> bool:
-    return bool(MIN_FIXED <= rows.fixed.sum() <= len(rows) - MIN_FIXED)
+def _examples(repository: git.Repository, changes: Hindsight) -> Iterator[str]:
+    """The riskiest warnings that came true, one to a commit, under a count of all that did and did not."""
+    warnings = [
+        place for place in np.argsort(-changes.risks, kind="stable") if changes.levels[place] == "high"
+    ]
+    followed = [place for place in warnings if changes.rows[place]["fixed"]]
+    by_commit: dict[str, int] = {}
+    for place in followed:
+        by_commit.setdefault(changes.rows[place]["commit"], place)
+    if warnings:
+        yield f"A fix followed {len(followed):,} of {counted(len(warnings), 'warning')}" + (
+            ". The riskiest of those:" if followed else "."
+        )
+
+    def named(commit: str) -> str:
+        (message,) = git.commit_messages(repository, [commit]).values()
+        return f'{commit[:7]} "{clipped(title_of(message), MAX_SUBJECT)}"'
+
+    for commit, place in list(by_commit.items())[:EXAMPLES]:
+        row = changes.rows[place]
+        fixed_at, fix = min((git.commit_time(repository, fix), fix) for fix in row["fixed_by"])
+        days = max(fixed_at - row["time"], 0) // DAY
+        yield f"  high {percent(changes.risks[place])}  {row['path']}"
+        yield f"    changed by {named(commit)}, {strftime('%Y-%m-%d', gmtime(max(row['time'], 0)))}"
+        yield f"    fixed by   {named(fix)}, {counted(days, 'day')} later"
+
+
+def _thresholds(workspace: Workspace, changes: Hindsight) -> Iterator[str]:
+    risks = changes.by_commit(changes.risks)
+    if len(risks) < MIN_COMMITS_FOR_THRESHOLDS:
+        return
+    verb = "replace the thresholds in {} with" if workspace.settings.thresholds else "add to {}"
+    yield f"To flag one commit in ten, {verb.format(find_table(workspace.root).path.name)}:"
+    yield ""
+    yield "[tool.sdp.thresholds]"
+    for level, share in WANTED_SHARES.items():
+        threshold = threshold_for(share, risks)
+        reached = (risks >= threshold).mean()
+        yield f"{level} = {threshold}  # reached by {reached:.0%} of {len(risks):,} commits"
+
+
+def _advice(subject: str, past: Hindsight | None) -> str:
+    use, lines = USES[subject], LINES[subject]
+    if past is None:
+        return f"There are too few fixes to say whether {use} works here."
+    if past.gains[CHANCE].low <= 0:
+        return f"Do not rely on {use} yet: on these fixes it did not clearly beat chance."
+    if past.model == OWN and past.gains[SHIPPED].high < 0:
+        return f"Use {use} with the shipped model, which beat yours."
+    if past.gains[lines].high < 0:
+        return f"Do not rely on the ranking of {use}: counting {lines} did better."
+    if past.gains[lines].low <= 0:
+        return f"Use {use}, though counting {lines} did about as well."
+    return f"Use {use}: it did better than counting {lines}."
+
+
+def _recommendation(pasts: Mapping[str, Hindsight], has_thresholds: bool) -> Iterator[str]:
+    yield "Recommendation"
+    for subject in USES:
+        advice, past = _advice(subject, pasts.get(subject)), pasts.get(subject)
+        yield f"  {advice}"
+        if past and subject == "change" and has_thresholds and advice.startswith("Use"):
+            off = past.spoken_share - WANTED_SHARES["high"]
+            if abs(off) > NEAR_ENOUGH:
+                yield f"  Set the thresholds above, or it will speak too {'often' if off > 0 else 'seldom'}."
+    if any(past.gains[CHANCE].low <= 0 or past.gains[LINES[s]].high < 0 for s, past in pasts.items()):
+        yield "  If you word fixes in your own way, pass --fix-pattern. Otherwise try sdp-train fit."
 
 
 def run(arguments: Namespace) -> None:
-    tables, corpus_warning = own_repository(arguments)
+    gc.set_threshold(50_000)  # measuring makes many small values, and next to no cycles
+    repository = own_repository(arguments)
+    workspace = api.configured(
+        repository.workspace, repository.workspace.settings, api.Options(model=arguments.model)
+    )
+    models = api.models_of(workspace)
+    rows = repository.rows(sampling_of(arguments))
     counts = {
-        s: f"{len(tables[s]):,} {s}s, {tables[s].fixed.sum():,} fixed within a year"
-        for s in ("file", "change")
+        s: f"{counted(len(rows[s]), s)}, {sum(row['fixed'] for row in rows[s]):,} fixed within a year"
+        for s in USES
     }
-    if not any(_can_judge(tables[subject]) for subject in counts):
+    pasts = {
+        subject: look_back(models, subject, rows[subject]) for subject in USES if can_judge(rows[subject])
+    }
+    if not pasts:
         raise SdpError(f"too few fixes to judge by ({'; '.join(counts.values())}). {ADVICE_ON_FIXES}")
-    for subject in counts:
-        lines = (
-            _evaluation(subject, tables[subject])
-            if _can_judge(tables[subject])
-            else ["  Too few to judge by."]
+
+    parts = [[counts[s], *(_figures(pasts[s]) if s in pasts else ["  Too few to judge by."])] for s in USES]
+    thresholds = []
+    if changes := pasts.get("change"):
+        thresholds = list(_thresholds(workspace, changes))
+        parts += [list(_examples(workspace.require_repository(), changes)), thresholds]
+    parts.append([repository.corpus_warning() or "The shipped models never saw this repository."])
+    if any(past.model == OWN for past in pasts.values()):
+        parts[-1].append(
+            "If your model learnt from it, trust the test that sdp-train fit printed, not this one."
         )
-        print(counts[subject], *lines, "", sep="\n")
-    print(corpus_warning or "The shipped models never saw this repository.")
+    parts.append(list(_recommendation(pasts, bool(thresholds))))
+    with open_output(None, for_people=True) as write:
+        write("\n\n".join("\n".join(map(printable, part)) for part in parts if part) + "\n")

@@ -3,10 +3,12 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import pandas as pd
+
 from sdp_hook.errors import SdpError
 from sdp_hook.support.terminal import note, printable
 from sdp_training.commands.model_folder import TABLE, check_output, replace_models
-from sdp_training.commands.options import add_mining_options, own_repository
+from sdp_training.commands.options import add_mining_options, own_repository, sampling_of
 from sdp_training.data.tables import read_table
 from sdp_training.evaluation.own_model import (
     Learner,
@@ -18,6 +20,7 @@ from sdp_training.evaluation.own_model import (
 )
 from sdp_training.learning.selection import SEARCHES
 from sdp_training.mining.own_repository import ADVICE_ON_FIXES, SAMPLING
+from sdp_training.mining.rows import COLUMNS, TABLES
 from sdp_training.models.recipes import RECIPES
 
 
@@ -37,7 +40,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _fit_repository(arguments: Namespace, learner: Learner) -> None:
     subjects = sorted({recipe.subject for recipe in RECIPES.values()})
     check_output(arguments.output, subjects)
-    tables, corpus_warning = own_repository(arguments)
+    repository = own_repository(arguments)
+    tables = {
+        subject: pd.DataFrame(rows, columns=COLUMNS[TABLES[subject]]).assign(repository=repository.name)
+        for subject, rows in repository.rows(sampling_of(arguments)).items()
+    }
     results, refusals = [], {}
     for name, recipe in RECIPES.items():
         try:
@@ -50,7 +57,7 @@ def _fit_repository(arguments: Namespace, learner: Learner) -> None:
         raise SdpError(f"too few fixes to train on: {refusals['change-no-history']}. {ADVICE_ON_FIXES}")
     for name, refusal in refusals.items():
         print(f"No {name} model, for too few fixes: {refusal}.")
-    if corpus_warning:
+    if corpus_warning := repository.corpus_warning():
         print(corpus_warning)
     _save(arguments.output, subjects, results)
 

@@ -5,13 +5,11 @@ from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
 
-import joblib
-
 from sdp_hook.apps.arguments import positive
 from sdp_hook.errors import SdpError
 from sdp_hook.sources.settings_files import checked_pattern
 from sdp_hook.sources.workspace import default_jobs
-from sdp_training.mining.own_repository import OwnRepository, mine_own_repository
+from sdp_training.mining.own_repository import OwnRepository, open_own_repository
 from sdp_training.mining.site import Sampling
 
 WORK = Path("sdp-work")
@@ -27,6 +25,8 @@ def add_scheduler_option(parser: ArgumentParser) -> None:
 
 def workers(scheduler: str | None, jobs: int | None) -> AbstractContextManager[object]:
     if not scheduler:
+        import joblib  # not at the top: `evaluate` runs without it
+
         local: AbstractContextManager[object] = joblib.parallel_config(n_jobs=jobs or -1)
         return local
     if not find_spec("distributed"):
@@ -60,5 +60,4 @@ def fix_pattern_of(arguments: Namespace) -> str | None:
 
 
 def own_repository(arguments: Namespace) -> OwnRepository:
-    sampling, pattern = sampling_of(arguments), fix_pattern_of(arguments)
-    return mine_own_repository(arguments.source, arguments.clones, sampling, pattern, arguments.jobs)
+    return open_own_repository(arguments.source, arguments.clones, fix_pattern_of(arguments), arguments.jobs)

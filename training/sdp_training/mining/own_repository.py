@@ -3,16 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
-import pandas as pd
-
 from sdp_hook import git
 from sdp_hook.errors import SdpError
 from sdp_hook.model.choice import shipped_model
+from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.terminal import note
-from sdp_training.mining.rows import COLUMNS, TABLES, mine_rows
-from sdp_training.mining.site import Sampling
-from sdp_training.mining.store import open_target
-from sdp_training.mining.targets import targets_in
+from sdp_training.mining.rows import TABLES, mine_rows
+from sdp_training.mining.site import Row, Sampling
+from sdp_training.mining.targets import open_target, targets_in
 
 SAMPLING = Sampling(years=5, changed_files=5_000, files_per_snapshot=2_000)
 ADVICE_ON_FIXES = (
@@ -21,34 +19,29 @@ ADVICE_ON_FIXES = (
 
 
 class OwnRepository(NamedTuple):
-    tables: dict[str, pd.DataFrame]
-    # Empty unless the shipped models were trained on this very project.
-    corpus_warning: str
+    name: str
+    workspace: Workspace
+    head: str
+
+    def rows(self, sampling: Sampling) -> dict[str, list[Row]]:
+        """By the subject of the model that reads them."""
+        note(f"Replaying the past of {self.name}")
+        tables = mine_rows(self.workspace, self.head, sampling)
+        return {subject: tables[name] for subject, name in TABLES.items()}
+
+    def corpus_warning(self) -> str:
+        """Empty unless the shipped models were trained on this very project."""
+        roots = set(git.root_commits(self.workspace.require_repository(), self.head))
+        for twin, theirs in shipped_model("file").about["root_commits"].items():
+            if roots.intersection(theirs):
+                return (
+                    f"This repository ({twin}) was in the training corpus, which flatters the shipped models."
+                )
+        return ""
 
 
-def mine_own_repository(
-    source: str, clones: Path, sampling: Sampling, fix_pattern: str | None, jobs: int
-) -> OwnRepository:
+def open_own_repository(source: str, clones: Path, fix_pattern: str | None, jobs: int) -> OwnRepository:
     target, *others = targets_in(source)
     if others:
         raise SdpError(f"{source} lists several repositories, and this command takes one")
-    workspace, head = open_target(target, clones, fix_pattern, jobs)
-    note(f"Replaying the past of {target.name}")
-    tables = mine_rows(workspace, head, sampling)
-    roots, corpus = (
-        set(git.root_commits(workspace.require_repository(), head)),
-        shipped_model("file").about["root_commits"],
-    )
-    twin = next((name for name, theirs in corpus.items() if roots.intersection(theirs)), None)
-    warning = (
-        f"This repository ({twin}) was in the training corpus, which flatters the shipped models."
-        if twin
-        else ""
-    )
-    return OwnRepository(
-        {
-            subject: pd.DataFrame(tables[name], columns=COLUMNS[name]).assign(repository=target.name)
-            for subject, name in TABLES.items()
-        },
-        warning,
-    )
+    return OwnRepository(target.name, *open_target(target, clones, fix_pattern, jobs))

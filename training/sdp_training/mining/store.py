@@ -12,12 +12,10 @@ import pandas as pd
 
 from sdp_hook import FEATURE_VERSION, git
 from sdp_hook.errors import SdpError
-from sdp_hook.sources.settings_files import load_settings
-from sdp_hook.sources.workspace import Workspace, find_workspace
 from sdp_hook.support.storage import write_atomically
 from sdp_training.mining.rows import COLUMNS, mine_rows
 from sdp_training.mining.site import Row, Sampling
-from sdp_training.mining.targets import Target, local_copy
+from sdp_training.mining.targets import Target, open_target
 
 ABOUT = "about.json"
 
@@ -27,17 +25,6 @@ class Mined:
     about: list[dict[str, Any]]
     # By name. Each has the mined columns and `repository`.
     tables: dict[str, pd.DataFrame]
-
-
-def open_target(
-    target: Target, clones: Path, fix_pattern: str | None, jobs: int = 1
-) -> tuple[Workspace, str]:
-    """The workspace, with the repository's own settings, and the commit to mine up to."""
-    workspace = find_workspace([local_copy(target, clones)])
-    head = git.require_commit(workspace.require_repository(), target.commit)
-    settings = load_settings(workspace.root)
-    settings = settings._replace(fix_pattern=fix_pattern or settings.fix_pattern)
-    return workspace._replace(settings=settings, jobs=jobs), head
 
 
 def _packed(rows: Sequence[Row], columns: Sequence[str]) -> bytes:

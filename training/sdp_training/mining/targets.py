@@ -5,8 +5,13 @@ import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sdp_hook import git
 from sdp_hook.errors import SdpError, Unreadable
+from sdp_hook.git.repository import git_program
+from sdp_hook.sources.settings_files import load_settings
+from sdp_hook.sources.workspace import Workspace, find_workspace
 from sdp_hook.support.text import read_file, source_text
+from sdp_training import NEEDS_TRAIN_EXTRA
 from sdp_training.data.table_cells import name_key
 from sdp_training.data.table_files import split_csv
 
@@ -71,25 +76,44 @@ def targets_in(written: str) -> list[Target]:
     return _listed(Path(written)) if Path(written).is_file() else [_target(written, Path())]
 
 
+def _clone(target: Target, folder: Path) -> None:
+    try:
+        import git as gitpython
+    except ModuleNotFoundError:
+        raise SdpError(f"a URL {NEEDS_TRAIN_EXTRA}. Or clone {target.name}, and name its folder") from None
+
+    gitpython.refresh(git_program())
+    draft = folder.with_name(f".{folder.name}.partial")
+    shutil.rmtree(draft, ignore_errors=True)
+    try:
+        with gitpython.Repo.clone_from(
+            target.location, draft, no_checkout=True, env={"GIT_TERMINAL_PROMPT": "0"}
+        ) as clone:
+            clone.git.read_tree("--end-of-options", target.commit)  # git reads attributes from the index
+    except gitpython.GitCommandError as error:
+        cause = re.sub(r"//[^/@\s]*@", "//", str(error.stderr)).strip(" '\n").rpartition("fatal: ")[2]
+        raise SdpError(f"could not clone {target.name}: {cause.partition(chr(10))[0]}") from None
+    draft.rename(folder)
+
+
 def local_copy(target: Target, clones: Path) -> Path:
     """A folder as it is; a URL cloned once, without a work tree."""
-    import git  # GitPython
-
     if isinstance(target.location, Path):
         if not target.location.is_dir():
             raise SdpError(f"{target.location} is not on the machine that mines it: list its URL instead")
         return target.location
     folder = clones / target.slug
     if not folder.exists():
-        draft = folder.with_name(f".{folder.name}.partial")
-        shutil.rmtree(draft, ignore_errors=True)
-        try:
-            with git.Repo.clone_from(
-                target.location, draft, no_checkout=True, env={"GIT_TERMINAL_PROMPT": "0"}
-            ) as clone:
-                clone.git.read_tree("--end-of-options", target.commit)  # git reads attributes from the index
-        except git.GitCommandError as error:
-            cause = re.sub(r"//[^/@\s]*@", "//", str(error.stderr)).strip(" '\n").rpartition("fatal: ")[2]
-            raise SdpError(f"could not clone {target.name}: {cause.partition(chr(10))[0]}") from None
-        draft.rename(folder)
+        _clone(target, folder)
     return folder
+
+
+def open_target(
+    target: Target, clones: Path, fix_pattern: str | None, jobs: int = 1
+) -> tuple[Workspace, str]:
+    """The workspace, with the repository's own settings, and the commit to mine up to."""
+    workspace = find_workspace([local_copy(target, clones)])
+    head = git.require_commit(workspace.require_repository(), target.commit)
+    settings = load_settings(workspace.root)
+    settings = settings._replace(fix_pattern=fix_pattern or settings.fix_pattern)
+    return workspace._replace(settings=settings, jobs=jobs), head
