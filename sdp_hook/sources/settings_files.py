@@ -110,7 +110,8 @@ def _patterns(table: SettingsTable, name: str) -> tuple[str, ...]:
     given = _texts(table, name, 'patterns, such as ["legacy/"]')
     patterns = tuple(pattern.removeprefix(".") if pattern.startswith("./") else pattern for pattern in given)
     try:
-        matcher(patterns)("any")
+        if patterns:
+            matcher(patterns)("any")
     except (ValueError, re.error) as error:
         raise SdpError(f"{table.path.name}: {name}: {error}") from error
     return patterns
