@@ -211,7 +211,7 @@ class Folder(NamedTuple):
 
 
 class Movement(NamedTuple):
-    """How a file, a function or a folder has fared. A folder's figure is its expected fixes; the rest are risks."""
+    """How the risk of a file or a function has moved, or a folder's expected fixes."""
 
     path: str
     old_path: str

@@ -40,7 +40,7 @@ def _items(report: Report, renamed: Mapping[str, str]) -> Iterator[tuple[Key, _I
 
 
 def _renames(run: Run, commit: str) -> dict[str, str]:
-    """Commit by commit, since a file that was renamed and then rewritten looks like two files from end to end."""
+    """Commit by commit: from end to end, a file that was renamed and rewritten looks like two."""
     repository = run.workspace.require_repository()
     head = git.require_commit(repository, "HEAD")
     tracer = Tracer(Past(run.workspace._replace(use_history=True), head, git.commit_time(repository, commit)))

@@ -59,12 +59,12 @@ def _partners(scene: Scene, subject: FileSubject | ChangeSubject) -> list[str]:
 
 
 def _with_partners(scene: Scene, subject: Subject, reason: Reason) -> Reason:
-    if reason.feature == "partner_fixes" and isinstance(subject, FileSubject | ChangeSubject):
-        if partners := _partners(scene, subject):
-            named = f"changed with it, such as {listed(partners)},"
-            brief, text = (words.replace("changed with it", named) for words in (reason.brief, reason.text))
-            return reason._replace(brief=brief, text=text)
-    return reason
+    if reason.feature != "partner_fixes" or not isinstance(subject, FileSubject | ChangeSubject):
+        return reason
+    partners = _partners(scene, subject)
+    named = f"changed with it, such as {listed(partners)}," if partners else "changed with it"
+    brief, text = (words.replace("changed with it", named) for words in (reason.brief, reason.text))
+    return reason._replace(brief=brief, text=text)
 
 
 def explained(scene: Scene, model: Model, subjects: Sequence[Subject]) -> Iterator[Shap]:

@@ -31,7 +31,7 @@ from sdp_hook.support.text import source_text
 
 
 def _committed(repository: git.Repository, head: str) -> dict[str, git.Entry]:
-    """What HEAD has for a file of the work tree: a staged rename keeps its history, and a new file has none."""
+    """What HEAD has for each file: a staged rename keeps its history, and a new file has none."""
     entries = {entry.path: entry for entry in git.tree_entries(repository, head)}
     return entries | {
         new.path: old for old, new in git.differences(repository, head, None) if old.path != new.path
@@ -133,7 +133,7 @@ def scan_work_tree(run: Run) -> Report:
 
 
 def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None) -> Report:
-    """A file is in the scopes under its own name, or the one that it was later `renamed` to. Coverage is left out."""
+    """Without coverage. The scopes apply to the name that a file was later `renamed` to, if any."""
     repository, later = run.workspace.require_repository(), renamed or {}
     entries = [
         e for e in git.tree_entries(repository, commit) if is_within(later.get(e.path, e.path), run.scopes)

@@ -6,7 +6,7 @@ from sdp_hook.diff.alignment import differing_ranges
 
 
 def matching_lines(old: Sequence[str], new: Sequence[str], *, replaced: bool = False) -> dict[int, int]:
-    """From indexes in `new` to indexes in `old`. With `replaced`, also the lines that stand in others' places."""
+    """From indexes in `new` to those in `old`. With `replaced`, also lines that stand in others' places."""
     found: dict[int, int] = {}
     i = j = 0
     for left, right in (*differing_ranges(old, new), (range(len(old), 0), range(len(new), 0))):

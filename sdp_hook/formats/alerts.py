@@ -22,9 +22,9 @@ def severity(finding: Finding) -> Level:
 
 def message_lines(report: Report, finding: Finding, explanation: Explanation) -> list[str]:
     places = ", then ".join(sentences.where(finding.path, place) for place in explanation.places)
-    step = sentences.next_step(finding, explanation)
+    step, event = sentences.next_step(finding, explanation), sentences.EVENTS[report.mode]
     lines = [
-        f"{finding.level.capitalize()} risk: {percent(finding.risk)} chance that {sentences.EVENTS[report.mode]}",
+        f"{finding.level.capitalize()} risk: {percent(finding.risk)} chance that {event}",
         sentences.lead_in(finding) + places,
         *sentences.facts(report, finding, explanation, most_fixes=2),
         sentences.why(explanation.shap.reasons, typical=False),

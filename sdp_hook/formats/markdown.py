@@ -37,7 +37,8 @@ def _verdict(report: Report, label: str) -> str:
     noun = "changed file" if report.mode == "change" else "file"
     unread = f" {counted(len(report.unread), noun)} not read." if report.unread else ""
     if not report.files:
-        return f"**{title}** none judged.{unread}" if unread else f"**{title}** no {noun}s to judge."
+        review = f" Worth {sentences.verdict_words(report.verdict)}." if report.verdict else ""
+        return f"**{title}** {'none judged' if report.skipped else f'no {noun}s to judge'}.{unread}{review}"
     levels = Counter(finding.level for finding in report.files)
     tally = " and ".join(f"{levels[level]:,} {level}" for level in RISKY_LEVELS if levels[level])
     total = counted(len(report.files), noun)

@@ -1,4 +1,4 @@
-"""What is said of a file, in the same words in every format. A `Style` sets the names, lines and commits in them."""
+"""What is said of a file, in the same words in every format. A `Style` sets its names and links."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -111,7 +111,7 @@ def coverage_line(finding: Finding, style: Style = PLAIN) -> str:
     if not coverage.total:
         return f"Coverage: the report counts none of {'the added' if finding.change else 'its'} lines"
     if not finding.change:
-        return f"Tests run {percent(coverage.share)} of it ({coverage.covered:,} of {counted(coverage.total, 'line')})"
+        return f"Tests run {coverage.covered:,} of its {counted(coverage.total, 'line')}"
     added = counted(coverage.total, "added line")
     if coverage.untested_lines:
         return f"No test ran {len(coverage.untested_lines):,} of {added}: {untested_lines(finding, style)}"
@@ -159,7 +159,8 @@ def next_step(finding: Finding, explanation: Explanation, style: Style = PLAIN) 
         )
     usual = [*tests.changed, *tests.usual] if tests else []
     if coverage and coverage.untested_lines:
-        return f"add a test{f' to {style.name(usual[0])}' if usual else ''} that runs {untested_lines(finding, style)}."
+        home = f" to {style.name(usual[0])}" if usual else ""
+        return f"add a test{home} that runs {untested_lines(finding, style)}."
     if tests and usual and not tests.changed and not (fixes and fixes[0].lines):
         return f"add a case{f' for {style.name(function)}' if function else ''} to {style.name(usual[0])}."
     return f"check that the case of {style.commit(fixes[0])} still passes." if fixes else ""

@@ -129,14 +129,14 @@ def tables(report: Report) -> list[Table]:
 
 
 def summary(report: Report) -> Iterator[str]:
-    by = report.view.by
+    by, files = report.view.by, counted(len(report.files), "file")
     if comparison := report.comparison:
         tally = ", ".join(f"{len(found):,} {title}" for title, found in movements(comparison).items())
         yield f"{by.capitalize()}s against {comparison.ref} as it was: {tally}."
     elif by == "function":
         levels = Counter(function.level for function in report.functions)
         tally = ", ".join(f"{levels[level]:,} {level}" for level in ("high", "elevated", "low"))
-        yield f"{counted(len(report.functions), 'function')} in {counted(len(report.files), 'file')}: {tally}."
+        yield f"{counted(len(report.functions), 'function')} in {files}: {tally}."
         for each in readings(report):
             yield (
                 f"Reading the first {each.functions:,} costs {counted(each.lines, 'line')} "
@@ -145,7 +145,7 @@ def summary(report: Report) -> Iterator[str]:
             )
     elif by == "folder":
         fixes = sum(folder.expected_fixes for folder in report.folders)
-        yield f"{counted(len(report.files), 'file')} in {counted(len(report.folders), 'folder')}: {fixes:.1f} expected fixes."
+        yield f"{files} in {counted(len(report.folders), 'folder')}: {fixes:.1f} expected fixes."
     if by == "folder":
         yield "Expected fixes are how many of a folder's own files should need one within a year."
     else:

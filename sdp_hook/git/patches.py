@@ -68,7 +68,7 @@ def parse_patches(output: Iterable[bytes]) -> Iterator[tuple[str, list[FilePatch
 def commit_patches(
     repository: Repository, parents: Mapping[str, str | None], paths: Collection[str], *, exact: bool = False
 ) -> dict[str, list[FilePatch]]:
-    """Each commit's patch to the paths, against the given commit. One whose content this clone lacks is left out.
+    """Each commit's patch to the paths, against the given commit, unless this clone lacks its content.
 
     Unless `exact`, a line that differs only in its spaces is the same line.
     """

@@ -1,4 +1,4 @@
-"""Reads landings' steps from git or the cache: all of them, or only those that some files' lines went through."""
+"""Reads landings' steps from git or the cache: all of them, or those that some files' lines went through."""
 
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence

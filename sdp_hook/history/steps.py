@@ -201,7 +201,7 @@ def advance(
 ) -> Iterator[tuple[Step, Sequence[Mark | None], list[Mark | None]]]:
     """Carries a mark on each line through one landing.
 
-    Yields each file's marks before and after. Lines that were written have none yet: the caller gives them one.
+    Yields each file's marks before and after. The caller marks the lines that were written.
     """
     earlier = {step.old: files.pop(step.old, []) for step in steps}
     for step in steps:

@@ -1,4 +1,4 @@
-"""Answers a run's questions about the past of particular files. It reads no patch until it is asked for lines."""
+"""The past of particular files. No patch is read until a caller asks for lines."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -49,7 +49,7 @@ class Tracer:
         return {path: history.of(path, now) for path in paths}
 
     def units(self, path: str, base: str | None, now: int) -> Iterator[tuple[Unit, str]]:
-        """The work that edited a file, newest first and none of it sweeping, with the name that the file had."""
+        """The work on a file, newest first and none of it sweeping, with the name that the file had."""
         landed = self._landed.get(base, 0)
         while path:
             name, path = path, ""

@@ -49,7 +49,7 @@ def test_a_changed_test_counts_only_for_the_file_that_it_is_about(repo):
 
 
 def test_rusts_own_tests_count_and_move_no_score(repo):
-    text = "fn rate(a: u8) -> u8 {\n    a + %d\n}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() { %s }\n}\n"
+    text = "fn rate(a: u8) -> u8 {\n    a + %d\n}\n#[cfg(test)]\nmod tests {\n    fn t() { %s }\n}\n"
     repo.commit("Start", {"src/rate.rs": text % (1, "")})
     alone, tested = (
         staged(repo, text % (2, body), path="src/rate.rs") for body in ("", "assert!(rate(1) > 1);")

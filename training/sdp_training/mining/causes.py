@@ -37,7 +37,7 @@ def accusations(repository: git.Repository, landings: Sequence[Landing]) -> dict
     for fix, message in git.commit_messages(repository, names).items():
         for prefix in named_causes(message):
             for cause in names[(at := bisect_left(names, prefix)) : at + 1]:
-                if cause.startswith(prefix) and landing_of[cause].time <= landing_of[fix].time:
-                    if landing_of[cause].commit != landing_of[fix].commit:
-                        found[landing_of[cause].commit].append(Accusation(fix, landing_of[fix]))
+                accused, accuser = landing_of[cause], landing_of[fix]
+                if cause.startswith(prefix) and accused is not accuser and accused.time <= accuser.time:
+                    found[accused.commit].append(Accusation(fix, accuser))
     return found

@@ -25,7 +25,7 @@ class Origin(NamedTuple):
 
 
 class Blame(NamedTuple):
-    # The fix rewrote a line of the change, only added lines next to one, or wrote where the change had deleted.
+    # The fix rewrote a line of the change, only added next to one, or wrote where it had deleted.
     kind: Literal["rewritten", "bordered", "restored"]
     line: int  # as numbered when it was written
     fix: str
