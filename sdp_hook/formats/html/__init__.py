@@ -12,7 +12,9 @@ from sdp_hook.report import Report
 
 STYLES = ("theme", "page", "treemap", "table", "detail")
 # Joined into one script, in which each may use the names of those before it.
-SCRIPTS = ("dom", "summary", "folders", "squarify", "treemap", "table", "waterfall", "detail", "page")
+SCRIPTS = (
+    "dom arrows summary address view folders squarify tiles treemap table filters waterfall detail page"
+).split()
 
 
 def _read(path: str) -> str:
@@ -34,6 +36,6 @@ def render(report: Report, context: Context) -> str:
     style = "\n".join(_read(f"styles/{name}.css") for name in STYLES)
     script = "\n".join(_read(f"scripts/{name}.js") for name in SCRIPTS)
     # Inside a script element, only `</script` and `<!--` mean anything to the HTML parser.
-    data = json.dumps(page_data(report), separators=(",", ":")).replace("<", "\\u003c")
+    data = json.dumps(page_data(report, context), separators=(",", ":")).replace("<", "\\u003c")
     page = Template(_read("page.html"))
     return page.substitute(policy=_policy(style, script), style=style, script=script, data=data)

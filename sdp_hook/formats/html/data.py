@@ -1,60 +1,78 @@
-"""A report as the page's scripts read it. Percentages and values are worded here, as in the other formats."""
+"""A report as the page's scripts read it: what holds for the whole of it, and its lists."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Any
 
-from sdp_hook.formats.sentences import lead_in, where
-from sdp_hook.report import LEVELS, Explanation, Finding, Report
+from sdp_hook.formats import sentences, views
+from sdp_hook.formats.context import Context
+from sdp_hook.formats.html.details import MARKED
+from sdp_hook.formats.html.lists import lists_of
+from sdp_hook.report import LEVELS, Report
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted, percent
 
-DIGITS = 4
 HISTORY = {"full": "full git history", "shallow": "shallow git history", "none": "no git history"}
+HASH_LENGTH = 7
 
 
-def _file(finding: Finding, explanation: Explanation, features: Sequence[str]) -> dict[str, Any]:
-    change = finding.change
-    renamed_from = change.old_path if change and change.old_path != finding.path else None
-    return {
-        "path": printable(finding.path),
-        "language": finding.language,
-        "risk": finding.risk,
-        "percent": percent(finding.risk),
-        "level": finding.level,
-        "lines": finding.metrics.nloc,
-        "complexity": finding.metrics.cyclomatic,
-        "area": finding.lines_to_review,
-        "change": change
-        and {
-            "added": change.added,
-            "removed": change.removed,
-            "isNew": change.old_path is None,
-            "renamedFrom": renamed_from and printable(renamed_from),
-        },
-        "place": printable(lead_in(finding) + where(finding.path, explanation.place)),
-        "reasons": [{"text": reason.text, "advice": ""} for reason in explanation.shap.reasons],
-        "base": round(explanation.shap.base_value, DIGITS),
-        # Lists rather than objects from here on: their keys would be most of a large page.
-        "contributions": [round(explanation.shap.contributions[name], DIGITS) for name in features],
-        "values": [explanation.shap.shown[name] for name in features],
-        # In order and without their scores, which a reader would take for probabilities.
-        "functions": [
-            (printable(f.qualified_name), f.start, f.metrics.nloc, f.metrics.cyclomatic, f.metrics.nesting)
-            for f in explanation.functions
-        ],
-    }
+def _title(report: Report) -> str:
+    if report.comparison:
+        return f"Defect risk since {report.comparison.ref}"
+    return "Defect risk of this change" if report.mode == "change" else f"Defect risk by {report.view.by}"
+
+
+def _noun(report: Report) -> str:
+    return "changed file" if report.mode == "change" else "file"
+
+
+def _facts(report: Report) -> Iterator[str]:
+    base = report.comparison.commit if report.comparison else report.base
+    against = f" against {base[:HASH_LENGTH]}" if base else ""
+    if report.commit:
+        yield f"commit {report.commit[:HASH_LENGTH]}{against}"
+    elif report.mode == "change":
+        yield f"uncommitted work{against}"
+    unread = f", {len(report.unread):,} not read" if report.unread else ""
+    yield counted(len(report.files), _noun(report)) + unread
+    if report.files:  # history is not read when there is nothing to judge
+        yield HISTORY[report.history]
+
+
+def _headline(report: Report) -> list[str]:
+    if not report.files and not report.comparison:
+        return ["None judged." if report.unread else f"No {_noun(report)}s to judge."]
+    if report.comparison or report.view.by != "file":
+        return [printable(line) for line in views.summary(report) if line != sentences.TYPICAL]
+    verdict = [sentences.verdict_line(report.verdict)] if report.verdict else []
+    return [*verdict, f"A percentage is the chance that {sentences.EVENTS[report.mode]}."]
+
+
+def _remarks(report: Report, context: Context) -> Iterator[str]:
+    for finding, explanation in report.shown:
+        if finding.undone:  # it may be far down the list, and must not be missed
+            (line,) = sentences.fix_lines(finding, explanation, 1, MARKED)
+            yield f"{MARKED.name(finding.path)}: {line}"
+    yield sentences.credit(report, MARKED)
+    yield from map(printable, sentences.gate_lines(report, context.gate))
+    yield from (f"Note: {printable(note)}" for note in report.notes)
 
 
 def _levels(report: Report) -> list[dict[str, Any]]:
-    counts = Counter(finding.level for finding in report.files)
+    counts = Counter(each.level for each in report.functions or report.files)
+    starts = {level: percent(risk) for level, risk in report.thresholds.items()}
+    ranges = {level: f"from {start}" for level, start in starts.items()}
+    if "elevated" in starts:
+        ranges["low"] = f"under {starts['elevated']}"
     return [
         {
             "level": level,
             "count": counts[level],
+            "range": ranges.get(level),
             "fixRate": percent(report.fix_rates[level]) if level in report.fix_rates else None,
         }
         for level in reversed(LEVELS)
+        if counts
     ]
 
 
@@ -62,34 +80,22 @@ def _skipped(report: Report) -> list[dict[str, Any]]:
     """By reason, starting with the files that the reader would expect to see judged."""
     groups: dict[tuple[bool, str], list[str]] = defaultdict(list)
     for item in report.skipped:
-        groups[item.by_rule, item.reason].append(printable(item.path))
+        groups[item.by_rule and not item.newly_marked, item.reason].append(printable(item.path))
     return [
-        {"reason": printable(reason), "byRule": by_rule, "paths": paths}
-        for (by_rule, reason), paths in sorted(groups.items())
+        {"reason": printable(reason), "expected": expected, "paths": paths}
+        for (expected, reason), paths in sorted(groups.items())
     ]
 
 
-def _facts(report: Report) -> list[str]:
-    facts = [counted(len(report.files), "changed file" if report.mode == "change" else "file")]
-    if report.commit:
-        facts.append(f"commit {report.commit[:12]}")
-    if report.files:  # history is not read when there is nothing to judge
-        facts.append(HISTORY[report.history])
-    return facts
-
-
-def page_data(report: Report) -> dict[str, Any]:
-    shown = report.shown
-    features = list(shown[0][1].shap.contributions) if shown else []  # one model scores a whole report
-    notes = [printable(note) for note in report.notes]
-    if hidden := len(report.files) - len(shown):
-        notes.append(f"The map and the table leave out {counted(hidden, 'file')} (--top N).")
+def page_data(report: Report, context: Context) -> dict[str, Any]:
     return {
-        "isChange": report.mode == "change",
-        "facts": _facts(report),
+        "repository": printable(report.repository),
+        "title": printable(_title(report)),
+        "facts": list(_facts(report)),
+        "headline": _headline(report),
         "levels": _levels(report),
-        "notes": notes,
-        "labels": [shown[0][1].shap.labels[name] for name in features],
-        "files": [_file(finding, explanation, features) for finding, explanation in shown],
+        "remarks": list(filter(None, _remarks(report, context))),
+        "typical": sentences.TYPICAL,
+        "lists": lists_of(report),
         "skipped": _skipped(report),
     }

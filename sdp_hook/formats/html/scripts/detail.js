@@ -1,33 +1,19 @@
-// One file: its risk, its reasons, its waterfall and its functions.
+// The chosen item: where to read, what is known of it, why the model gave its risk, and what it holds.
 
 const FIRST_FEATURES = 7;
-const FIRST_FUNCTIONS = 8;
+const FIRST_ROWS = 8;
 
-function fileFacts({ language, lines, complexity, change }) {
-  const facts = [language, counted(lines, "line"), `complexity ${grouped(complexity)}`];
-  if (change) facts.push(`${grouped(change.added)} added, ${grouped(change.removed)} removed`);
-  if (change?.isNew) facts.push("new file");
-  if (change?.renamedFrom) facts.push(`renamed from ${change.renamedFrom}`);
-  return facts.join(" · ");
-}
-
-function fileHeading(file) {
+function itemHeading(item, { unit }) {
+  const place = pathLabel(item.function ? placeOf(item) : folderName(item.path));
   return element("header", {},
-    element("div", {},
-      element("h2", {}, folderLabel(file.path), fileName(file.path)),
-      element("p", { class: "muted" }, fileFacts(file))),
-    element("p", { class: `verdict ${file.level}` },
-      element("strong", {}, file.percent), element("span", {}, levelMark(file.level), file.level)));
+    element("div", {}, element("h2", {}, place, ...nameLabel(item)), element("p", { class: "muted" }, item.about)),
+    element("p", { class: `badge ${unit ? "low" : item.tone}` },
+      element("strong", {}, item.shown), element("span", {}, !unit && toneMark(item.tone), unit ?? item.tone)));
 }
 
-function reasonsSection({ change, place, reasons }) {
-  if (change && !change.added && !change.removed) {
-    return element("section", {}, "Adds and removes no code, apart from punctuation, layout and moved lines.");
-  }
-  const items = reasons.map(({ text, advice }) => element("li", {}, text, element("p", { class: "muted" }, advice)));
-  return element("section", {},
-    element("p", { class: "place" }, place),
-    items.length && element("ul", { class: "reasons" }, ...items));
+function listSection(kind, title, lines, { tag = "ul", foot } = {}) {
+  return lines?.length && element("section", { class: kind },
+    element("h3", {}, title), element(tag, {}, ...lines.map((line) => element("li", {}, ...sentence(line)))), foot);
 }
 
 // A section that draws the first few of its items, and all of them on request.
@@ -46,42 +32,86 @@ function foldedSection({ title, caption, total, first, noun, draw }) {
   }, showAll);
   return element("section", {},
     element("div", { class: "section-head" }, element("h3", {}, title), folds && toggle),
-    element("p", { class: "muted" }, caption),
+    caption && element("p", { class: "muted" }, caption),
     content);
 }
 
-function functionTable(functions) {
-  const numberCell = (value) => element("td", { class: "number" }, grouped(value));
-  const heading = (title) => element("th", { scope: "col", class: title === "Function" ? "" : "number" }, title);
+function smallTable(kind, headings, rows) {
+  const cell = (tag, content, index) => element(tag, { class: index && !Array.isArray(content) ? "number" : "" },
+    ...(Array.isArray(content) ? content : [typeof content === "number" ? grouped(content) : content]));
   const body = element("tbody", {});
-  for (const [index, [name, line, ...measures]] of functions.entries()) {
-    body.append(element("tr", {},
-      numberCell(index + 1),
-      element("th", { scope: "row" }, element("code", {}, name), element("span", { class: "muted" }, ` line\u00a0${line}`)),
-      ...measures.map(numberCell)));
-  }
-  const headings = ["Rank", "Function", "Lines", "Complexity", "Nesting"].map(heading);
-  return element("table", { class: "functions" }, element("thead", {}, element("tr", {}, ...headings)), body);
+  for (const row of rows) body.append(element("tr", {}, ...row.map((content, index) => cell(index ? "td" : "th", content, index))));
+  const head = element("tr", {}, ...headings.map((title, index) => cell("th", Array.isArray(rows[0][index]) ? [title] : title, index)));
+  return styled(element("table", { class: `small-table ${kind}` }, element("thead", {}, head), body), { "--figures": headings.length - 2 });
 }
 
-function fileDetail(file, labels) {
-  return element("article", {},
-    fileHeading(file),
-    reasonsSection(file),
+function functionsSection({ functions }, { functionMeaning }) {
+  const row = ([order, name, line, changed, level, risk, ...figures]) => [
+    [
+      order && element("span", { class: "order" }, String(order)),
+      element("code", {}, name), muted(` line\u00a0${line} `),
+      changed && element("span", { class: "changed" }, "changed"),
+    ],
+    rating(level, risk),
+    ...figures,
+  ];
+  const headings = () => ["Function", "Risk", "Lines", "Complexity", "Covered"].slice(0, row(functions[0]).length);
+  return functions?.length && foldedSection({
+    title: "Functions",
+    caption: functionMeaning,
+    total: functions.length,
+    first: FIRST_ROWS,
+    noun: "function",
+    draw: (limit) => smallTable("functions", headings(), functions.slice(0, limit).map(row)),
+  });
+}
+
+function filesSection(folder, list, onOpen) {
+  const path = folder.path === "." ? "" : `${folder.path}/`;
+  const files = list.items.filter(({ home }) => home === path);
+  const row = (file) => [
+    [button({ class: "link" }, () => onOpen(list, file), file.name)],
+    rating(file.tone, file.shown),
+    ...file.cells.slice(1).map(cellText),
+  ];
+  return files.length && foldedSection({
+    title: "Its own files",
+    total: files.length,
+    first: 2 * FIRST_ROWS,
+    noun: "file",
+    draw: (limit) => smallTable("own-files", ["File", ...list.columns], files.slice(0, limit).map(row)),
+  });
+}
+
+function sectionsOf(item, list, context) {
+  // A movement is followed by what moved, as it stands now.
+  if (list.next?.noun === list.noun) {
+    const now = item.tone !== "went" && list.next.byKey.get(item.key);
+    return now ? sectionsOf(now, list.next, context) : [];
+  }
+  if (list.noun === "folder") return [list.next && filesSection(item, list.next, context.onOpen)];
+  if (!item.contributions) return [element("section", { class: "muted" }, list.unexplained)];
+  const next = item.next && element("p", { class: "next" }, element("b", {}, "Next: "), ...sentence(item.next));
+  return [
+    item.aside && element("section", {}, item.aside),
+    listSection("places", item.leadIn, item.places, { tag: "ol", foot: next }),
+    listSection("fixes", "Past fixes", item.fixes),
+    listSection("tests", "Tests", item.tests),
+    listSection("reasons", "Why", item.reasons, { foot: element("p", { class: "muted" }, context.typical) }),
+    functionsSection(item, list),
     foldedSection({
       title: "How the risk adds up",
       caption: "Each bar is one feature's SHAP contribution.",
-      total: labels.length,
+      total: list.labels.length,
       first: FIRST_FEATURES,
       noun: "feature",
-      draw: (limit) => waterfall(file, labels, limit),
+      draw: (limit) => waterfall(item, list.labels, limit),
     }),
-    file.functions.length && foldedSection({
-      title: "Functions",
-      caption: "Ranked by their own code, the most suspect first.",
-      total: file.functions.length,
-      first: FIRST_FUNCTIONS,
-      noun: "function",
-      draw: (limit) => functionTable(file.functions.slice(0, limit)),
-    }));
+  ];
+}
+
+function detailOf({ chosen, list }, context) {
+  return chosen
+    ? element("article", {}, itemHeading(chosen, list), ...sectionsOf(chosen, list, context))
+    : element("section", { class: "muted" }, `No ${list.noun} here matches the filter.`);
 }

@@ -25,32 +25,17 @@ const grouped = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const fileName = (path) => path.slice(path.lastIndexOf("/") + 1);
 const folderName = (path) => path.slice(0, path.lastIndexOf("/") + 1);
+const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+const muted = (...children) => element("span", { class: "muted" }, ...children);
 
-// The folders of a path, wrapping after a slash rather than inside a name.
-function folderLabel(path) {
-  const parts = folderName(path).split(/(?<=\/)/);
-  return element("span", { class: "muted" }, ...parts.flatMap((part) => [part, element("wbr", {})]));
-}
+// It wraps between the parts of a path or a qualified name, rather than inside one.
+const breakable = (name, after = /(?<=\/)/) => name.split(after).flatMap((part) => [part, element("wbr", {})]);
+const pathLabel = (path) => muted(...breakable(path));
+const nameLabel = (item) => (item.function ? breakable(item.name, /(?<=\.|::)/) : [item.name]);
 
-// Each level has its own shape as well as its own colour.
-const levelMark = (level) => element("span", { class: `mark ${level}`, "aria-hidden": "true" });
+// In a sentence of the report, what lies between two tabs is a name.
+const sentence = (text) => text.split("\t").map((part, index) => (index % 2 ? element("code", {}, part) : part));
 
-const STEPS = {
-  ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1,
-  PageDown: 10, PageUp: -10, End: Infinity, Home: -Infinity,
-};
-
-// A list of thousands is one stop for the Tab key; the arrow keys move inside it.
-function moveWithArrows(container) {
-  container.addEventListener("focusin", ({ target }) => {
-    container.querySelector("[tabindex='0']").tabIndex = -1;
-    target.tabIndex = 0;
-  });
-  container.addEventListener("keydown", (event) => {
-    if (!Object.hasOwn(STEPS, event.key) || event.altKey || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    const stops = [...container.querySelectorAll("[tabindex]")];
-    const next = stops.indexOf(event.target) + STEPS[event.key];
-    stops[Math.max(0, Math.min(stops.length - 1, next))].focus();
-  });
-}
+// A tone is a level, or a kind of movement. Each has its own shape as well as its own colour.
+const toneMark = (tone) => element("span", { class: `mark ${tone}`, "aria-hidden": "true" });
+const rating = (tone, figure) => [toneMark(tone), figure && element("b", {}, figure), " ", muted(tone)];

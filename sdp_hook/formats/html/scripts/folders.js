@@ -1,21 +1,35 @@
-// Files as a tree. A folder's children are its files and folders, largest first.
+// Items as a tree, a level at a time. Among functions, a file is a folder too.
 
-const isFolder = (node) => "children" in node;
+const isFolder = (node) => "items" in node;
+const totalArea = (items) => items.reduce((sum, item) => sum + item.area, 0);
+const largestFirst = (nodes) => nodes.sort((a, b) => b.area - a.area);
 
-function folderOf(files, parent) {
-  // A chain such as src/main/java, with nothing else on the way, is one folder.
-  let path = folderName(files[0].path);
-  for (const file of files) {
-    while (!file.path.startsWith(path)) path = folderName(path.slice(0, -1));
+// A chain such as src/main/java, with nothing else on the way, is one folder.
+function sharedHome(items) {
+  let path = items[0].home;
+  for (const { home } of items) {
+    while (!home.startsWith(path)) path = folderName(path.slice(0, -1));
   }
-  const name = path.slice(parent?.path.length ?? 0, -1) || "All files";
-  const folder = { path, name, parent, files, area: files.reduce((sum, file) => sum + file.area, 0) };
-
-  const groups = Map.groupBy(files, (file) => file.path.slice(0, file.path.indexOf("/", path.length) + 1));
-  folder.children = [...groups]
-    .flatMap(([subfolder, members]) => (subfolder ? folderOf(members, folder) : members))
-    .sort((a, b) => b.area - a.area);
-  return folder;
+  return path;
 }
 
-const trailTo = (folder) => (folder ? [...trailTo(folder.parent), folder] : []);
+function childrenOf({ path, items }) {
+  const groups = Map.groupBy(items, ({ home }) => home.slice(0, home.indexOf("/", path.length) + 1));
+  return largestFirst([...groups].flatMap(([subfolder, members]) => {
+    if (!subfolder) return members;
+    const home = sharedHome(members);
+    return { path: home, name: home.slice(path.length, -1) || "/", items: members, area: totalArea(members) };
+  }));
+}
+
+// The folders from the top down to a path. Each holds more than the next, so each step out shows more.
+function trailTo(path, items) {
+  const trail = [{ path: "", items }];
+  for (const above of foldersAbove(path)) {
+    const last = trail.at(-1);
+    const inside = last.items.filter(({ home }) => home.startsWith(above));
+    if (inside.length < last.items.length) trail.push({ path: above, items: inside });
+    else if (last.path) last.path = above;
+  }
+  return trail.map(({ path }) => path);
+}

@@ -1,102 +1,86 @@
-// The table of files. It sorts all that match, and draws them a batch at a time.
+// The table. It shows the page of rows that holds the chosen item.
 
-const FIRST_ROWS = 25;
-const MORE_ROWS = 100;
-const ASCENDING = 1;
-const DESCENDING = -1;
-
-const compareText = new Intl.Collator("en", { numeric: true }).compare;
-
-function numberColumn(title, value, { kind = "", sign = "", first = DESCENDING } = {}) {
-  const cell = (file) => [(value(file) ? sign : "") + grouped(value(file))];
-  return { title, kind: `number ${kind}`, first, cell, compare: (a, b) => value(a) - value(b) };
+function itemLabel(item) {
+  const name = element("b", {}, ...nameLabel(item));
+  return item.function ? [name, " ", pathLabel(placeOf(item))] : [pathLabel(folderName(item.path)), name];
 }
 
-function pathCell({ path }) {
-  return [element("button", { type: "button", tabindex: -1 }, folderLabel(path), element("b", {}, fileName(path)))];
-}
-
-function riskCell({ level, percent }) {
-  return [levelMark(level), element("b", {}, percent), " ", element("span", { class: "muted" }, level)];
-}
-
-function columnsFor({ files, isChange }) {
-  const ranks = new Map(files.map((file, index) => [file, index + 1]));
-  const sizes = isChange
-    ? [
-      numberColumn("Added", (file) => file.change.added, { sign: "+" }),
-      numberColumn("Removed", (file) => file.change.removed, { sign: "−", kind: "optional" }),
-    ]
-    : [numberColumn("Lines", (file) => file.lines)];
+// A narrow window keeps only the name and the first figure. Figures sort largest first.
+function columnsOf({ noun, columns, tonedColumn }) {
+  const figures = columns.map((title, index) => ({
+    title,
+    kind: `${title === tonedColumn ? "rating" : "number"}${index ? " optional" : ""}`,
+    descending: true,
+    cell: ({ tone, cells }) => (title === tonedColumn ? rating(tone, cellText(cells[index])) : [cellText(cells[index])]),
+  }));
   return [
-    numberColumn("Rank", (file) => ranks.get(file), { kind: "rank optional", first: ASCENDING }),
-    { title: "File", kind: "path", first: ASCENDING, cell: pathCell, compare: (a, b) => compareText(a.path, b.path) },
-    { title: "Risk", kind: "risk", first: DESCENDING, cell: riskCell, compare: (a, b) => a.risk - b.risk },
-    ...sizes,
-    numberColumn("Complexity", (file) => file.complexity, { kind: "optional" }),
+    { title: "Rank", kind: "number rank optional", cell: ({ rank }) => [grouped(rank)] },
+    {
+      title: capitalised(noun),
+      kind: "path",
+      cell: (item) => [element("button", { type: "button", tabindex: -1 }, ...itemLabel(item))],
+    },
+    ...figures,
   ];
 }
 
-function createTable(report, { onChoose }) {
-  const { tHead: head, tBodies: [body] } = byId("files");
-  const more = byId("more-files");
-  const columns = columnsFor(report);
-  let order = { column: columns[0], direction: ASCENDING };
-  let listed = [];
-  let view;
+function createTable({ onChoose, onSort, onPage }) {
+  const { tHead: head, tBodies: [body] } = byId("items");
+  let view, columns;
 
-  function row(file) {
-    const cells = columns.map((column) => element("td", { class: column.kind }, ...column.cell(file)));
-    return element("tr", {}, ...cells);
+  const sort = () => view.address.sort || "Rank";
+
+  function sortBy({ title, descending }) {
+    const [first, second] = descending ? [`-${title}`, title] : [title, `-${title}`];
+    onSort(sort() === first ? second : first);
   }
 
-  function markChosen() {
-    for (const [index, tr] of [...body.rows].entries()) tr.ariaCurrent = listed[index] === view.chosen ? "true" : null;
+  function drawHead() {
+    columns = columnsOf(view.list);
+    head.replaceChildren(element("tr", {}, ...columns.map((column) => element("th", { scope: "col", class: column.kind },
+      button({ tabindex: column.kind === "path" ? 0 : -1 }, () => sortBy(column), column.title)))));
+    byId("order").textContent = `Ranked by ${view.list.order}. ${view.list.note ?? ""}`.trim();
   }
 
-  function extend(count) {
-    body.append(...listed.slice(body.rows.length, body.rows.length + count).map(row));
-    const left = listed.length - body.rows.length;
-    more.hidden = !left;
-    more.textContent = left > MORE_ROWS ? `Show ${MORE_ROWS} more of ${grouped(left)}` : `Show ${left} more`;
-    markChosen();
+  function drawRows() {
+    const { list, listed, rows, page, pages } = view;
+    body.replaceChildren(...rows.map((item) =>
+      element("tr", {}, ...columns.map(({ kind, cell }) => element("td", { class: kind }, ...cell(item))))));
+    const total = counted(list.items.length, list.noun);
+    byId("matches").textContent = listed.length < list.items.length ? `${grouped(listed.length)} of ${total}` : total;
+    const before = (page - 1) * PAGE_ROWS;
+    byId("rows").textContent = `${grouped(before + 1)} to ${grouped(before + rows.length)}`;
+    byId("pager").hidden = pages < 2;
+    [byId("previous").disabled, byId("next").disabled] = [page === 1, page === pages];
   }
 
-  function draw() {
-    const { column, direction } = order;
-    listed = view.folder.files.filter(view.matches).sort((a, b) => direction * column.compare(a, b));
-    body.replaceChildren();
-    extend(FIRST_ROWS);
-    body.querySelector("button")?.setAttribute("tabindex", 0);
-    for (const [index, th] of [...head.rows[0].cells].entries()) {
-      th.ariaSort = columns[index] === column ? (direction === ASCENDING ? "ascending" : "descending") : null;
-    }
-    const total = counted(report.files.length, "file");
-    byId("matches").textContent = listed.length < report.files.length ? `${grouped(listed.length)} of ${total}` : total;
-  }
+  const focus = () => body.querySelector("[tabindex='0']")?.focus();
 
-  function sortBy(column) {
-    order = { column, direction: column === order.column ? -order.direction : column.first };
-    draw();
-  }
-
-  head.append(element("tr", {}, ...columns.map((column) =>
-    element("th", { scope: "col", class: column.kind }, button({}, () => sortBy(column), column.title)))));
+  moveWithArrows(head);
   moveWithArrows(body);
   body.addEventListener("click", ({ target }) => {
     const tr = target.closest("tr");
-    if (tr) onChoose(listed[tr.sectionRowIndex]);
+    if (tr) onChoose(view.rows[tr.sectionRowIndex]);
   });
-  more.addEventListener("click", () => {
-    const firstNew = body.rows.length;
-    extend(MORE_ROWS);
-    body.rows[firstNew].querySelector("button").focus();
-  });
+  for (const [id, step] of [["previous", -1], ["next", 1]]) {
+    byId(id).addEventListener("click", () => {
+      onPage(view.page + step);
+      byId("table-card").scrollIntoView();
+      focus();
+    });
+  }
 
-  return (next) => {
-    const sameFiles = next.folder === view?.folder && next.matches === view.matches;
+  function show(next) {
+    const earlier = view;
     view = next;
-    if (sameFiles) markChosen();
-    else draw();
-  };
+    if (view.list !== earlier?.list) drawHead();
+    if (view.listed !== earlier?.listed || view.page !== earlier.page) drawRows();
+    for (const [index, { title }] of columns.entries()) {
+      head.rows[0].cells[index].ariaSort = { [title]: "ascending", [`-${title}`]: "descending" }[sort()] ?? null;
+    }
+    for (const [index, item] of view.rows.entries()) body.rows[index].ariaCurrent = item === view.chosen ? "true" : null;
+    makeTabStop(body, body.querySelector("[aria-current] button"));
+  }
+
+  return { show, focus };
 }

@@ -1,136 +1,79 @@
-// The map: area is code, colour is risk.
+// The map of what matches in the folder on show, with its trail of folders, its legend and its readout.
 
-// In pixels: the space around a folder's contents, and the smallest boxes that have room for words.
-const FOLDER_TITLE = 20;
-const FOLDER_PADDING = 3;
-const TITLED = { width: 64, height: 52 };
-const MARKED = { width: 19, height: 19 };
-const NAMED = { width: 48, height: 20 };
-const NAMED_WITH_RISK = { width: 48, height: 38 };
-
-const fits = (box, least) => box.width >= least.width && box.height >= least.height;
-
-// Within the colour of its level, a file is shaded from 0 to 1 by its risk.
-function shading(files) {
-  const ranges = new Map();
-  for (const { level, risk } of files) {
-    const [least, most] = ranges.get(level) ?? [risk, risk];
-    ranges.set(level, [Math.min(least, risk), Math.max(most, risk)]);
-  }
-  return ({ level, risk }) => {
-    const [least, most] = ranges.get(level);
-    return most > least ? (risk - least) / (most - least) : 0.5;
-  };
+function describe(node, { noun, area, unit, tones: [worst] }) {
+  const size = `${area}: ${grouped(node.area)}`;
+  if (!isFolder(node)) return `${titleOf(node)} · ${unit ? `${node.shown} ${unit}` : `${node.tone}, ${node.shown}`} · ${size}`;
+  const count = node.items.filter(({ tone }) => tone === worst).length;
+  return `${node.path.slice(0, -1)} · ${counted(node.items.length, noun)}, ${grouped(count)} ${worst} · ${size}`;
 }
 
-function describe(node, isChange) {
-  const files = isFolder(node) ? node.files : [node];
-  const lines = files.reduce((sum, { change, lines }) => sum + (change ? change.added + change.removed : lines), 0);
-  const verdict = isFolder(node)
-    ? `${counted(files.length, "file")}, ${grouped(files.filter((file) => file.level === "high").length)} high`
-    : `${node.level}, ${node.percent}`;
-  return `${node.path} · ${verdict} · ${counted(lines, isChange ? "changed line" : "line")}`;
+function legend({ area, tones, unit, tonedColumn }) {
+  return [
+    element("span", {}, `Area: ${area}`, unit && ` · Colour: ${tonedColumn.toLowerCase()}`),
+    ...tones.map((tone) => element("span", { class: `swatch ${tone}` }, toneMark(tone), tone)),
+  ];
 }
 
-// Edges fall on whole pixels, with one left between neighbours.
-function placed(tile, { x, y, width, height }) {
-  const span = (start, length) => `${Math.max(1, Math.round(start + length) - Math.round(start) - 1)}px`;
-  return styled(tile, {
-    left: `${Math.round(x)}px`, top: `${Math.round(y)}px`, width: span(x, width), height: span(y, height),
-  });
-}
+const holds = (node, item) => node === item || (isFolder(node) && item.home.startsWith(node.path));
 
-function fileTile(file, box, shade) {
-  const tile = element("div", { class: `tile ${file.level}` },
-    fits(box, NAMED)
-      ? element("span", {}, fileName(file.path))
-      : file.level === "high" && fits(box, MARKED) && levelMark(file.level),
-    fits(box, NAMED_WITH_RISK) && element("b", {}, levelMark(file.level), file.percent));
-  return styled(tile, { "--shade": `${Math.round(shade * 100)}%` });
-}
-
-function folderTile(folder, box) {
-  return element("div", { class: "folder" }, fits(box, TITLED) && element("span", {}, folder.name));
-}
-
-function contentsBox(box) {
-  if (!fits(box, TITLED)) return box;
-  return {
-    x: box.x + FOLDER_PADDING,
-    y: box.y + FOLDER_TITLE,
-    width: box.width - 2 * FOLDER_PADDING,
-    height: box.height - FOLDER_TITLE - FOLDER_PADDING,
-  };
-}
-
-// Everything under a folder with its box, each folder before its contents.
-function* laidOut(folder, box) {
-  const boxes = squarify(folder.children.map((child) => child.area), box);
-  for (const [index, child] of folder.children.entries()) {
-    yield [child, boxes[index]];
-    if (isFolder(child)) yield* laidOut(child, contentsBox(boxes[index]));
-  }
-}
-
-function createTreemap({ files, isChange, levels }, { onZoom, onChoose }) {
+function createTreemap({ onZoom, onChoose }) {
   const [map, readout] = [byId("map"), byId("readout")];
-  const shadeOf = shading(files);
-  const nodes = new WeakMap();
-  let tiles = new Map();
-  let view, drawnWidth, drawnHeight;
+  let nodes = new Map();
+  let view, shadeOf, drawnWidth, drawnHeight;
 
   function draw() {
+    const { inside, address, list } = view;
     const focused = nodes.get(document.activeElement);
     [drawnWidth, drawnHeight] = [map.clientWidth, map.clientHeight];
-    const box = { x: 0, y: 0, width: drawnWidth, height: drawnHeight };
-    const fragment = new DocumentFragment();
-    tiles = new Map();
-    for (const [node, place] of laidOut(view.folder, box)) {
-      const tile = placed(isFolder(node) ? folderTile(node, place) : fileTile(node, place, shadeOf(node)), place);
-      tile.ariaHidden = "true";
-      nodes.set(tile, node);
-      tiles.set(node, tile);
-      fragment.append(tile);
+    let children = childrenOf({ path: address.in, items: inside });
+    // Zooming in on the only folder would show the same again, unless a filter hides the others.
+    if (children.length === 1 && isFolder(children[0]) && view.matches.length === list.items.length) {
+      children = childrenOf(children[0]);
     }
+    nodes = new Map(mapTiles(children, { x: 0, y: 0, width: drawnWidth, height: drawnHeight }, shadeOf));
     // The keyboard and screen readers go one level at a time.
-    for (const [index, child] of view.folder.children.entries()) {
-      const access = { role: "button", ariaHidden: null, ariaLabel: describe(child, isChange) };
-      Object.assign(tiles.get(child), access, { tabIndex: index ? -1 : 0 });
+    const [reachable, fragment] = [new Set(children), new DocumentFragment()];
+    for (const [tile, node] of nodes) {
+      if (reachable.delete(node)) Object.assign(tile, { role: "button", ariaLabel: describe(node, list), tabIndex: -1 });
+      else tile.ariaHidden = "true";
+      fragment.append(tile);
     }
     map.replaceChildren(fragment);
     readout.textContent = "";
-    tiles.get(focused)?.focus({ preventScroll: true });
+    if (focused) focus((node) => node === focused || (isFolder(node) && node.path === focused.path));
+  }
+
+  const stopFor = (wanted) => [...map.querySelectorAll("[tabindex]")].find((tile) => wanted(nodes.get(tile)));
+
+  function focus(wanted = (node) => holds(node, view.chosen)) {
+    (stopFor(wanted) ?? map.querySelector("[tabindex]"))?.focus();
+  }
+
+  // An item too small to draw is ringed through the smallest folder around it.
+  function ring() {
+    map.querySelector(".chosen")?.classList.remove("chosen");
+    const around = [...nodes].filter(([tile, node]) => holds(node, view.chosen) && !(isFolder(node) && tile.matches(".tile")));
+    around.at(-1)?.[0].classList.add("chosen");
+    if (!map.contains(document.activeElement)) makeTabStop(map, around[0]?.[0]);
   }
 
   function drawTrail() {
-    byId("trail").replaceChildren(...trailTo(view.folder).map((folder) => (folder === view.folder
-      ? element("h2", {}, folder.name)
-      : button({ class: "link" }, () => zoom(folder), folder.name))));
-  }
-
-  function mark() {
-    for (const file of view.folder.files) {
-      const { classList } = tiles.get(file);
-      classList.toggle("filtered-out", !view.matches(file));
-      classList.toggle("chosen", file === view.chosen);
-    }
-  }
-
-  // Zooming removes whatever had the focus. On the way out, it goes to the folder just left.
-  function zoom(folder) {
-    const cameFrom = trailTo(view.folder).find((step) => step.parent === folder);
-    onZoom(folder);
-    tiles.get(cameFrom ?? folder.children[0]).focus({ preventScroll: true });
+    const trail = trailTo(view.address.in, view.list.items);
+    const name = (path, index) => (path ? path.slice(trail[index - 1].length, -1) || "/" : `All ${view.list.name.toLowerCase()}`);
+    byId("trail").replaceChildren(...trail.map((path, index) => (path === trail.at(-1)
+      ? element("h2", {}, name(path, index))
+      : button({ class: "link" }, () => onZoom(path), name(path, index)))));
   }
 
   const nodeAt = ({ target }) => nodes.get(target.closest(".tile, .folder"));
 
   function open(node) {
-    if (node) (isFolder(node) ? zoom : onChoose)(node);
+    if (node && isFolder(node)) onZoom(node.path);
+    else if (node) onChoose(node);
   }
 
   function read(node) {
-    readout.textContent = node ? describe(node, isChange) : "";
+    readout.textContent = node ? describe(node, view.list) : "";
   }
 
   moveWithArrows(map);
@@ -140,31 +83,29 @@ function createTreemap({ files, isChange, levels }, { onZoom, onChoose }) {
     event.preventDefault();
     open(nodeAt(event));
   });
-  document.addEventListener("keydown", ({ key, target }) => {
-    const inMap = map.contains(target) || target === document.body; // a click on a nested tile focuses nothing
-    if (key === "Escape" && inMap && !document.querySelector(":modal") && view.folder.parent) zoom(view.folder.parent);
-  });
   for (const type of ["pointerover", "focusin"]) map.addEventListener(type, (event) => read(nodeAt(event)));
   map.addEventListener("pointerleave", () => read(null));
   map.addEventListener("focusout", () => read(nodes.get(map.querySelector(":scope > :hover"))));
-  styled(map, { "--files": files.length });
   new ResizeObserver(() => {
     if (map.clientWidth === drawnWidth && map.clientHeight === drawnHeight) return;
     draw();
-    mark();
+    ring();
   }).observe(map);
 
-  byId("legend").append(
-    element("span", {}, `Area: ${isChange ? "changed lines" : "lines of code"}`),
-    ...levels.toReversed().map(({ level }) => element("span", { class: `swatch ${level}` }, levelMark(level), level)));
-
-  return (next) => {
-    const zoomed = next.folder !== view?.folder;
+  function show(next) {
+    const earlier = view;
     view = next;
-    if (zoomed) {
-      draw();
-      drawTrail();
+    if (view.list !== earlier?.list) {
+      shadeOf = shading(view.list.items);
+      byId("legend").replaceChildren(...legend(view.list));
     }
-    mark();
-  };
+    if (view.inside !== earlier?.inside) {
+      styled(map, { "--items": view.matches.length });
+      drawTrail();
+      draw();
+    }
+    ring();
+  }
+
+  return { show, focus };
 }

@@ -1,4 +1,4 @@
-// A SHAP waterfall: from the model's starting point to a file's risk, a feature at a time, in log-odds.
+// A SHAP waterfall: from the model's starting point to a risk, a feature at a time, in log-odds.
 
 function signed(logOdds) {
   const size = Math.abs(logOdds).toFixed(2);
@@ -6,22 +6,22 @@ function signed(logOdds) {
 }
 
 // The strongest features first. Those past the limit share one step, so the steps always add up.
-function waterfallSteps(file, labels, limit) {
+function waterfallSteps(item, labels, limit) {
   const steps = labels
-    .map((label, index) => ({ label, value: file.values[index], change: file.contributions[index] }))
+    .map((label, index) => ({ label, value: item.values[index], change: item.contributions[index] }))
     .sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
   const rest = steps.splice(limit);
   if (rest.length) {
     const change = rest.reduce((sum, step) => sum + step.change, 0);
     steps.push({ label: counted(rest.length, "other feature"), change });
   }
-  let total = file.base;
+  let total = item.base;
   return steps.map((step) => ({ ...step, from: total, to: (total += step.change) }));
 }
 
-function waterfall(file, labels, limit) {
-  const steps = waterfallSteps(file, labels, limit);
-  const totals = [file.base, ...steps.map((step) => step.to)];
+function waterfall(item, labels, limit) {
+  const steps = waterfallSteps(item, labels, limit);
+  const totals = [item.base, ...steps.map((step) => step.to)];
   const least = Math.min(...totals);
   const range = Math.max(...totals) - least || 1;
   const position = (logOdds) => `${((100 * (logOdds - least)) / range).toFixed(2)}%`;
@@ -45,7 +45,7 @@ function waterfall(file, labels, limit) {
       element("th", { scope: "col", class: "plot" }, "Riskier →"),
       element("th", { scope: "col", class: "number" }, "Log-odds"))),
     element("tbody", {},
-      row("start", { label: "The model's starting point", from: file.base, to: file.base }, file.base),
+      row("start", { label: "The model's starting point", from: item.base, to: item.base }, item.base),
       ...steps.map((step) => row(step.change < 0 ? "lowers" : "raises", step, step.change)),
-      row("end", { label: "In all, a risk of", value: file.percent, from: end, to: end }, end)));
+      row("end", { label: "In all, a risk of", value: item.shown, from: end, to: end }, end)));
 }

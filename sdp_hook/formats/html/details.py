@@ -1,0 +1,113 @@
+"""What the page says of a file or a function once it is chosen, in the words of the other formats."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sdp_hook.formats import sentences, views
+from sdp_hook.report import Explanation, Finding, PastFix, Report, ScoredFunction, Shap
+from sdp_hook.support.terminal import printable
+from sdp_hook.support.wording import counted, percent
+
+DIGITS = 3
+
+
+def name_of(function: str) -> str:
+    return printable(sentences.clipped(function))
+
+
+def _code(text: str) -> str:
+    return f"\t{name_of(text)}\t"
+
+
+# The page sets what lies between two tabs as code. No tab in users' text survives `printable`.
+MARKED = sentences.Style(
+    name=_code,
+    quote=lambda subject: f'"{printable(subject)}"',
+    words=printable,
+    commit=lambda fix: _code(sentences.short(fix)),
+)
+
+
+def _explained(shap: Shap) -> dict[str, Any]:
+    """One model scores a whole list, so the list holds the features' labels, in this order."""
+    return {
+        "reasons": [printable(reason.text) for reason in shap.reasons],
+        "base": round(shap.base_value, DIGITS),
+        "contributions": [round(shap.contributions[name], DIGITS) for name in shap.labels],
+        "values": [shap.shown[name] for name in shap.labels],
+    }
+
+
+def _earlier(fixes: Sequence[PastFix]) -> list[str]:
+    return [f"Earlier fix: {sentences.fix_named(fix, MARKED)}" for fix in fixes]
+
+
+def _about(finding: Finding) -> Iterator[str]:
+    metrics, change = finding.metrics, finding.change
+    yield from (finding.language, counted(metrics.nloc, "line"), f"complexity {metrics.cyclomatic:,}")
+    if change:
+        yield f"{change.added:,} added, {change.removed:,} removed"
+        if change.old_path != finding.path:
+            yield f"renamed from {printable(change.old_path)}" if change.old_path else "new file"
+
+
+def _reading_order(explanation: Explanation) -> list[tuple[ScoredFunction, int]]:
+    """Each place's function with the place's number, then the other changed ones, then the rest."""
+    first, rest = [], sorted(explanation.functions, key=lambda f: not f.changed)
+    for number, place in enumerate(explanation.places, 1):
+        if namesakes := [f for f in rest if f.qualified_name == place.function]:
+            function = min(namesakes, key=lambda f: (not f.start <= place.line <= f.end, f.end - f.start))
+            rest.remove(function)
+            first.append((function, number))
+    return first + [(function, 0) for function in rest]
+
+
+def _functions(finding: Finding, explanation: Explanation) -> list[Sequence[Any]]:
+    """Lists rather than objects, whose keys would be most of a large page."""
+    return [
+        (
+            number,
+            name_of(f.qualified_name),
+            f.start,
+            int(f.changed),
+            f.level,
+            percent(f.risk),
+            f.metrics.nloc,
+            f.metrics.cyclomatic,
+            *([views.covered(f.coverage)] if finding.coverage else []),
+        )
+        for f, number in _reading_order(explanation)
+    ]
+
+
+def file_detail(report: Report, finding: Finding, explanation: Explanation) -> dict[str, Any]:
+    detail = {
+        "about": " · ".join(_about(finding)),
+        **_explained(explanation.shap),
+        "functions": _functions(finding, explanation),
+    }
+    if finding.change and not finding.lines_to_review:
+        return detail | {
+            "reasons": [],
+            "aside": "Changes no code, apart from comments, layout and moved blocks.",
+        }
+    told = [fix.commit for fix in sentences.telling_fixes(finding, explanation)]
+    return detail | {
+        "leadIn": sentences.lead_in(finding).rstrip(": "),
+        "places": [sentences.where(finding.path, place, MARKED) for place in explanation.places],
+        "next": sentences.next_step(finding, explanation, MARKED),
+        "fixes": [
+            *sentences.fix_lines(finding, explanation, len(told), MARKED),
+            *_earlier([fix for fix in explanation.past_fixes if fix.commit not in told]),
+        ],
+        "tests": list(sentences.facts(report, finding, explanation, 0, MARKED)),
+    }
+
+
+def function_detail(function: ScoredFunction) -> dict[str, Any]:
+    about = {"about": views.function_size(function)}
+    return (
+        {**about, "fixes": _earlier(function.past_fixes), **_explained(function.shap)}
+        if function.shap
+        else about
+    )

@@ -1,0 +1,192 @@
+"""What a page lists: files, functions, folders or movements. The same scripts draw any of them.
+
+An item has a `path`, a `tone` that colours it, an `area`, a figure as it is `shown`, and `cells`.
+A cell is a whole number, or a value to sort by and its text.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sdp_hook.formats import views
+from sdp_hook.formats.html.details import file_detail, function_detail, name_of
+from sdp_hook.report import (
+    LEVELS,
+    Comparison,
+    Coverage,
+    Explanation,
+    Finding,
+    Movement,
+    Report,
+    ScoredFunction,
+    Shap,
+)
+from sdp_hook.support.terminal import printable
+from sdp_hook.support.wording import counted, percent
+
+Json = dict[str, Any]
+
+ORDERS = {"risk": "{}", "effort": "{} per line to review", "untested": "{} that no test covers"}
+DIGITS = 4
+
+
+def _list(name: str, noun: str, items: Sequence[Json], columns: Iterable[str], **rest: Any) -> Json:
+    defaults = {"tones": LEVELS[::-1], "tonedColumn": "Risk", "area": "lines of code"}
+    return {"name": name, "noun": noun, "columns": list(columns), **defaults, **rest, "items": items}
+
+
+def _order(report: Report, figure: str = "risk") -> str:
+    return ORDERS[report.view.sort].format(figure)
+
+
+def _left_out(count: int, noun: str) -> str:
+    return f"{counted(count, f'more {noun}')} not shown (--top N)." if count else ""
+
+
+def _labels(shaps: Iterable[Shap | None]) -> list[str]:
+    return next((list(shap.labels.values()) for shap in shaps if shap), [])
+
+
+def _share(coverage: Coverage | None) -> float | None:
+    return round(coverage.share, DIGITS) if coverage and coverage.total else None
+
+
+def _risk(risk: float) -> tuple[float, str]:
+    return round(risk, DIGITS), percent(risk)
+
+
+def _scored(report: Report, each: Finding | ScoredFunction, area: int, sizes: Sequence[Any]) -> Json:
+    covered = [(_share(each.coverage), views.covered(each.coverage))] if report.has_coverage else []
+    return {
+        "path": printable(each.path),
+        "tone": each.level,
+        "area": area,
+        "shown": percent(each.risk),
+        "cells": [_risk(each.risk), *sizes, each.metrics.cyclomatic, *covered],
+    }
+
+
+def _scored_columns(report: Report, *sizes: str) -> list[str]:
+    return ["Risk", *sizes, "Complexity", *["Covered"][: report.has_coverage]]
+
+
+def _files(report: Report) -> Json:
+    def item(finding: Finding, explanation: Explanation) -> Json:
+        change = finding.change
+        sizes = [change.added, change.removed] if change else [finding.metrics.nloc]
+        scored = _scored(report, finding, finding.lines_to_review, sizes)
+        return scored | {"language": finding.language} | file_detail(report, finding, explanation)
+
+    shown, is_change = report.shown, report.mode == "change"
+    return _list(
+        "Files",
+        "file",
+        [item(*pair) for pair in shown],
+        _scored_columns(report, *(("Added", "Removed") if is_change else ("Lines",))),
+        order=_order(report),
+        area="changed lines" if is_change else "lines of code",
+        note=_left_out(len(report.files) - len(shown), "file"),
+        labels=_labels(explanation.shap for _, explanation in shown),
+        functionMeaning=f"A percentage is the chance that {views.FUNCTION_EVENT}."
+        + " It rests on all its code, old and new." * is_change,
+    )
+
+
+def _functions(report: Report) -> Json:
+    languages = {finding.path: finding.language for finding in report.files}
+    items = [
+        _scored(report, f, f.metrics.nloc, [f.metrics.nloc])
+        | {"function": name_of(f.qualified_name), "line": f.start, "language": languages[f.path]}
+        | function_detail(f)
+        for f in report.functions
+    ]
+    explained = sum(f.shap is not None for f in report.functions)
+    return _list(
+        "Functions",
+        "function",
+        items,
+        _scored_columns(report, "Lines"),
+        order=_order(report),
+        unexplained=f"Only the first {explained:,} have their reasons and past fixes (--top N).",
+        labels=_labels(f.shap for f in report.functions),
+    )
+
+
+def _folders(report: Report) -> Json:
+    (table,) = views.tables(report._replace(comparison=None))
+    files, items = {finding.path: finding for finding in report.files}, []
+    for folder, (*texts, _) in zip(report.folders, table.rows, strict=False):
+        riskiest = files[folder.riskiest]
+        values = round(folder.expected_fixes, DIGITS), folder.files, folder.high, folder.nloc
+        covered = f", covered: {views.covered(folder.coverage)}" if report.has_coverage else ""
+        items.append(
+            {
+                "path": printable(folder.path),
+                "tone": riskiest.level,
+                "area": folder.nloc,
+                "shown": texts[0],
+                "cells": [
+                    *zip([*values, _share(folder.coverage)], texts, strict=False),
+                    _risk(riskiest.risk),
+                ],
+                "about": f"{counted(folder.files, 'file')}, {counted(folder.nloc, 'line')}{covered}",
+            }
+        )
+    return _list(
+        "Folders",
+        "folder",
+        items,
+        [*table.headings[:-1], "Riskiest file"],
+        order=_order(report, "expected fixes"),
+        tonedColumn="Riskiest file",
+        unit="expected fixes",
+        note=_left_out(table.left_out, "folder"),
+    )
+
+
+def _movements(report: Report, comparison: Comparison) -> Json:
+    by = report.view.by
+    # Namesakes in one file are told apart by their risks.
+    lines = {(f.path, f.qualified_name, f.risk): f.start for f in report.functions}
+
+    def item(tone: str, movement: Movement, texts: Sequence[str]) -> Json:
+        path, old_path, function, before, after, nloc_before, nloc_after = movement
+        values = (value and round(value, DIGITS) for value in (before, after, nloc_after - nloc_before))
+        was = f" · was {printable(old_path)}" if old_path != path else ""
+        named = (
+            {"function": name_of(function), "line": lines.get((path, function, after or 0))}
+            if function
+            else {}
+        )
+        return named | {
+            "path": printable(path),
+            "tone": tone,
+            "area": max(nloc_before, nloc_after),
+            "shown": " → ".join(text for text in texts[:2] if text != "-"),
+            "cells": [(round((after or 0) - (before or 0), DIGITS), ""), *zip(values, texts, strict=False)],
+            "about": f"{nloc_before:,} → {counted(nloc_after, 'line')}{was}",
+        }
+
+    moved, tables = views.movements(comparison), views.tables(report)
+    tones = [tone for tone in moved if moved[tone]]
+    return _list(
+        "Changes",
+        by,
+        [
+            item(tone, *pair)
+            for tone, table in zip(tones, tables, strict=True)
+            for pair in zip(moved[tone], table.rows, strict=False)
+        ],
+        ["Moved", "Before", "Now", "Lines"],
+        order="how far each moved",
+        tones=list(moved),
+        tonedColumn="Moved",
+        note=_left_out(sum(table.left_out for table in tables), by),
+    )
+
+
+def lists_of(report: Report) -> list[Json]:
+    """What was asked for comes first. Each list's details draw on the one after it."""
+    lists = [_movements(report, report.comparison)] if report.comparison else []
+    lists += [_folders(report)] if report.folders else []
+    lists.append(_functions(report) if report.view.by == "function" else _files(report))
+    return [each for each in lists if each["items"]]

@@ -1,0 +1,286 @@
+"""What the HTML report says, read in Chromium."""
+
+import math
+
+import pytest
+
+from formats.html.pages import (
+    CONTRIBUTIONS,
+    FILES,
+    PATHS,
+    PROJECT,
+    boxes,
+    chosen,
+    finding,
+    function,
+    listed,
+    report_of,
+    rows,
+    shap,
+    texts,
+)
+from released import shop
+from repos import report as json_report
+from repos import scan
+from sdp_hook.formats import html
+from sdp_hook.formats.context import Context
+from sdp_hook.report import ChangeFacts, Comparison, Coverage, Metrics, Movement, PastFix, Place, Verdict
+from sdp_hook.report import Tests as ChangedTests
+from sdp_hook.skipped import Skipped
+from sdp_hook.support.wording import percent
+
+FIX = PastFix("9f3c2ab" + "0" * 33, 0, 35, "Fix crash on an empty basket", "lines", "Basket.total", 4)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return shop.build(tmp_path_factory.mktemp("html") / "shop").path
+
+
+def log_odds(page):
+    return [float(text.replace("\N{MINUS SIGN}", "-")) for text in texts(page, "#panel .waterfall .log-odds")]
+
+
+def page_of(folder, *arguments):
+    status, out, err = scan(folder, "--jobs", "1", "--format", "html", *arguments)
+    assert status == 0, err
+    return out
+
+
+@pytest.mark.parametrize("arguments", [(), ("--staged",)])
+def test_page_agrees_with_the_json_and_text_reports(folder, show, arguments):
+    files = json_report(folder, *arguments)["files"][:50]
+    text = " ".join(scan(folder, "--top", "99", *arguments).out.split()).lower()
+    page = show(page_of(folder, *arguments))
+    assert listed(page) == [file["path"] for file in files]
+    assert texts(page, "#items .rating b") == [percent(file["risk"]) for file in files]
+    for index, file in enumerate(files[:3]):
+        page.locator("#items td.path").nth(index).click()
+        assert log_odds(page)[-1] == pytest.approx(math.log(file["risk"] / (1 - file["risk"])), abs=0.02)
+        named = [place["function"] for place in file["places"] if place["function"]]
+        assert texts(page, ".places li code") == texts(page, ".functions code")[: len(named)] == named
+        said = texts(page, ".places li, .next, .fixes li:first-child, .tests li, .reasons li")
+        assert said
+        assert [line for line in said if line.lower() not in text] == []
+
+
+def test_views_agree_with_the_json_report(folder, show):
+    functions = json_report(folder, "--by", "function")["functions"][:50]
+    page = show(page_of(folder, "--by", "function"))
+    assert listed(page) == [f"{f['qualified_name']} {f['path']}:{f['start']}" for f in functions]
+    assert texts(page, "#items .rating b") == [percent(f["risk"]) for f in functions]
+
+    folders = json_report(folder, "--by", "folder")["folders"]
+    assert listed(show(page_of(folder, "--by", "folder"))) == [each["path"] for each in folders]
+
+    for by in ("file", "function", "folder"):
+        arguments = "--compare", "HEAD~9", "--by", by
+        moved = json_report(folder, *arguments)["comparison"]
+        tones = [tone for tone in ("rose", "fell", "appeared", "went") for _ in moved[tone]]
+        assert tones
+        assert texts(show(page_of(folder, *arguments)), "#items .rating .muted") == tones[:50]
+
+
+def test_summary_notes_and_skipped_files(show):
+    unexplained = finding("rest.py", 0.01)._replace(explanation=None)
+    skipped = [Skipped("a_test.py", "test"), Skipped("b_test.py", "test"), Skipped("big.c", "too large")]
+    view = PROJECT.view._replace(sort="effort")
+    page = show(
+        PROJECT._replace(files=[*FILES, unexplained], skipped=skipped, notes=["Be warned."], view=view)
+    )
+    assert page.title() == "shop: defect risk by file · sdp-scan"
+    assert texts(page, "#facts") == ["sdp-scan · commit 0123456 · 5 files, 1 not read · full git history"]
+    assert texts(page, "#levels strong") == ["1", "1", "3"]
+    assert texts(page, "#levels span.muted") == [" from 50%", " from 20%", " under 20%"]
+    assert texts(page, "#levels small") == ["In the model's tests, 61% got a fix"]
+    assert texts(page, "#remarks li") == ["Note: Be warned."]
+    assert texts(page, "#order") == ["Ranked by risk per line to review. 1 more file not shown (--top N)."]
+    assert texts(page, "#skipped summary") == ["too large 1 file", "test 2 files"]
+    assert texts(page, "#skipped [open] pre") == ["big.c"]
+    assert listed(page) == PATHS
+
+
+@pytest.mark.parametrize(
+    ("reason", "headline"),
+    [("unreadable", "None judged."), ("newly marked as test", "No changed files to judge.")],
+)
+def test_nothing_to_judge(show, reason, headline):
+    page = show(report_of(mode="change", skipped=[Skipped("a.py", reason)], verdict=Verdict()))
+    assert texts(page, "#title, #headline") == ["Defect risk of this change", headline]
+    assert page.locator("#map").is_hidden()
+    assert page.locator("#skipped pre").is_visible()
+
+
+def test_a_change_has_its_verdict_evidence_and_reading_order(show):
+    path, simpler = "basket.py", Place("Basket.split", 90, 90, "complexity 20 -> 5")
+    functions = [
+        function(path, "untouched", 1, 0.7),
+        function(path, "Basket.total", 20, 0.6),
+        function(path, "Basket.split", 90, 0.3, changed=True),
+        function(path, "Basket.merge", 140, 0.2, changed=True),
+        function(path, "Basket.total", 65, 0.1, changed=True, coverage=Coverage(1, 4)),
+    ]
+    basket = finding(
+        path,
+        0.6,
+        change=ChangeFacts(path, Metrics(), 30, 4, simplified=simpler),
+        coverage=Coverage(28, 30, [70, 71]),
+        places=[Place("Basket.total", 67, 71, "complexity 3 -> 12"), Place("Basket.merge", 140, 140, "new")],
+        past_fixes=[FIX, PastFix("1234567" + "0" * 33, 0, 3, "Fix rounding", "file")],
+        tests=ChangedTests(usual=["test_basket.py"], came_with=7, out_of=9),
+        functions=functions,
+    )
+    undoing = finding("tax.py", 0.01, change=ChangeFacts("tax.py", Metrics(), 0, 4, undone=FIX))
+    verdict = Verdict(0.62, "careful")
+    page = show(
+        report_of(basket, undoing, mode="change", verdict=verdict, base="fedcba98", has_coverage=True)
+    )
+
+    cited = '9f3c2ab "Fix crash on an empty basket", 5 weeks ago'
+    assert "commit 0123456 against fedcba9" in page.inner_text("#facts")
+    assert texts(page, "#headline strong") == ["Whole change: 62% risk, worth a careful review."]
+    assert texts(page, "#remarks li") == [
+        f"tax.py: Deletes 4 lines that a fix added in Basket.total: {cited}",
+        "Simpler now: basket.py, Basket.split, line 90 (complexity 20 -> 5).",
+    ]
+    assert texts(page, ".places :is(h3, li), .next, .fixes li, .tests li") == [
+        "Read first",
+        "Basket.total, line 67 (complexity 3 -> 12)",
+        "Basket.merge, line 140 (new)",
+        "Next: add a test to test_basket.py that runs lines 70-71.",
+        f"Rewrites 4 lines of a fix in Basket.total: {cited}",
+        'Earlier fix: 1234567 "Fix rounding", 3 days ago',
+        "No test changed. test_basket.py came with 7 of its last 9 changes",
+        "No test ran 2 of 30 added lines: lines 70-71",
+    ]
+    assert rows(page, ".functions")[0] == ["1Basket.total line 65 changed", "10% low", "9", "4", "25%"]
+    assert [row[0] for row in rows(page, ".functions")[1:]] == [
+        "2Basket.merge line 140 changed",
+        "Basket.split line 90 changed",
+        "untouched line 1",
+        "Basket.total line 20",
+    ]
+
+
+def test_waterfall_runs_from_the_base_value_to_the_risk(show):
+    page = show(PROJECT)
+    labels = texts(page, ".waterfall tbody th")
+    assert labels[1] == "label 11"
+    assert texts(page, ".waterfall td.value")[1::8] == ["never", "80%"]
+    assert labels[-2:] == ["5 other features", "In all, a risk of"]
+    assert log_odds(page) == [0.18, 0.9, -0.6, 0.5, 0.4, -0.3, 0.2, 0.1, 0.01, 1.39]
+
+    up, down, up_again = boxes(page, ".waterfall .bar")[1:4]
+    assert up["width"] / down["width"] == pytest.approx(0.9 / 0.6, rel=0.05)
+    assert down["right"] == pytest.approx(up["right"], abs=1)
+    assert up_again["left"] == pytest.approx(down["left"], abs=1)
+
+    page.click("text=Show all 12 features")
+    assert log_odds(page) == [0.18, *CONTRIBUTIONS[::-1], 1.39]
+
+
+def test_a_long_table_of_functions_is_folded(show):
+    page = show(PROJECT)
+    assert len(rows(page, ".functions")) == 8
+    page.click("text=Show all 12 functions")
+    assert texts(page, ".functions code") == [f"step{n}" for n in range(12)]
+
+
+def test_by_function(show):
+    functions = [
+        function("core/engine.py", "run", 5, 0.6, 20, shap=shap(0.6), past_fixes=[FIX]),
+        function("setup.py", "lambda", 7, 0.3, 100),
+        function("setup.py", "lambda", 7, 0.1, 80),
+    ]
+    page = show(report_of(*FILES, by="function", functions=functions))
+    assert "Reading the first 1 costs 20 lines (10% of all), and should meet 60%" in page.inner_text(
+        "#headline"
+    )
+    assert texts(page, "#levels strong") == ["1", "1", "1"]
+    assert texts(page, ".fixes li") == ['Earlier fix: 9f3c2ab "Fix crash on an empty basket", 5 weeks ago']
+    assert log_odds(page)[-1] == 0.41
+
+    page.click(".folder >> text=setup.py")
+    page.locator("#items td.path").last.click()
+    page.reload()
+    assert texts(page, "#trail > *") == ["All functions", "setup.py"]
+    assert texts(page, ".badge") == ["10%low"]
+    assert "Only the first 1 have their reasons" in page.inner_text("#panel")
+
+
+def test_by_folder_leads_to_its_files(show):
+    extra = finding("core/log.py", 0.4, 50, coverage=Coverage(1, 4))
+    page = show(report_of(*FILES, extra, by="folder", has_coverage=True))
+    assert listed(page) == ["core", "web/src/app", "core/net", "."]
+    assert rows(page, "#items")[0] == ["1", "core", "1.2", "2", "1", "350", "25%", "80% high"]
+    page.click(".own-files >> text=log.py")
+    assert (chosen(page), texts(page, "[aria-pressed=true]")) == ("core/log.py", ["Files"])
+    page.go_back()
+    page.locator("#items td.path").last.click()
+    assert texts(page, ".own-files button") == ["setup.py"]
+
+
+def test_comparison(show):
+    comparison = Comparison(
+        "v1",
+        "fedcba98",
+        rose=[Movement("core/engine.py", "motor.py", None, 0.4, 0.8, 200, 300)],
+        fell=[],
+        appeared=[Movement("setup.py", "setup.py", None, None, 0.05, 0, 1000)],
+        went=[Movement("old.py", "old.py", None, 0.3, None, 700, 0)],
+    )
+    page = show(PROJECT._replace(comparison=comparison))
+    assert texts(page, "#title") == ["shop: defect risk since v1"]
+    assert "1 rose, 0 fell, 1 appeared, 1 went" in page.inner_text("#headline")
+    assert [row[1:] for row in rows(page, "#items")] == [
+        ["core/engine.py", "rose", "40%", "80%", "+100"],
+        ["setup.py", "appeared", "-", "5%", "+1,000"],
+        ["old.py", "went", "30%", "-", "-700"],
+    ]
+    assert texts(page, "#panel header p") == ["200 → 300 lines · was motor.py", "40% → 80%rose"]
+    assert texts(page, ".places li") == ["step0, line 3 (complexity 4, 9 lines)"]
+    page.click("#items >> text=old.py")
+    assert (chosen(page), texts(page, "#panel section")) == ("old.py", [])
+    page.click("#lists >> text=Files")
+    assert listed(page) == PATHS
+
+
+def test_odd_names_stay_text(show):
+    markup = '<!--<script><b id="odd">&amp;\'$data${x}'
+    closing = "</script><b id=odd>"
+    names = {
+        f"{markup}.py": f"{markup}.py",
+        f"{closing}.py": f"{closing}.py",
+        "__proto__/constructor/a.py": "__proto__/constructor/a.py",
+        "caf\udce9/\x1b\n\t\u202eé名.py": "caf\\udce9/\\x1b\\n\\t\\u202eé名.py",
+        "../a b+c&item=%2F#.py": "../a b+c&item=%2F#.py",
+        "/absolute.py": "/absolute.py",
+    }
+    fixes = [FIX._replace(subject=name, commit=str(n) * 40, function=name) for n, name in enumerate(names)]
+    files = [finding(name, 0.3, names=list(names), past_fixes=fixes) for name in names]
+    skipped = [Skipped(name, closing) for name in names]
+    report = report_of(*files, skipped=skipped, notes=list(names), repository=markup)
+    page = show(report._replace(comparison=Comparison(closing, "fedcba98", [], [], [], [])))
+    shown = list(names.values())
+    assert page.title() == f"{markup}: defect risk since {closing} · sdp-scan"
+    assert listed(page) == texts(page, ".functions code") == texts(page, ".fixes code:first-child") == shown
+    assert all(f'"{name}"' in line for name, line in zip(shown, texts(page, ".fixes li"), strict=True))
+    assert texts(page, "#remarks li") == [f"Note: {name}" for name in shown]
+    assert texts(page, "#skipped pre") == ["\n".join(shown)]
+    assert page.locator(".tile").count() == len(names)
+    assert page.locator("#odd").count() == 0
+    for index in (1, 3, 4):
+        page.locator("#items td.path").nth(index).click()
+        page.reload()
+        assert texts(page, "#panel h2") == [shown[index]]
+
+
+def test_policy_refuses_what_the_page_did_not_ship_with(show, complaints, tmp_path):
+    (tmp_path / "extra.css").write_text("h1 { display: none }")
+    extras = "<script>window.ran = true</script><link rel=stylesheet href=extra.css></body>"
+    page = show(html.render(PROJECT, Context()).replace("</body>", extras))
+    assert listed(page) == PATHS
+    assert page.evaluate("window.ran") is None
+    assert page.locator("h1").is_visible()
+    assert all(any(f"{kind}-src" in text for text in complaints) for kind in ("script", "style"))
+    complaints.clear()

@@ -1,0 +1,183 @@
+"""Moving about the HTML report in Chromium: the mouse, the keyboard, filters and the address."""
+
+import pytest
+
+from formats.html.pages import (
+    FILES,
+    NARROW,
+    PATHS,
+    PROJECT,
+    WIDE,
+    boxes,
+    chosen,
+    finding,
+    focused,
+    listed,
+    press,
+    report_of,
+    rows,
+    texts,
+)
+from sdp_hook.report import Coverage
+
+MANY = report_of(*(finding(f"lib/f{n}.py", 0.9 - n / 200, 2000 if n == 110 else 50) for n in range(120)))
+
+
+def test_zoom_and_choose_with_the_mouse(show):
+    page = show(PROJECT)
+    page.click(".folder >> text=core")
+    assert listed(page) == ["core/engine.py", "core/net/socket.py"]
+    page.click(".tile >> text=socket.py")
+    assert texts(page, "#readout") == ["core/net/socket.py · low, 10% · lines of code: 900"]
+    assert chosen(page) == "core/net/socket.py"
+    press(page, "Escape")
+    assert (listed(page), chosen(page)) == (PATHS, "core/net/socket.py")
+    page.click(".folder >> text=core")
+    page.click(".folder >> text=net")
+    assert texts(page, "#trail > *") == ["All files", "core", "net"]
+    page.click("#trail >> text=All files")
+    assert listed(page) == PATHS
+
+
+def test_the_address_keeps_the_view_and_back_steps_out(show):
+    def view():
+        controls = page.input_value("#search"), page.is_checked("[value=elevated]")
+        return listed(page), chosen(page), texts(page, "#trail > *"), controls
+
+    page = show(PROJECT)
+    steps = [
+        lambda: page.click(".folder >> text=core"),
+        lambda: page.click("#items th >> text=Lines"),
+        lambda: page.click("#items >> text=engine.py"),
+        lambda: page.uncheck("[value=elevated]"),
+        lambda: page.type("#search", "sock"),
+    ]
+    seen = [view()]
+    for step in steps:
+        step()
+        seen.append(view())
+        assert seen[-1] != seen[-2]
+        page.reload()
+        assert view() == seen[-1]
+    assert page.url.endswith("#in=core/&q=sock&hide=elevated&sort=-Lines")
+    for earlier in reversed(seen[:-1]):
+        page.go_back()
+        assert view() == earlier
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "#in=gone/&item=gone.py&language=cobol&list=x",
+        "#in=cor&page=9&sort=constructor",
+        "#%&page=-1&__proto__=1",
+    ],
+)
+def test_an_address_from_another_report_shows_the_top(show, address):
+    page = show(PROJECT, address=address)
+    assert (listed(page), chosen(page)) == (PATHS, PATHS[0])
+
+
+def test_a_match_outside_the_folder_is_named(show):
+    page = show(PROJECT, address="#in=core/")
+    page.fill("#search", "view")
+    assert texts(page, "#elsewhere") == ["1 outside core: web/src/app/view.ts. Show all matches"]
+    assert (listed(page), texts(page, ".tile")) == ([], [])
+    assert texts(page, "#panel") == ["No file here matches the filter."]
+    page.click("#elsewhere >> text=view.ts")
+    assert (listed(page), chosen(page)) == (["web/src/app/view.ts"], "web/src/app/view.ts")
+    assert page.locator("#elsewhere").is_hidden()
+
+
+@pytest.mark.parametrize("notes", [0, 20])
+def test_matches_are_in_view(show, notes):
+    page = show(MANY._replace(notes=["A note."] * notes))
+    page.fill("#search", "f1")
+    assert boxes(page, "#items tbody tr")[2]["bottom"] < WIDE["height"]
+    page.fill("#search", "f77")
+    assert chosen(page) == "lib/f77.py"
+
+
+def test_the_table_turns_to_the_chosen_file(show):
+    page = show(MANY)
+    page.click(".tile >> text=f110.py")
+    assert (chosen(page), texts(page, "#rows")) == ("lib/f110.py", ["101 to 120"])
+    page.locator("#previous").press("Enter")
+    assert focused(page) == "lib/f50.py"
+    page.reload()
+    assert listed(page) == [f"lib/f{n}.py" for n in range(50, 100)]
+    assert texts(page, "#panel h2") == ["lib/f50.py"]
+
+
+def test_everything_by_keyboard(show):
+    page = show(PROJECT)
+    press(page, "/", *["Tab"] * 5)
+    assert focused(page) == "core · 2 files, 1 high · lines of code: 1,200"
+    press(page, "End", "Enter")
+    assert listed(page) == ["web/src/app/view.ts"]
+    press(page, "Escape")
+    assert focused(page).startswith("web/src/app ·")
+    press(page, "Home", "ArrowRight", "Space", "Tab")
+    assert (chosen(page), focused(page)) == ("setup.py", "Detail")
+
+    press(page, "Tab", "Tab", "ArrowLeft", "Enter")
+    assert listed(page) == PATHS[::-1]
+    press(page, "Tab", "ArrowDown", "Enter")
+    assert chosen(page) == "core/net/socket.py"
+
+
+@pytest.mark.parametrize("start", ["#panel", "[aria-current] button", "#items th.path button"])
+def test_escape_steps_out_from_anywhere(show, start):
+    page = show(PROJECT, address="#in=core/net/&q=py")
+    for expected in (["core/engine.py", "core/net/socket.py"], [p for p in PATHS if "py" in p], PATHS, PATHS):
+        page.locator(start).press("Escape")
+        assert listed(page) == expected
+    assert page.locator("#map > :focus").count() == 1
+
+
+def test_sort_and_filter(show):
+    page = show(PROJECT)
+    page.click("#items th >> text=Lines")
+    assert [row[3] for row in rows(page, "#items")] == ["1,000", "900", "300", "280"]
+    assert texts(page, "[aria-sort=descending]") == ["Lines"]
+    page.click("#items th >> text=File")
+    assert listed(page) == sorted(PATHS)
+
+    page.select_option("#language", "python")
+    assert listed(page) == ["core/engine.py", "core/net/socket.py", "setup.py"]
+    page.fill("#search", "PY core")
+    assert texts(page, "#matches") == ["2 of 4 files"]
+    page.uncheck("#tones >> text=high")
+    assert (listed(page), texts(page, ".tile > span")) == ([chosen(page)], ["socket.py"])
+    page.locator("#search").press("Escape")
+    assert listed(page) == ["core/net/socket.py", "setup.py"]
+
+
+def test_what_was_not_measured_sorts_last(show):
+    shares = {"a.py": None, "b.py": Coverage(9, 10), "c.py": Coverage(0, 10)}
+    page = show(report_of(*(finding(path, 0.3, coverage=c) for path, c in shares.items()), has_coverage=True))
+    for expected in (["90%", "0%", "not measured"], ["0%", "90%", "not measured"]):
+        page.click("#items th >> text=Covered")
+        assert [row[-1] for row in rows(page, "#items")] == expected
+
+
+def test_narrow_window_opens_a_file_in_a_sheet(show):
+    long = finding(
+        "deep/" * 20 + "Long" * 30 + ".py", 0.9, 12345, names=["name" * 40], coverage=Coverage(1, 2)
+    )
+    page = show(PROJECT._replace(files=[long, *FILES], has_coverage=True), NARROW)
+    start = page.url
+    page.click("#items td.path button")
+    assert texts(page, "dialog[open] h2") == [long.path]
+    for selector in ("html", "#sheet"):
+        assert page.locator(selector).evaluate("e => e.scrollWidth - e.clientWidth") == 0
+    press(page, "Escape")
+    page.wait_for_url(start)
+    assert page.locator("#sheet").is_hidden()
+    assert focused(page) == long.path
+
+    page = show(PROJECT, NARROW, address="#item=setup.py")
+    assert texts(page, "dialog[open] h2") == ["setup.py"]
+    page.click("#close-sheet")
+    assert page.locator("#sheet").is_hidden()
+    assert listed(page) == PATHS
