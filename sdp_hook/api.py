@@ -4,7 +4,7 @@ Importing this loads no reader and no model. Those come in `_run`, once there is
 """
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,13 +12,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from sdp_hook import git
 from sdp_hook.diff import proposals
 from sdp_hook.errors import SdpError
-from sdp_hook.report import EVERYTHING, Report, Verdict, View, is_within
+from sdp_hook.git.versions import head_and_time
+from sdp_hook.report import EVERYTHING, Report, Tests, Verdict, View, is_within
 from sdp_hook.settings import Settings
+from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.settings_files import load_settings, passed_over
 from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
 
 if TYPE_CHECKING:
     from sdp_hook.analysis.run import Run
+    from sdp_hook.history.tracing import Tracer
     from sdp_hook.model.choice import Models
 
 PathLike = str | os.PathLike[str]
@@ -34,6 +37,22 @@ class Options(NamedTuple):
     jobs: int = default_jobs()
     coverage: tuple[Path, ...] = ()
     measured_at: str | None = None  # the commit that the reports measured, if not the work tree
+
+
+class Memory:
+    """The branch's past, kept between one process's runs until anything that it rests on differs."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, Tracer] | None = None
+
+    def tracer(self, workspace: Workspace, moment: proposals.Moment) -> "Tracer":
+        from sdp_hook.history.past import Past
+        from sdp_hook.history.tracing import Tracer
+
+        rests_on = (workspace, moment, git.shallow_commits(workspace.require_repository()))
+        if self._kept is None or self._kept[0] != rests_on:
+            self._kept = rests_on, Tracer(Past(workspace, moment.base, moment.now))
+        return self._kept[1]
 
 
 def configured(workspace: Workspace, settings: Settings, options: Options) -> Workspace:
@@ -92,6 +111,16 @@ def _coverage(workspace: Workspace) -> Mapping[str, Mapping[int, bool]]:
     )
 
 
+def with_fresh_coverage(workspace: Workspace, paths: Iterable[str]) -> Workspace:
+    """Drops the reports that are missing, or older than one of these files and so of other lines."""
+    if not workspace.settings.coverage:
+        return workspace
+    files = (workspace.root / path for path in paths if may_be_source(path))
+    edited = max((file.stat().st_mtime for file in files if file.exists()), default=0)
+    fresh = tuple(p for p in workspace.settings.coverage if p.exists() and p.stat().st_mtime >= edited)
+    return workspace._replace(settings=workspace.settings._replace(coverage=fresh))
+
+
 def models_of(workspace: Workspace) -> "Models":
     from sdp_hook.model.choice import models_in
 
@@ -127,8 +156,33 @@ def compare(workspace: Workspace, scopes: frozenset[str], view: View, ref: str) 
     return _noted(workspace, comparing.compare(_run(workspace, scopes, view), ref))
 
 
+def usual_tests(workspace: Workspace, paths: Sequence[str], memory: Memory) -> Mapping[str, Tests]:
+    """For files as they stand in the work tree."""
+    from sdp_hook.analysis import tests
+
+    head, now = head_and_time(workspace.require_repository())
+    moment = proposals.Moment(head, None, now)
+    return tests.usual_tests(workspace, memory.tracer(workspace, moment), moment, paths)
+
+
+def proposal_of(workspace: Workspace, base: str | None, head: str | None, staged: bool) -> proposals.Proposal:
+    """What is staged, all since `base`, or else all uncommitted work."""
+    if staged and (base or head):
+        raise SdpError("staged takes neither base nor head")
+    if head and not base:
+        raise SdpError("head needs base")
+    repository = workspace.require_repository()
+    if staged:
+        return proposals.staged(repository)
+    return proposals.branch(repository, base, head) if base else proposals.uncommitted(repository)
+
+
 def judge_change(
-    workspace: Workspace, proposal: proposals.Proposal, scopes: frozenset[str], view: View
+    workspace: Workspace,
+    proposal: proposals.Proposal,
+    scopes: frozenset[str],
+    view: View,
+    memory: Memory | None = None,
 ) -> Report:
     if not proposal.touches_source:
         if view.lowest != "high":
@@ -138,7 +192,8 @@ def judge_change(
         )
     from sdp_hook.analysis.judging import judge_proposal
 
-    return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal))
+    tracer = memory.tracer(workspace, proposal.moment) if memory else None
+    return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal, tracer))
 
 
 def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view: View) -> Iterator[Report]:
@@ -178,16 +233,8 @@ def judge(
     model: PathLike | None = None,
 ) -> Report:
     """Judge a change at or below a path: what is staged, all since `base`, or else all uncommitted work."""
-    if staged and (base or head):
-        raise SdpError("staged takes neither base nor head")
-    if head and not base:
-        raise SdpError("head needs base")
     workspace = _opened(path, model)
-    repository = workspace.require_repository()
-    if staged:
-        proposal = proposals.staged(repository)
-    else:
-        proposal = proposals.branch(repository, base, head) if base else proposals.uncommitted(repository)
+    proposal = proposal_of(workspace, base, head, staged)
     scopes = scopes_of(workspace, [Path(path)], [base or "HEAD", head or "HEAD"])
     report = judge_change(workspace, proposal, scopes, View())
     require_judged(report, workspace.settings.fail_on)

@@ -1,23 +1,29 @@
 """Whether a change brought tests for a file and, if not, which test file usually comes with it."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from itertools import islice
 from posixpath import basename, dirname
 
 from sdp_hook import git
 from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.changes import FileEdit
+from sdp_hook.diff.proposals import Moment
 from sdp_hook.diff.touched import touched_functions
 from sdp_hook.errors import Unreadable
 from sdp_hook.git.versions import Versions
+from sdp_hook.history.tracing import Tracer
+from sdp_hook.metrics.files import measure_paths
+from sdp_hook.metrics.measuring import file_source
 from sdp_hook.report import Tests
 from sdp_hook.sources.conventions import kind_by_path
 from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.work_tree import IN_WORK_TREE, read_work_file
+from sdp_hook.sources.workspace import Workspace
 
 RECENT_CHANGES = 20
 # Less often than this, a test file came along by chance.
@@ -37,6 +43,7 @@ def _words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+", name)]
 
 
+@cache
 def _topic(path: str) -> str:
     """`shop/basket.py`, `test_basket.py` and `BasketTest.java` are all about "basket"."""
     words = _words(basename(path).lstrip(".").partition(".")[0])
@@ -97,13 +104,39 @@ def _names_in(file: FileEdit) -> set[bytes]:
     return {name.encode() for name in telling if name != "anonymous"}
 
 
-def _companions(scene: Scene, path: str | None) -> tuple[Counter[str], int]:
+def _companions(tracer: Tracer, moment: Moment, path: str | None) -> tuple[Counter[str], int]:
     """How often each test file came with the file's latest changes, and how many those are."""
-    recent = list(islice(scene.tracer.units(path or "", scene.moment.base, scene.moment.now), RECENT_CHANGES))
+    recent = list(islice(tracer.units(path or "", moment.base, moment.now), RECENT_CHANGES))
     tests = (
         new for unit, _ in recent for _, new, edited, *_ in unit.files if edited and new and _is_test(new)
     )
     return Counter(tests), len(recent)
+
+
+def _usual(
+    companions: tuple[Counter[str], int], paths: Collection[str], inside: Sequence[str], named: Sequence[str]
+) -> Tests:
+    """By history or, failing that, the tests inside the file or those named after it."""
+    counts, out_of = companions
+    often = [test for test in counts if test in paths and counts[test] >= max(2, USUAL_SHARE * out_of)]
+    often.sort(key=lambda test: (-counts[test], test not in named, test))
+    return Tests((), often, counts[often[0]], out_of) if often else Tests((), inside or named)
+
+
+def usual_tests(
+    workspace: Workspace, tracer: Tracer, moment: Moment, files: Sequence[str]
+) -> dict[str, Tests]:
+    """For files as they stand in the work tree."""
+    repository, root = workspace.require_repository(), workspace.root
+    paths = {p for p in git.work_tree_paths(repository) if not _is_test(p) or os.path.lexists(root / p)}
+    staged = git.differences(repository, moment.base, None) if moment.base else []
+    names, old_paths = _Names(paths), {new.path: old.path for old, new in staged}
+    found = {}
+    for path, measurement in measure_paths(workspace, files, partial(file_source, root))[0].items():
+        companions = _companions(tracer, moment, old_paths.get(path, path))
+        tests = _usual(companions, paths, [path] if measurement.own_tests else [], names.tests_of(path))
+        found[path] = tests._replace(usual=tests.usual[:MAX_USUAL])
+    return found
 
 
 def tests_for(scene: Scene, files: Sequence[FileEdit], versions: Sequence[Versions]) -> Mapping[str, Tests]:
@@ -118,17 +151,16 @@ def tests_for(scene: Scene, files: Sequence[FileEdit], versions: Sequence[Versio
     names, words = _Names(paths), _added_words(scene, edited)
 
     def tests(file: FileEdit) -> Tests:
-        named, (counts, out_of) = names.tests_of(file.path), _companions(scene, file.old_path)
-        often = [test for test in counts if test in paths and counts[test] >= max(2, USUAL_SHARE * out_of)]
-        often.sort(key=lambda test: (-counts[test], test not in named, test))
-        mentioned = _names_in(file) if words else set()
-        own = [
-            test for test in sorted(changed) if test in (*named, *often) or mentioned & words.get(test, set())
-        ]
         before, after = file.edit.before.own_tests, file.edit.after.own_tests
-        inside = [file.path] if after else []
-        usual = (often or inside or named)[:MAX_USUAL]
-        history = (counts[usual[0]], out_of) if often else (0, 0)
-        return Tests([*(inside if after != before else ()), *own], usual, *history, len(changed) - len(own))
+        named, inside = names.tests_of(file.path), [file.path] if after else []
+        found = _usual(_companions(scene.tracer, scene.moment, file.old_path), paths, inside, named)
+        related = {*named, *(found.usual if found.came_with else ())}
+        mentioned = _names_in(file) if words else set()
+        own = [test for test in sorted(changed) if test in related or mentioned & words.get(test, set())]
+        return found._replace(
+            changed=[*(inside if after != before else ()), *own],
+            usual=found.usual[:MAX_USUAL],
+            others=len(changed) - len(own),
+        )
 
     return {file.path: tests(file) for file in files}

@@ -1,0 +1,1 @@
+"""`sdp-mcp`: a Model Context Protocol server, for coding agents."""
