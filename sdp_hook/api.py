@@ -99,6 +99,11 @@ def scopes_of(workspace: Workspace, paths: Sequence[Path], revisions: Sequence[s
     return frozenset(map(workspace.relative, paths)) or EVERYTHING
 
 
+def from_here(workspace: Workspace, path: str) -> str:
+    """A report's path as seen from the current folder, which is how it already is outside git."""
+    return workspace._replace(repository=None).shown(path) if workspace.repository else path
+
+
 def _coverage(workspace: Workspace) -> Mapping[str, Mapping[int, bool]]:
     if not workspace.settings.coverage:
         return {}

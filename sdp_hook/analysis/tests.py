@@ -43,12 +43,16 @@ def _words(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+", name)]
 
 
-@cache
 def _topic(path: str) -> str:
     """`shop/basket.py`, `test_basket.py` and `BasketTest.java` are all about "basket"."""
     words = _words(basename(path).lstrip(".").partition(".")[0])
     topic = "".join(word for word in words if word not in ("test", "tests", "spec", "unittest"))
     return _topic(dirname(path)) if (not topic or topic in GENERIC_STEMS) and dirname(path) else topic
+
+
+@cache
+def _topic_of_source(path: str) -> str | None:
+    return _topic(path) if language_of(path) else None
 
 
 def _folders(path: str) -> set[str]:
@@ -59,9 +63,9 @@ class _Names:
     """Pairs a file with its test by name. Of several namesakes, each takes the test that lies nearest."""
 
     def __init__(self, paths: Collection[str]) -> None:
-        self._by_topic: dict[str, list[str]] = defaultdict(list)
-        for path in filter(language_of, paths):
-            self._by_topic[_topic(path)].append(path)
+        self._by_topic: dict[str | None, list[str]] = defaultdict(list)
+        for path in paths:
+            self._by_topic[_topic_of_source(path)].append(path)
 
     def tests_of(self, path: str) -> list[str]:
         def nearness(source: str, test: str) -> tuple[bool, float]:
