@@ -53,6 +53,8 @@ def _remarks(report: Report, context: Context) -> Iterator[str]:
         if finding.undone:  # it may be far down the list, and must not be missed
             (line,) = sentences.fix_lines(finding, explanation, 1, MARKED)
             yield f"{MARKED.name(finding.path)}: {line}"
+    if silenced := sum(item.newly_marked for item in report.skipped):
+        yield f"{counted(silenced, 'file')} newly marked or silenced, and so not judged: see Skipped files."
     yield sentences.credit(report, MARKED)
     yield from map(printable, sentences.gate_lines(report, context.gate))
     yield from (f"Note: {printable(note)}" for note in report.notes)

@@ -177,7 +177,7 @@ def _movements(report: Report, comparison: Comparison) -> Json:
             for pair in zip(moved[tone], table.rows, strict=False)
         ],
         ["Moved", "Before", "Now", "Lines"],
-        order="how far each moved",
+        order="kind, then by how far each moved",
         tones=list(moved),
         tonedColumn="Moved",
         note=_left_out(sum(table.left_out for table in tables), by),

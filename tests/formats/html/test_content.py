@@ -107,6 +107,7 @@ def test_summary_notes_and_skipped_files(show):
 def test_nothing_to_judge(show, reason, headline):
     page = show(report_of(mode="change", skipped=[Skipped("a.py", reason)], verdict=Verdict()))
     assert texts(page, "#title, #headline") == ["Defect risk of this change", headline]
+    assert len(texts(page, "#remarks li")) == reason.startswith("newly")
     assert page.locator("#map").is_hidden()
     assert page.locator("#skipped pre").is_visible()
 

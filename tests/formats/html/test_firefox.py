@@ -18,6 +18,9 @@ OFFLINE = {
     "network.dns.disabled": True,
     "network.proxy.type": 0,
     "network.trr.mode": 5,
+    "services.settings.server": "data:,#remote-settings-dummy/v1",
+    "app.normandy.enabled": False,
+    "nimbus.rollouts.enabled": False,
     "network.captive-portal-service.enabled": False,
     "network.connectivity-service.enabled": False,
 }
@@ -74,7 +77,10 @@ def firefox(tmp_path):
         "".join(f'user_pref("{k}", {json.dumps(v)});\n' for k, v in OFFLINE.items())
     )
     command = [program, "--headless", "--no-remote", "--profile", profile, "--remote-debugging-port", "0"]
-    env = os.environ | {"HOME": str(tmp_path)}
+    env = os.environ | {
+        "HOME": str(tmp_path),
+        "MOZ_REMOTE_SETTINGS_DEVTOOLS": "1",
+    }  # or it ignores that server
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as process:
         try:
             address = next(found[0] for line in process.stderr if (found := re.search(r"ws://\S+", line)))

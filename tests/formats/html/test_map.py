@@ -65,6 +65,14 @@ def test_the_smallest_folder_can_be_zoomed_with_the_mouse(show):
     assert listed(page) == ["tiny/a.py", "tiny/b.py"]
 
 
+def test_a_chain_of_folders_with_little_beside_it_takes_one_title(show):
+    sizes = {"app/src/main/org/a.java": 900, "app/src/main/org/b.java": 900, "app/src/main/c.java": 9}
+    sizes |= {"app/src/d.java": 9, "app/e.java": 9, "f.java": 9}
+    page = show(report_of(*(finding(path, 0.1, size) for path, size in sizes.items())))
+    assert texts(page, ".folder") == ["app", "src/main/org"]
+    assert page.locator(".tile").count() == len(sizes)
+
+
 def test_arrows_follow_direction(show):
     chance = random.Random(2)
     page = show(report_of(*(finding(f"f{n}.py", 0.1, chance.randint(50, 500)) for n in range(14))))

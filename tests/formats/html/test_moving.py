@@ -1,5 +1,7 @@
 """Moving about the HTML report in Chromium: the mouse, the keyboard, filters and the address."""
 
+import random
+
 import pytest
 
 from formats.html.pages import (
@@ -181,3 +183,38 @@ def test_narrow_window_opens_a_file_in_a_sheet(show):
     page.click("#close-sheet")
     assert page.locator("#sheet").is_hidden()
     assert listed(page) == PATHS
+
+
+AGREEMENT = """() => {
+    const [all, text] = [(selector) => [...document.querySelectorAll(selector)], (e) => e.textContent];
+    return {
+        rows: all("#items td.path").map(text),
+        row: all("[aria-current] .path").map(text),
+        detail: all("#panel h2").map(text),
+        rings: all(".chosen").length,
+        trail: all("#trail > *").map(text),
+    };
+}"""
+
+
+@pytest.mark.parametrize("by", ["file", "folder"])
+def test_no_wandering_makes_the_parts_disagree(show, by):
+    chance = random.Random(by)
+    paths = {"/".join(chance.choices("abc", k=chance.randint(1, 5))) + f"{n}.py" for n in range(90)}
+    files = [finding(path, chance.uniform(0.01, 0.9), chance.choice([0, 5, 400])) for path in sorted(paths)]
+    page = show(report_of(*files, by=by))
+    targets = ["#map > *", "#items button", "#trail button", "#filters :is(label, button)", "#panel button"]
+    for step in range(30):
+        if (roll := chance.random()) < 0.15:
+            page.fill("#search", chance.choice(["a/", "b/c", "7", "none", ""]))
+        elif roll < 0.35:
+            press(page, chance.choice(["Escape", "Enter", "ArrowDown"]))
+        else:
+            click = "(all, at) => all[Math.floor(at * all.length)]?.click()"
+            page.locator(chance.choice(targets)).evaluate_all(click, chance.random())
+        seen = page.evaluate(AGREEMENT)
+        assert seen["row"] == seen["detail"]
+        assert seen["rings"] == len(seen["row"]) == bool(seen["rows"])
+        if step % 15 == 14:
+            page.reload()
+            assert page.evaluate(AGREEMENT) == seen

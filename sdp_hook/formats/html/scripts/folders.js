@@ -1,5 +1,7 @@
 // Items as a tree, a level at a time. Among functions, a file is a folder too.
 
+const CHAIN_SHARE = 0.8;
+
 const isFolder = (node) => "items" in node;
 const totalArea = (items) => items.reduce((sum, item) => sum + item.area, 0);
 const largestFirst = (nodes) => nodes.sort((a, b) => b.area - a.area);
@@ -20,6 +22,17 @@ function childrenOf({ path, items }) {
     const home = sharedHome(members);
     return { path: home, name: home.slice(path.length, -1) || "/", items: members, area: totalArea(members) };
   }));
+}
+
+// A chain is nearly one folder if little else lies on the way. Its titles would fill the map, so its links are
+// left out, and what lies beside them goes with its last.
+function withoutChain(children) {
+  const leader = (nodes) => isFolder(nodes[0]) && nodes[0].area > CHAIN_SHARE * totalArea(nodes) && nodes[0];
+  const link = leader(children);
+  const inner = link && childrenOf(link);
+  if (!link || !leader(inner)) return children;
+  const renamed = inner.map((node) => (isFolder(node) ? { ...node, name: `${link.name}/${node.name}` } : node));
+  return withoutChain(largestFirst([...renamed, ...children.slice(1)]));
 }
 
 // The folders from the top down to a path. Each holds more than the next, so each step out shows more.

@@ -41,7 +41,7 @@ function placed(tile, { x, y, width, height }) {
 function itemTile(item, box, shade) {
   const tile = element("div", { class: `tile ${item.tone}` },
     fits(box, NAMED)
-      ? element("span", {}, item.name)
+      ? element("span", {}, item.function?.split(/\.|::/).at(-1) || item.name)
       : item.tone !== "low" && item.tone !== "elevated" && fits(box, MARKED) && toneMark(item.tone),
     fits(box, withFigure(item)) && element("b", {}, toneMark(item.tone), item.shown));
   return styled(placed(tile, box), { "--shade": `${Math.round(shade * 100)}%` });
@@ -74,7 +74,7 @@ function* tilesOf(node, box, shadeOf, inert = false) {
     yield [placed(element("div", { class: titled ? "folder" : "folder small" }, title), box), node];
   }
   if (titled || box.width * box.height >= ROOM_FOR_AN_ITEM * node.items.length) {
-    for (const [child, place] of boxed(childrenOf(node), titled ? contentsBox(box) : box)) {
+    for (const [child, place] of boxed(withoutChain(childrenOf(node)), titled ? contentsBox(box) : box)) {
       yield* tilesOf(child, place, shadeOf, !titled);
     }
     return;
