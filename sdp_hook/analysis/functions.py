@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from sdp_hook.analysis.coverage import Ran, coverage_of
 from sdp_hook.analysis.past_fixes import MAX_PAST_FIXES, cited, fixes_to
 from sdp_hook.analysis.reasons import explained
+from sdp_hook.analysis.remembering import risks_of
 from sdp_hook.analysis.run import Scene
 from sdp_hook.features.registry import extract
 from sdp_hook.features.subjects import FileSubject, FunctionSubject, functions_of
@@ -20,9 +21,8 @@ def scored_functions(
     """Each file's functions, in the order of its measurement."""
     model, unseen = scene.model("function"), FilePast((), (), {}, scene.moment.now)
     subjects = {file.path: functions_of(file, pasts.get(file.path, unseen)) for file in files}
-    risks = iter(
-        model.risks([extract(each, model.features) for found in subjects.values() for each in found])
-    )
+    rows = [extract(each, model.features) for found in subjects.values() for each in found]
+    risks = iter(risks_of(scene.run.workspace.cache, model, rows))
 
     def scored(path: str, subject: FunctionSubject) -> ScoredFunction:
         name, start, end, metrics, qualified_name = subject.function[:5]

@@ -8,12 +8,13 @@ from sdp_hook import git
 from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.owners import lines_by_function
+from sdp_hook.diff.shortening import says_something
 from sdp_hook.diff.touched import Touched
 from sdp_hook.history.lines import FilePast
 from sdp_hook.history.log import DAY
 from sdp_hook.history.replay import Work
 from sdp_hook.history.titles import title_of
-from sdp_hook.metrics.values import CodeLine, Function
+from sdp_hook.metrics.values import Function
 from sdp_hook.report import Overlap, PastFix
 
 MAX_PAST_FIXES = 5
@@ -27,11 +28,6 @@ class Citation(NamedTuple):
     overlap: Overlap
     function: str | None = None
     lines: int = 0
-
-
-def says_something(line: CodeLine) -> bool:
-    """Which of two like brackets a commit wrote is a matter of opinion."""
-    return any(map(str.isalnum, line.text)) and line.text not in ("end", "else", "}\telse\t{", "else\t:")
 
 
 def _fixes(work: Iterable[Work]) -> list[Work]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from sdp_hook.analysis.remembering import contributions_of
 from sdp_hook.analysis.run import Scene
 from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.features.registry import FROM_HISTORY, extract, measured_values
@@ -69,7 +70,9 @@ def _with_partners(scene: Scene, subject: Subject, reason: Reason) -> Reason:
 
 def explained(scene: Scene, model: Model, subjects: Sequence[Subject]) -> Iterator[Shap]:
     rows = [extract(subject, model.features) for subject in subjects]
-    base_value, contributions = model.explain(rows) if rows else (0.0, [])
+    base_value, contributions = (
+        contributions_of(scene.run.workspace.cache, model, rows) if rows else (0.0, [])
+    )
     labels = {name: CATALOGUE[name].label for name in model.features}
     for subject, row, shares in zip(subjects, rows, contributions, strict=True):
         found = measured_values(subject, row)

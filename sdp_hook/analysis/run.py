@@ -1,16 +1,18 @@
 """What one report is made from."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook.diff.proposals import Moment
-from sdp_hook.history.lines import FilePast
 from sdp_hook.history.past import Lookup
 from sdp_hook.history.tracing import Tracer
 from sdp_hook.model.card import Model
 from sdp_hook.model.choice import Models
 from sdp_hook.report import View
 from sdp_hook.sources.workspace import Workspace
+
+if TYPE_CHECKING:
+    from sdp_hook.history.lines import FilePast
 
 
 class Run(NamedTuple):
@@ -35,7 +37,7 @@ class Scene(NamedTuple):
     def model(self, subject: str) -> Model:
         return self.run.models.choose(subject, self.lookup.history is not None)
 
-    def lines(self, paths: Collection[str]) -> dict[str, FilePast]:
+    def lines(self, paths: Collection[str]) -> dict[str, "FilePast"]:
         base, commit, now = self.moment
         return self.tracer.lines(paths, base, now, commit)
 

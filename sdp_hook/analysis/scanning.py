@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from sdp_hook import git
 from sdp_hook.analysis.coverage import Ran, coverage_of
@@ -77,15 +77,18 @@ def _explanations(
     return {path: found[path]._replace(past_fixes=own) for path, own in zip(found, fixes, strict=True)}
 
 
+def _scene(run: Run, moment: Moment) -> Scene:
+    return scene_at(run, moment, Tracer(Past(run.workspace, moment.base, moment.now)))
+
+
 def _report(
-    run: Run,
-    moment: Moment,
+    scene: Scene,
     measured: Mapping[str, Measurement],
     skipped: Sequence[Skipped],
     ran: Mapping[str, Ran],
 ) -> Report:
+    run, moment = scene.run, scene.moment
     workspace, view = run.workspace, run.view
-    scene = scene_at(run, moment, Tracer(Past(workspace, moment.base, moment.now)))
     is_work_tree = workspace.repository and workspace.use_history and moment.base and not moment.commit
     committed = _committed(workspace.require_repository(), moment.base or "") if is_work_tree else {}
     names = (
@@ -97,7 +100,7 @@ def _report(
 
     model = scene.model("file")
     findings = [
-        f._replace(coverage=coverage_of(ran.get(f.path))) for f in scored(model, list(files.values()))
+        f._replace(coverage=coverage_of(ran.get(f.path))) for f in scored(scene, model, list(files.values()))
     ]
     findings = in_order(findings, view)
     shown = [files[finding.path] for finding in to_show(findings, view) if view.by == "file" or view.detailed]
@@ -126,10 +129,11 @@ def _report(
 def scan_work_tree(run: Run) -> Report:
     workspace, repository = run.workspace, run.workspace.repository
     paths, unlisted = list_sources(workspace, run.scopes)
-    measured, skipped = measure_paths(workspace, paths, partial(file_source, workspace.root))
     head = git.find_commit(repository, "HEAD") if repository else None
     now = git.commit_time(repository, head) if repository and head else 0
-    return _report(run, Moment(head, None, now), measured, unlisted + skipped, run.coverage())
+    scene = cache(partial(_scene, run, Moment(head, None, now)))
+    measured, skipped = measure_paths(workspace, paths, partial(file_source, workspace.root), meanwhile=scene)
+    return _report(scene(), measured, unlisted + skipped, run.coverage())
 
 
 def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None) -> Report:
@@ -139,4 +143,6 @@ def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None)
         e for e in git.tree_entries(repository, commit) if is_within(later.get(e.path, e.path), run.scopes)
     ]
     measured, skipped = measure_entries(run.workspace, entries)
-    return _report(run, Moment(commit, commit, git.commit_time(repository, commit)), measured, skipped, {})
+    return _report(
+        _scene(run, Moment(commit, commit, git.commit_time(repository, commit))), measured, skipped, {}
+    )

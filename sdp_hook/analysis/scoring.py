@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from sdp_hook.analysis.remembering import risks_of
 from sdp_hook.analysis.run import Scene
 from sdp_hook.features.registry import extract
 from sdp_hook.features.subjects import ChangeSubject, FileSubject
@@ -10,8 +11,10 @@ from sdp_hook.report import Finding, Mode, Report, View
 from sdp_hook.skipped import Skipped
 
 
-def scored(model: Model, subjects: Sequence[FileSubject | ChangeSubject]) -> list[Finding]:
-    risks = model.risks([extract(subject, model.features) for subject in subjects])
+def scored(scene: Scene, model: Model, subjects: Sequence[FileSubject | ChangeSubject]) -> list[Finding]:
+    risks = risks_of(
+        scene.run.workspace.cache, model, [extract(subject, model.features) for subject in subjects]
+    )
     return [
         Finding(
             subject.path, subject.measurement.language, risk, model.level(risk), subject.measurement.metrics

@@ -7,23 +7,15 @@ stay silent reads patches, so each check here is cheaper than the next.
 from collections import Counter
 from collections.abc import Sequence
 
-from sdp_hook.analysis.past_fixes import Citation, cited, says_something
+from sdp_hook.analysis.past_fixes import Citation, cited
 from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.changes import FileEdit
-from sdp_hook.diff.touched import Touched, touched_functions
+from sdp_hook.diff.shortening import only_shortened, says_something
+from sdp_hook.diff.touched import Touched
 from sdp_hook.git.patches import commit_patches
 from sdp_hook.history.lines import FilePast
 from sdp_hook.metrics.values import TOKEN_SEPARATOR
 from sdp_hook.report import PastFix
-
-
-def _only_shortened(file: FileEdit) -> list[Touched]:
-    if file.old_path is None or all(hunk.added for hunk in file.edit.hunks):
-        return []
-    touched = touched_functions(file.edit)
-    return [
-        each for each in touched if each.before and not each.added and any(map(says_something, each.removed))
-    ]
 
 
 def _a_fix_added_such_lines(scene: Scene, path: str, shortened: Sequence[Touched]) -> bool:
@@ -32,8 +24,8 @@ def _a_fix_added_such_lines(scene: Scene, path: str, shortened: Sequence[Touched
         return False
     units = scene.tracer.units(path, scene.moment.base, scene.moment.now)
     fixes = {unit.commits[0]: name for unit, name in units if unit.is_fix}
-    landings = {landing.commit: landing.parent for landing in scene.tracer.landings} if fixes else {}
-    parents = {commit: landings.get(commit) for commit in fixes}
+    branch = scene.tracer.landings
+    parents = {c: branch[landed - 1].parent if (landed := branch.landed(c)) else None for c in fixes}
     patches = commit_patches(scene.run.workspace.require_repository(), parents, {*fixes.values()})
     added = b"".join(
         line for found in patches.values() for p in found for hunk in p.hunks for line in hunk.added
@@ -64,7 +56,7 @@ def undone_fixes(scene: Scene, files: Sequence[FileEdit]) -> dict[str, PastFix]:
     suspects = [
         (file, file.old_path, shortened)
         for file in files
-        if (shortened := _only_shortened(file))
+        if (shortened := only_shortened(file))
         and file.old_path
         and _a_fix_added_such_lines(scene, file.old_path, shortened)
     ]

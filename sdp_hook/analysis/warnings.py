@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from sdp_hook.analysis.coverage import Ran
+from sdp_hook.analysis.coverage import Ran, coverage_of, lines_run
 from sdp_hook.analysis.functions import riskiest_first, scored_functions
 from sdp_hook.analysis.past_fixes import (
     MAX_PAST_FIXES,
@@ -15,9 +15,11 @@ from sdp_hook.analysis.past_fixes import (
 from sdp_hook.analysis.places import places_in_change
 from sdp_hook.analysis.reasons import explained
 from sdp_hook.analysis.run import Scene
+from sdp_hook.analysis.scoring import in_order, to_show
 from sdp_hook.analysis.tests import tests_for
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.matching import matching_lines
+from sdp_hook.diff.proposals import Proposal
 from sdp_hook.diff.touched import touched_functions
 from sdp_hook.features.subjects import ChangeSubject, FileSubject
 from sdp_hook.git.versions import Versions
@@ -65,7 +67,7 @@ def _with(undone: PastFix | None, fixes: list[PastFix]) -> list[PastFix]:
     return [*fixes[: MAX_PAST_FIXES - 1], undone]
 
 
-def explain_changes(
+def _explanations(
     scene: Scene,
     shown: Sequence[tuple[Finding, ChangeSubject]],
     versions: Sequence[Versions],
@@ -86,3 +88,28 @@ def explain_changes(
         )
         for (finding, _), shap, (places, _), own in zip(shown, shaps, evidence, fixes, strict=True)
     }
+
+
+def with_explanations(
+    scene: Scene,
+    proposal: Proposal,
+    findings: Sequence[Finding],
+    subjects: Mapping[str, ChangeSubject],
+) -> list[Finding]:
+    run = scene.run
+    blobs = {
+        versions.new.path: versions.new.blob
+        for versions in proposal.versions
+        if versions.new.path in subjects
+    }
+    ran = lines_run(run, blobs, proposal.moment.commit)
+    findings = [
+        f._replace(
+            coverage=coverage_of(ran.get(f.path), (line.number for line in subjects[f.path].file.edit.added))
+        )
+        for f in findings
+    ]
+    findings = in_order(findings, run.view)
+    shown = [(finding, subjects[finding.path]) for finding in to_show(findings, run.view)]
+    explanations = _explanations(scene, shown, proposal.versions, ran) if shown else {}
+    return [finding._replace(explanation=explanations.get(finding.path)) for finding in findings]

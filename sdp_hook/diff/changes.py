@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import closing
 from functools import cache, cached_property, partial
 from typing import NamedTuple
 
@@ -27,12 +27,11 @@ class FileEdit(NamedTuple):
     edit: Edit
 
 
-@dataclass(frozen=True)
 class Change:
     """Deleted files are not in it, though code that moved out of them counts as moved."""
 
-    files: Sequence[FileEdit]
-    skipped: Sequence[Skipped]
+    def __init__(self, files: Sequence[FileEdit], skipped: Sequence[Skipped]) -> None:
+        self.files, self.skipped = files, skipped
 
     @cached_property
     def size(self) -> int:
@@ -77,36 +76,6 @@ def _edit_or_reason(outcomes: Sequence[Outcome]) -> Edit | str:
     return edit
 
 
-def _results(workspace: Workspace, blobs: git.Blobs, listed: Sequence[Versions]) -> dict[str, Edit | str]:
-    """For each changed source file its edit, or the reason that it has none."""
-    repository = workspace.require_repository()
-    language = cache(partial(language_in, repository.root, blobs))
-    by_path = {v.new.path: v for v in listed if language(v.new if _present(v.new) else v.old)}
-    verdict = verdicts(workspace.selection, repository, list(by_path))
-    left_out = {path: reason for path in by_path if (reason := verdict[path].reason_to_skip)}
-    newly = newly_left_out(workspace, blobs, listed, [by_path[path] for path in left_out])
-    results: dict[str, Edit | str] = {p: NEWLY[why] if p in newly else why for p, why in left_out.items()}
-    sides = {
-        path: _sides(versions, lambda entry: language(entry) in (*EXTENSIONS, UNSEEN))
-        for path, versions in by_path.items()
-        if path not in left_out
-    }
-
-    def sources() -> Iterator[Source | str]:
-        for path, entries in sides.items():
-            for entry in filter(None, entries):
-                if entry.blob == IN_WORK_TREE:
-                    yield file_source(repository.root, path, verdict[path].vouched_for)
-                else:
-                    yield blob_source(blobs, entry, verdict[path].vouched_for)
-
-    outcomes = measure_all(sources(), workspace.cache, workspace.jobs, with_code=True)
-    for path, entries in with_progress(sides.items(), len(sides), "Measuring file"):
-        results[path] = _edit_or_reason([next(outcomes) if entry else Measurement() for entry in entries])
-    next(outcomes, None)  # lets the workers go
-    return results
-
-
 def _withheld_after_failure(results: dict[str, Edit | str]) -> dict[str, Edit | str]:
     """Each file's numbers rest on the whole change, so one that the machine lost would alter the others'."""
     reasons = (result for result in results.values() if isinstance(result, str))
@@ -117,9 +86,7 @@ def _withheld_after_failure(results: dict[str, Edit | str]) -> dict[str, Edit | 
     return {path: withheld if failure and isinstance(r, Edit) else r for path, r in results.items()}
 
 
-def read_change(workspace: Workspace, listed: Sequence[Versions]) -> Change:
-    with git.open_blobs(workspace.require_repository()) as blobs:
-        results = _withheld_after_failure(_results(workspace, blobs, listed))
+def _change(listed: Sequence[Versions], results: dict[str, Edit | str]) -> Change:
     edits = {path: edit for path, edit in results.items() if isinstance(edit, Edit)}
     edits = dict(zip(edits, without_moves(list(edits.values())), strict=True))
     remaining = {v.new.path: v for v in listed if v.new.path in results and _present(v.new)}
@@ -131,3 +98,50 @@ def read_change(workspace: Workspace, listed: Sequence[Versions]) -> Change:
         ],
         skipped=[Skipped(path, str(results[path])) for path in remaining if path not in edits],
     )
+
+
+def _changes(
+    workspace: Workspace, blobs: git.Blobs, changes: Sequence[Sequence[Versions]]
+) -> Iterator[Change]:
+    repository = workspace.require_repository()
+    language = cache(partial(language_in, repository.root, blobs))
+    all_files = [{v.new.path: v for v in c if language(v.new if _present(v.new) else v.old)} for c in changes]
+    verdict = verdicts(workspace.selection, repository, list({path for files in all_files for path in files}))
+    all_sides = [
+        {
+            path: _sides(versions, lambda entry: language(entry) in (*EXTENSIONS, UNSEEN))
+            for path, versions in files.items()
+            if not verdict[path].reason_to_skip
+        }
+        for files in all_files
+    ]
+
+    def sources() -> Iterator[Source | str]:
+        for path, entries in (item for sides in all_sides for item in sides.items()):
+            for entry in filter(None, entries):
+                if entry.blob == IN_WORK_TREE:
+                    yield file_source(repository.root, path, verdict[path].vouched_for)
+                else:
+                    yield blob_source(blobs, entry, verdict[path].vouched_for)
+
+    with closing(measure_all(sources(), workspace.cache, workspace.jobs, with_code=True)) as outcomes:
+        for listed, files, sides in zip(changes, all_files, all_sides, strict=True):
+            left_out = {path: reason for path in files if (reason := verdict[path].reason_to_skip)}
+            newly = newly_left_out(workspace, blobs, listed, [files[path] for path in left_out])
+            results: dict[str, Edit | str] = {
+                p: NEWLY[why] if p in newly else why for p, why in left_out.items()
+            }
+            for path, entries in with_progress(sides.items(), len(sides), "Measuring file"):
+                results[path] = _edit_or_reason([next(outcomes) if e else Measurement() for e in entries])
+            yield _change(listed, _withheld_after_failure(results))
+
+
+def read_changes(workspace: Workspace, changes: Sequence[Sequence[Versions]]) -> Iterator[Change]:
+    """They share their git processes, and later ones are measured while the caller judges the earlier."""
+    with git.open_blobs(workspace.require_repository()) as blobs:
+        yield from _changes(workspace, blobs, changes)
+
+
+def read_change(workspace: Workspace, listed: Sequence[Versions]) -> Change:
+    (change,) = read_changes(workspace, [listed])
+    return change

@@ -3,7 +3,7 @@
 This only asks git. A commit that touches no source is settled here, before any reader or model is imported.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sdp_hook import git
@@ -57,12 +57,26 @@ def branch(repository: git.Repository, base: str, head: str | None) -> Proposal:
     return Proposal(Moment(start, tip if head else None, git.commit_time(repository, tip)), listed)
 
 
+def _require_parents(repository: git.Repository, commits: Iterable[str]) -> None:
+    for commit in filter(git.shallow_commits(repository).__contains__, commits):
+        raise SdpError(f"this shallow clone lacks the parent of {commit[:12]}: run git fetch --unshallow")
+
+
 def between(repository: git.Repository, base: str | None, commit: str, now: int | None = None) -> Proposal:
     """With no base, the commit is a first one."""
-    if commit in git.shallow_commits(repository):
-        raise SdpError(f"this shallow clone lacks the parent of {commit[:12]}: run git fetch --unshallow")
+    _require_parents(repository, [commit])
     moment = Moment(base, commit, git.commit_time(repository, commit) if now is None else now)
     return Proposal(moment, committed_versions(repository, base or git.empty_tree(repository), commit))
+
+
+def each_of(repository: git.Repository, commits: Mapping[str, git.Commit]) -> list[Proposal]:
+    """Each commit against its first parent."""
+    _require_parents(repository, commits)
+    changed = git.commit_differences(repository, {name: c.first_parent for name, c in commits.items()})
+    return [
+        Proposal(Moment(c.first_parent, name, c.time), [Versions(new, old) for old, new in changed[name]])
+        for name, c in commits.items()
+    ]
 
 
 def commits_in(repository: git.Repository, span: str) -> dict[str, git.Commit]:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,7 +64,12 @@ class Repository(NamedTuple):
 
 def git_program() -> str:
     """A full path. A bare name, or `shutil.which` on Windows, would find a program in the checkout."""
-    for folder in map(Path, os.get_exec_path()):
+    return _git_among(tuple(os.get_exec_path()))
+
+
+@cache
+def _git_among(folders: Sequence[str]) -> str:
+    for folder in map(Path, folders):
         program = folder / ("git.exe" if os.name == "nt" else "git")
         if folder.is_absolute() and os.access(program, os.X_OK) and program.is_file():
             return str(program)

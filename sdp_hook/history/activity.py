@@ -169,9 +169,8 @@ class History:
 
 def history_at(timeline: Timeline, landed: int, now: int, ignored: Collection[str]) -> History | None:
     """After the first `landed` landings. None if too few commits fall in the window to say anything."""
-    since, first, dates = now - WINDOW, landed, timeline.landings.time
-    while first and dates[first - 1] >= since:
-        first -= 1
+    since = now - WINDOW
+    first = timeline.first_since(since, landed)
     units = range(*(bisect_left(timeline.units.landing, landing) for landing in (first, landed)))
     left_out = set(compress(units, map(since.__gt__, timeline.units.time[units.start : units.stop])))
     left_out.update(filter(units.__contains__, timeline.units_named(ignored)))

@@ -8,7 +8,7 @@ import json
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -19,12 +19,12 @@ from sdp_hook.git.commits import blobs_at
 from sdp_hook.sources.languages import extension_of, language_of
 from sdp_hook.support.cache import Cache
 from sdp_hook.support.text import read_file, source_text
+from sdp_hook.support.threads import in_threads
 
 DAY = 86_400
 YEAR = 365 * DAY
 WINDOW = 3 * YEAR
 COMMITS_PER_BATCH = 1_000
-GIT_PROCESSES = 3
 IGNORE_REVS = ".git-blame-ignore-revs"
 
 # Whether a commit is a fix (None for a merge that does not say), and its files as in `Unit`.
@@ -166,17 +166,9 @@ def _cached_records(
     batches = [
         missing[start : start + COMMITS_PER_BATCH] for start in range(0, len(missing), COMMITS_PER_BATCH)
     ]
-    with ExitStack() as stack:
-        results: Iterator[dict[str, Record]] = map(read, batches)
-        if len(batches) > 1:
-            from concurrent.futures import ThreadPoolExecutor
-
-            pool = ThreadPoolExecutor(GIT_PROCESSES)
-            stack.callback(pool.shutdown, cancel_futures=True)
-            results = pool.map(read, batches)
-        for fresh in results:
-            cache.put({prefix + commit: json.dumps(record).encode() for commit, record in fresh.items()})
-            found |= fresh
+    for fresh in in_threads(read, batches):
+        cache.put({prefix + commit: json.dumps(record).encode() for commit, record in fresh.items()})
+        found |= fresh
     return found
 
 

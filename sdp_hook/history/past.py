@@ -1,6 +1,5 @@
 """The history that a run may use, and why it sometimes has none."""
 
-import sys
 import zlib
 from functools import cached_property
 from typing import NamedTuple
@@ -8,6 +7,7 @@ from typing import NamedTuple
 from sdp_hook import git
 from sdp_hook.git.dates import latest_credible
 from sdp_hook.history.activity import MIN_COMMITS, History, history_at
+from sdp_hook.history.branch import Branch, admitted_by
 from sdp_hook.history.log import (
     WINDOW,
     YEAR,
@@ -18,7 +18,7 @@ from sdp_hook.history.log import (
     read_landings,
     under_landed_names,
 )
-from sdp_hook.history.timeline import Timeline, key_of
+from sdp_hook.history.timeline import Timeline
 from sdp_hook.report import HistoryState
 from sdp_hook.sources.workspace import Workspace
 
@@ -47,35 +47,45 @@ class Past:
         return read_landings(repository, graph, tip, self.workspace.cache, self._patterns)
 
     @cached_property
+    def branch(self) -> Branch:
+        timeline = self._timeline
+        landed = timeline.landed(self.tip)
+        span = range(timeline.first_since(self._since, landed), landed)
+        return Branch(timeline, span, admitted_by(self.workspace.selection))
+
+    @cached_property
     def landings(self) -> list[Landing]:
         """Oldest first."""
-        return list(under_landed_names(self._read(self.tip, Timeline(0)), {})) if self.tip else []
+        return self.branch[:]
+
+    @cached_property
+    def stamp(self) -> bytes:
+        """Of all that a branch's past rests on, apart from its commits."""
+        shallow = sorted(git.shallow_commits(self.workspace.require_repository()))
+        rests_on = (self._patterns, self.workspace.selection, shallow, latest_credible())
+        return zlib.crc32(repr(rests_on).encode()).to_bytes(4)
 
     @cached_property
     def _timeline(self) -> Timeline:
         """Each work tree keeps its last one, and brings it up to date."""
-        repository, selection = self.workspace.require_repository(), self.workspace.selection
-        rests_on = (self._patterns, selection, sorted(git.shallow_commits(repository)), latest_credible())
-        stamp = zlib.crc32(repr(rests_on).encode()).to_bytes(4, sys.byteorder)
-        cache, key = self.workspace.cache, f"timeline/{repository.git_dir.name!a}"
-        stored = cache.get([key]).get(key, b"")
-        timeline = Timeline.from_bytes(stored[len(stamp) :]) if stored.startswith(stamp) else None
+        cache, key = self.workspace.cache, f"timeline/{self.workspace.require_repository().git_dir.name!a}"
+        stored, stamp = cache.get([key]).get(key, b""), self.stamp
+        timeline = Timeline.from_bytes(memoryview(stored)[len(stamp) :]) if stored.startswith(stamp) else None
         # One that reaches much further back would slow every run.
         if (
             timeline is None
             or timeline.since < self._since - YEAR
             or not timeline.reads_as_if_from(self._since)
         ):
-            timeline, landings = Timeline(self._since), self.landings
+            timeline = Timeline(self._since)
         elif self.tip is None or timeline.landed(self.tip):
             return timeline
-        else:
-            landings = self._read(self.tip, timeline)
-            fork = timeline.landed(landings[0].parent) if landings else 0
-            timeline = timeline if fork else Timeline(self._since)
-            timeline.rewind(fork)
-            landings = list(under_landed_names(landings, timeline.renamed()))
-        timeline.extend(landings, lambda path: selection.reason_to_skip(path) is None)
+        landings = self._read(self.tip, timeline) if self.tip else []
+        fork = timeline.landed(landings[0].parent) if landings else 0
+        timeline = timeline if fork else Timeline(self._since)
+        timeline.rewind(fork)
+        landings = list(under_landed_names(landings, timeline.renamed()))
+        timeline.extend(landings, admitted_by(self.workspace.selection))
         cache.put({key: stamp + timeline.to_bytes()})
         return timeline
 
@@ -84,15 +94,15 @@ class Past:
         return cut_at(self.workspace.require_repository(), self.tip, self._since) if self.tip else None
 
     @cached_property
-    def _ignored_at_landings(self) -> dict[int, frozenset[str]]:
+    def _ignored_at_landings(self) -> dict[str, frozenset[str]]:
         commits = self._timeline.commits_from(self.earliest)
         listed = ignored_at_each(self.workspace.require_repository(), commits)
-        return dict(zip(map(key_of, commits), listed, strict=True))
+        return dict(zip(commits, listed, strict=True))
 
     def ignored(self, judged: str | None) -> frozenset[str]:
         """`ignored_commits`, with one question to git for all the branch's commits."""
-        if judged and self._timeline.landed(judged) and key_of(judged) in self._ignored_at_landings:
-            return self._ignored_at_landings[key_of(judged)]
+        if judged and self._timeline.landed(judged) and judged in self._ignored_at_landings:
+            return self._ignored_at_landings[judged]
         return ignored_commits(self.workspace.require_repository(), judged)
 
     def after(self, commit: str | None, now: int, judged: str | None) -> Lookup:

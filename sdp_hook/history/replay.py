@@ -1,22 +1,24 @@
 """Reads landings' steps from git or the cache: all of them, or those that some files' lines went through."""
 
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.git.patches import commit_patches
 from sdp_hook.history.activity import SWEEPING
+from sdp_hook.history.branch import admitted_by, judged_files, width_of
 from sdp_hook.history.log import Landing
 from sdp_hook.history.steps import Rewrite, Step, authors_among, steps_from
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.cache import pack, unpack
+from sdp_hook.support.threads import in_threads
 
 # A batch's patches are in memory at once.
 LANDINGS_PER_BATCH = 150
 FILES_PER_BATCH = 600
+LANDINGS_AT_ONCE = 1_000
 
 
 class Work(NamedTuple):
@@ -37,6 +39,10 @@ class Request(NamedTuple):
     def key(self) -> str:
         asked = repr((self.landing.parent, sorted(self.paths), [u.commits[0] for u in self.landing.units]))
         return f"steps/{self.landing.commit}/{self.is_sweeping:d}{zlib.crc32(asked.encode()):x}"
+
+
+Prepare = Callable[[Sequence[Request]], None]
+Touching = Callable[[str], Iterable[int]]
 
 
 def _batches(requests: Iterable[Request]) -> Iterator[list[Request]]:
@@ -94,23 +100,25 @@ def _forgetting(request: Request) -> list[Step]:
 class Replay:
     """The landings of one branch, oldest first."""
 
-    def __init__(self, workspace: Workspace, landings: Sequence[Landing]) -> None:
-        self.workspace, self.landings = workspace, landings
-        self.work: dict[str, Work] = {}
-        self._requests: list[Request] = []
-        self.touching: dict[str, list[int]] = {}
+    def __init__(
+        self, workspace: Workspace, landings: Sequence[Landing], prepare: Prepare | None = None
+    ) -> None:
+        self.workspace, self.landings, self._prepare = workspace, landings, prepare
+        self.work: dict[str, Work] = {}  # of the landings read so far
+        self.is_whole = True  # until a patch cannot be read
+        self._requests: dict[int, Request] = {}
         self._known: dict[str, list[Step]] = {}
-        admits = cache(lambda path: bool(path) and workspace.selection.reason_to_skip(path) is None)
-        for index, landing in enumerate(landings):
+
+    def _request(self, index: int) -> Request:
+        if index not in self._requests:
+            landing, admits = self.landings[index], admitted_by(self.workspace.selection)
             paths: set[str] = set()
             for unit in landing.units:
-                files = [file for file in unit.files if admits(file[0]) or admits(file[1])]
-                paths.update(path for file in files for path in file[:2] if path)
-                if (width := sum(file[2] for file in files)) <= SWEEPING:
+                paths.update(path for file in judged_files(unit, admits) for path in file[:2] if path)
+                if (width := width_of(unit, admits)) <= SWEEPING:
                     self.work[unit.commits[0]] = Work(unit.commits[0], unit.time, unit.is_fix, width)
-            self._requests.append(Request(landing, frozenset(paths), len(paths) > SWEEPING))
-            for path in paths:
-                self.touching.setdefault(path, []).append(index)
+            self._requests[index] = Request(landing, frozenset(paths), len(paths) > SWEEPING)
+        return self._requests[index]
 
     def _steps(self, requests: Sequence[Request]) -> list[list[Step]]:
         repository, store = self.workspace.require_repository(), self.workspace.cache
@@ -119,32 +127,36 @@ class Replay:
         missing = [
             request for request, key in zip(requests, keys, strict=True) if key not in found and request.paths
         ]
+        if missing and self._prepare:
+            self._prepare(missing)
         # Apart, or a sweeping commit would be read for every file of the others.
-        for is_sweeping in (False, True):
-            for batch in _batches(request for request in missing if request.is_sweeping == is_sweeping):
-                fresh = _read(repository, batch)
-                store.put({key: pack(steps) for key, steps in fresh.items()})
-                found |= fresh
+        apart = ((request for request in missing if request.is_sweeping == kind) for kind in (False, True))
+        batches = [batch for kind in apart for batch in _batches(kind)]
+        for fresh in in_threads(partial(_read, repository), batches):
+            store.put({key: pack(steps) for key, steps in fresh.items()})
+            found |= fresh
+        self.is_whole &= all(request.key in found for request in missing)
         return [
             found[key] if key in found else _forgetting(request)
             for request, key in zip(requests, keys, strict=True)
         ]
 
     def every_step(self, landed: int | None = None) -> Iterator[tuple[Landing, list[Step]]]:
-        pending = iter(self._requests[:landed])
-        while requests := list(islice(pending, 4 * LANDINGS_PER_BATCH)):
+        indexes = range(len(self.landings))[:landed]
+        for start in indexes[::LANDINGS_AT_ONCE]:
+            requests = list(map(self._request, indexes[start : start + LANDINGS_AT_ONCE]))
             yield from zip((request.landing for request in requests), self._steps(requests), strict=True)
 
-    def requests_for(self, wanted: Mapping[str, int]) -> dict[int, Request]:
+    def _requests_for(self, wanted: Mapping[str, int], touching: Touching) -> dict[int, Request]:
         """What must be read to follow each path through as many landings as it is given."""
         paths: dict[int, set[str]] = {}
         for path, landed in wanted.items():
-            for index in self.touching.get(path, ()):
+            for index in touching(path):
                 if index < landed:
                     paths.setdefault(index, set()).add(path)
         found = {}
         for index, own in sorted(paths.items()):
-            request = self._requests[index]
+            request = self._request(index)
             if request.is_sweeping:
                 files = (file[:2] for unit in request.landing.units for file in unit.files)
                 renamed = {path for names in files if not own.isdisjoint(names) for path in names if path}
@@ -152,11 +164,11 @@ class Replay:
             found[index] = request
         return found
 
-    def steps_behind(self, paths: Collection[str], landed: int) -> list[list[Step]]:
+    def steps_behind(self, paths: Collection[str], landed: int, touching: Touching) -> list[list[Step]]:
         """Enough steps to follow the paths' lines back, through renames and from the files that they left."""
         wanted = dict.fromkeys(paths, landed)
         while True:
-            requests = self.requests_for(wanted)
+            requests = self._requests_for(wanted, touching)
             unread = [request for request in requests.values() if request.key not in self._known]
             self._known.update(zip((request.key for request in unread), self._steps(unread), strict=True))
             found = {index: self._known[request.key] for index, request in requests.items()}

@@ -7,8 +7,8 @@ commits without reading the old, and are cut back to the fork after a rebase.
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cache, cached_property
-from itertools import count
+from functools import cached_property
+from itertools import count, islice
 from typing import NamedTuple, TypeAlias
 
 from sdp_hook.history.log import Landing, Renamed, Unit
@@ -19,9 +19,25 @@ Column: TypeAlias = "array[int]"
 
 
 class Landings(NamedTuple):
-    key: Column
     time: Column
     renamed_at: Column
+
+
+class Brought(NamedTuple):
+    """Every unit, as it was read."""
+
+    landing: Column
+    time: Column
+    is_fix: Column
+
+
+class Files(NamedTuple):
+    """Those of each unit brought, judged or not."""
+
+    brought: Column
+    old: Column  # a path
+    new: Column
+    edited: Column
 
 
 class Units(NamedTuple):
@@ -59,13 +75,18 @@ def key_of(commit: str) -> int:
     return int(commit[:15] or "0", 16)
 
 
+def _rows_of(column: Column, value: int) -> range:
+    """In a column that never falls."""
+    return range(bisect_left(column, value), bisect_left(column, value + 1))
+
+
 def _empty_columns(type_codes: str) -> list[Column]:
     return [array(code) for code in type_codes]
 
 
-def _append(table: Iterable[Column], *row: int) -> None:
-    for column, value in zip(table, row, strict=True):
-        column.append(value)
+def _extend(table: Iterable[Column], rows: Sequence[Sequence[int]]) -> None:
+    for index, column in enumerate(table):
+        column.fromlist([row[index] for row in rows])
 
 
 def _cut(table: Iterable[Column], length: int) -> None:
@@ -76,24 +97,29 @@ def _cut(table: Iterable[Column], length: int) -> None:
 class Timeline:
     def __init__(self, since: int) -> None:
         self.since = since
-        self.landings = Landings(*_empty_columns("qqq"))
+        self.landings = Landings(*_empty_columns("qq"))
+        self.brought = Brought(*_empty_columns("iqb"))
+        self.files = Files(*_empty_columns("iiib"))
         self.units = Units(*_empty_columns("iqbii"))
         self.names = Names(*_empty_columns("iq"))
         self.touches = Touches(*_empty_columns("ii"))
         self.stays = Stays(*_empty_columns("iiiii"))
         self.paths: list[str] = []
+        self.commits = [""]  # the first landing's parent, and then each landing
+        self.brought_commits: list[str] = []  # each unit's, with a space between
 
     def _columns(self) -> list[Column]:
-        return [*self.landings, *self.units, *self.names, *self.touches, *self.stays]
+        tables = self.landings, self.brought, self.files, self.units, self.names, self.touches, self.stays
+        return [column for table in tables for column in table]
 
     def to_bytes(self) -> bytes:
         columns = self._columns()
         header = array("q", [self.since, *map(len, columns)])
-        paths = "".join(f"{path}\0" for path in self.paths).encode(errors="surrogateescape")
-        return b"".join([header, *columns, paths])
+        texts = "\0".join([*self.commits, *self.brought_commits, *self.paths])
+        return b"".join([header, *columns, texts.encode(errors="surrogateescape")])
 
     @classmethod
-    def from_bytes(cls, stored: bytes) -> "Timeline":
+    def from_bytes(cls, stored: bytes | memoryview) -> "Timeline":
         timeline, rest = cls(0), memoryview(stored)
         header, columns = array("q"), timeline._columns()
         for index, column in enumerate([header, *columns]):
@@ -101,12 +127,15 @@ class Timeline:
             column.frombytes(rest[:size])
             rest = rest[size:]
         timeline.since = header[0]
-        timeline.paths = str(rest, errors="surrogateescape").split("\0")[:-1]
+        texts = iter(str(rest, errors="surrogateescape").split("\0"))
+        timeline.commits = list(islice(texts, len(timeline.landings.time) + 1))
+        timeline.brought_commits = list(islice(texts, len(timeline.brought.time)))
+        timeline.paths = list(texts)
         return timeline
 
     @cached_property
-    def _landed(self) -> dict[int, int]:
-        return dict(zip(self.landings.key, count(1)))
+    def _landed(self) -> dict[str | None, int]:
+        return dict(zip(self.commits, count()))
 
     @cached_property
     def path_numbers(self) -> dict[str, int]:
@@ -114,16 +143,33 @@ class Timeline:
 
     def landed(self, commit: str | None) -> int:
         """How many landings there are up to this one, or 0 if it is not among them."""
-        return self._landed.get(key_of(commit or ""), 0)
+        return self._landed.get(commit, 0)
 
     def dates_up_to(self, commit: str) -> Sequence[int]:
         return self.landings.time[: self.landed(commit)]
 
     def commits_from(self, time: int) -> list[str]:
-        """Abbreviated."""
-        return [
-            f"{key:015x}" for key, at in zip(self.landings.key, self.landings.time, strict=True) if at >= time
-        ]
+        return [commit for commit, at in zip(self.commits[1:], self.landings.time, strict=True) if at >= time]
+
+    def first_since(self, since: int, landed: int) -> int:
+        """Of the first `landed` landings, where those that are all from `since` on begin."""
+        dates = self.landings.time
+        while landed and dates[landed - 1] >= since:
+            landed -= 1
+        return landed
+
+    def landing(self, index: int) -> Landing:
+        brought, (_, olds, news, edited), paths = self.brought, self.files, self.paths
+
+        def unit(number: int) -> Unit:
+            rows = _rows_of(self.files.brought, number)
+            files = [(paths[olds[row]], paths[news[row]], bool(edited[row])) for row in rows]
+            commits = self.brought_commits[number].split()
+            return Unit(commits, brought.time[number], bool(brought.is_fix[number]), files)
+
+        parent, commit = self.commits[index : index + 2]
+        units = list(map(unit, _rows_of(brought.landing, index)))
+        return Landing(commit, self.landings.time[index], parent or None, units)
 
     def units_named(self, commits: Collection[str]) -> set[int]:
         keys = set(map(key_of, commits))
@@ -135,7 +181,7 @@ class Timeline:
 
     def reads_as_if_from(self, since: int) -> bool:
         """False if it starts too late, or knows of an older rename that bears on the time since."""
-        _, times, renames = self.landings
+        times, renames = self.landings
         return self.since <= since and not any(
             renamed < since <= time for renamed, time in zip(renames, times, strict=True)
         )
@@ -144,57 +190,80 @@ class Timeline:
         stays, paths = self.stays, self.paths
         return {
             paths[path]: (paths[stays.renamed_to[stay]], self.landings.time[stays.landing[stay]])
-            for path, stay in self.stays_after(len(self.landings.key)).items()
+            for path, stay in self.stays_after(len(self.landings.time)).items()
             if stays.renamed_to[stay] != NONE
         }
 
     def rewind(self, landed: int) -> None:
-        for key in self.landings.key[landed:]:
-            self._landed.pop(key, None)
-        units = bisect_left(self.units.landing, landed)
+        for commit in self.commits[landed + 1 :]:
+            self._landed.pop(commit, None)
+        units, brought = bisect_left(self.units.landing, landed), bisect_left(self.brought.landing, landed)
+        del self.commits[landed + 1 :], self.brought_commits[brought:]
         _cut(self.landings, landed)
+        _cut(self.brought, brought)
+        _cut(self.files, bisect_left(self.files.brought, brought))
         _cut(self.units, units)
         _cut(self.names, bisect_left(self.names.unit, units))
         _cut(self.touches, bisect_left(self.touches.unit, units))
         _cut(self.stays, bisect_left(self.stays.landing, landed))
 
-    def extend(self, landings: Iterable[Landing], admits: Callable[[str], bool]) -> None:
-        current, admits = self.stays_after(len(self.landings.key)), cache(admits)
-        for landing in landings:
-            for unit in landing.units:
-                self._add_unit(unit, current, admits)
-            self._landed[key_of(landing.commit)] = len(self.landings.key) + 1
-            _append(self.landings, key_of(landing.commit), landing.time, landing.renamed_at or landing.time)
+    def extend(self, landings: Sequence[Landing], admits: Callable[[str], bool]) -> None:
+        landed = len(self.landings.time)
+        if landings and not landed:
+            self.commits = [landings[0].parent or ""]
+        self._landed.update(zip((landing.commit for landing in landings), count(landed + 1)))
+        self.commits += [landing.commit for landing in landings]
+        _extend(self.landings, [(each.time, each.renamed_at or each.time) for each in landings])
+        units = [(index, unit) for index, landing in enumerate(landings, landed) for unit in landing.units]
+        self._keep(units)
+        self._follow(units, self.stays_after(landed), admits)
 
-    def _number(self, path: str) -> int:
-        if path not in self.path_numbers:
-            self.path_numbers[path] = len(self.paths)
-            self.paths.append(path)
-        return self.path_numbers[path]
+    def _keep(self, units: Sequence[tuple[int, Unit]]) -> None:
+        numbers = self.path_numbers
+        for path in dict.fromkeys(path for _, unit in units for file in unit.files for path in file[:2]):
+            if path not in numbers:
+                numbers[path] = len(self.paths)
+                self.paths.append(path)
+        files = [
+            (number, numbers[old], numbers[new], edited)
+            for number, (_, unit) in enumerate(units, len(self.brought.time))
+            for old, new, edited in unit.files
+        ]
+        _extend(self.files, files)
+        _extend(self.brought, [(landing, unit.time, unit.is_fix) for landing, unit in units])
+        self.brought_commits += [" ".join(unit.commits) for _, unit in units]
 
-    def _add_unit(self, unit: Unit, current: dict[int, int], admits: Callable[[str], bool]) -> None:
-        landing, number, stays = len(self.landings.key), len(self.units.time), self.stays
+    def _follow(
+        self, units: Sequence[tuple[int, Unit]], current: dict[int, int], admits: Callable[[str], bool]
+    ) -> None:
+        numbers, stays = self.path_numbers, self.stays
+        rows, names, touches = [], [], []
 
-        def begin(path: str, file: int, added_by: int, renamed_to: int) -> int:
-            current[self._number(path)] = stay = len(stays.path)
-            _append(stays, landing, self._number(path), file, added_by, renamed_to)
+        def begin(landing: int, path: str, file: int, added_by: int, renamed_to: int) -> int:
+            current[numbers[path]] = stay = len(stays.path)
+            _extend(stays, [(landing, numbers[path], file, added_by, renamed_to)])
             return stay
 
-        width = touched = 0
-        for old, new, edited in unit.files:
-            counts = edited and admits(new or old)
-            stay = current.get(self._number(old), NONE) if old else NONE
-            file = NONE if stay == NONE else stays.file[stay]
-            if old and old != new:
-                begin(old, NONE, NONE, self._number(new) if new else NONE)
-            if new and (file == NONE or old != new):
-                added_by = number if counts and not old else NONE
-                stay = begin(new, len(stays.path) if file == NONE else file, added_by, NONE)
-            width += counts
-            if new and counts:
-                touched += 1
-                _append(self.touches, number, stay)
-        if touched:
-            _append(self.units, landing, unit.time, unit.is_fix, width, touched)
-            for commit in unit.commits:
-                _append(self.names, number, key_of(commit))
+        number = len(self.units.time)
+        for landing, unit in units:
+            width = touched = 0
+            for old, new, edited in unit.files:
+                counts = edited and admits(new or old)
+                stay = current.get(numbers[old], NONE) if old else NONE
+                file = NONE if stay == NONE else stays.file[stay]
+                if old and old != new:
+                    begin(landing, old, NONE, NONE, numbers[new] if new else NONE)
+                if new and (file == NONE or old != new):
+                    added_by = number if counts and not old else NONE
+                    stay = begin(landing, new, len(stays.path) if file == NONE else file, added_by, NONE)
+                width += counts
+                if new and counts:
+                    touched += 1
+                    touches.append((number, stay))
+            if touched:
+                rows.append((landing, unit.time, unit.is_fix, width, touched))
+                names += [(number, key_of(commit)) for commit in unit.commits]
+                number += 1
+        _extend(self.units, rows)
+        _extend(self.names, names)
+        _extend(self.touches, touches)

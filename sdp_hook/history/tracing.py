@@ -1,63 +1,64 @@
-"""The past of particular files. No patch is read until a caller asks for lines."""
+"""Answers a run's questions about the past of particular files. Only `lines` reads patches."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from sdp_hook import git
-from sdp_hook.history.lines import FilePast, LineHistory
-from sdp_hook.history.log import WINDOW, Landing, Unit
+from sdp_hook.history.activity import SWEEPING
+from sdp_hook.history.branch import Branch, width_of
+from sdp_hook.history.log import WINDOW, Unit
 from sdp_hook.history.past import Past
-from sdp_hook.history.replay import Replay
+from sdp_hook.history.timeline import Timeline
 
-# For this many files it is quicker to replay everything than to work out what they need.
-MANY_FILES = 100
+if TYPE_CHECKING:
+    from sdp_hook.history.file_pasts import FilePasts
+    from sdp_hook.history.lines import FilePast
+    from sdp_hook.history.replay import Prepare
 
 
 class Tracer:
-    def __init__(self, past: Past) -> None:
-        self.past = past
+    def __init__(self, past: Past, prepare: "Prepare | None" = None) -> None:
+        """`prepare` hears of each round of patches before git is asked for them."""
+        self.past, self._prepare = past, prepare
 
     @cached_property
-    def landings(self) -> Sequence[Landing]:
-        workspace = self.past.workspace
-        with suppress(git.GitError):  # scoring has already said why there is no history
-            return self.past.landings if workspace.repository and workspace.use_history else []
-        return []
+    def landings(self) -> Branch:
+        if self.past.workspace.repository and self.past.workspace.use_history:
+            with suppress(git.GitError):  # scoring has already said why there is no history
+                return self.past.branch
+        return Branch(Timeline(0), range(0), bool)
 
     @cached_property
-    def replay(self) -> Replay:
-        return Replay(self.past.workspace, self.landings)
+    def _pasts(self) -> "FilePasts":
+        from sdp_hook.history.file_pasts import FilePasts  # imported late: a silent hook reads no lines
 
-    @cached_property
-    def _landed(self) -> dict[str | None, int]:
-        return {landing.commit: count for count, landing in enumerate(self.landings, 1)}
+        return FilePasts(self.past, self._prepare)
 
     def lines(
         self, paths: Collection[str], base: str | None, now: int, judged: str | None
-    ) -> dict[str, FilePast]:
+    ) -> dict[str, "FilePast"]:
         """The files as they are at `base`, a first-parent commit of the branch."""
-        if not (paths and (landed := self._landed.get(base))):
+        if not (paths and (landed := self.landings.landed(base))):
             return {}
-        history = LineHistory(self.replay.work, self.past.ignored(judged))
-        if len(paths) >= MANY_FILES:
-            for _, steps in self.replay.every_step(landed):
-                history.take(steps)
-        else:
-            for steps in self.replay.steps_behind(paths, landed):
-                history.take(steps)
-        return {path: history.of(path, now) for path in paths}
+        return self._pasts.of(paths, landed, now, self.past.ignored(judged))
 
     def units(self, path: str, base: str | None, now: int) -> Iterator[tuple[Unit, str]]:
-        """The work on a file, newest first and none of it sweeping, with the name that the file had."""
-        landed = self._landed.get(base, 0)
+        """The work that edited a file, newest first and none of it sweeping, with the file's name then."""
+        branch = self.landings
+        landed = branch.landed(base)
         while path:
             name, path = path, ""
-            for index in reversed([i for i in self.replay.touching.get(name, ()) if i < landed]):
-                for unit in reversed(self.landings[index].units):
-                    for old, new, edited, *_ in unit.files:
+            for index in reversed([i for i in branch.touching(name) if i < landed]):
+                for unit in reversed(branch[index].units):
+                    for old, new, edited in unit.files:
                         if new == name:
-                            if edited and unit.commits[0] in self.replay.work and unit.time >= now - WINDOW:
+                            if (
+                                edited
+                                and unit.time >= now - WINDOW
+                                and width_of(unit, branch.admits) <= SWEEPING
+                            ):
                                 yield unit, name
                             if old != new:
                                 path, landed = old or "/", index
@@ -67,7 +68,7 @@ class Tracer:
     def earlier_names(self, commit: str) -> dict[str, str]:
         """What the branch's renamed files were called at one of its commits."""
         names: dict[str, str] = {}
-        later = self.landings[self._landed[commit] :] if commit in self._landed else ()
+        later = self.landings[landed:] if (landed := self.landings.landed(commit)) else ()
         for unit in (unit for landing in later for unit in landing.units):
-            names |= {new: names.get(old, old) for old, new, *_ in unit.files if old and new and old != new}
+            names |= {new: names.get(old, old) for old, new, _ in unit.files if old and new and old != new}
         return names

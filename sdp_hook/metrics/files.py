@@ -15,11 +15,14 @@ Measured = tuple[dict[str, Measurement], list[Skipped]]
 
 
 def measure_paths(
-    workspace: Workspace, paths: Sequence[str], source: Callable[[str, bool], Source | str]
+    workspace: Workspace,
+    paths: Sequence[str],
+    source: Callable[[str, bool], Source | str],
+    meanwhile: Callable[[], object] = tuple,
 ) -> Measured:
     verdict = verdicts(workspace.selection, workspace.repository, paths)
     sources = (verdict[path].reason_to_skip or source(path, verdict[path].vouched_for) for path in paths)
-    outcomes = measure_all(sources, workspace.cache, workspace.jobs, with_code=False)
+    outcomes = measure_all(sources, workspace.cache, workspace.jobs, with_code=False, meanwhile=meanwhile)
     measured, skipped = {}, []
     for path, outcome in zip(paths, with_progress(outcomes, len(paths), "Measuring file"), strict=True):
         if isinstance(outcome, str) or outcome.silenced:

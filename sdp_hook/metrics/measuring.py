@@ -1,6 +1,6 @@
 """Measures many files: from the cache where it can, and on several cores where that pays."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -27,6 +27,7 @@ from sdp_hook.support.text import check_shape, source_text
 from sdp_hook.support.workers import Workers
 
 BATCH_FILES = 200
+BATCH_BYTES = 20_000_000  # of source in memory at once
 # Below this, starting workers takes longer than they save.
 PARALLEL_BYTES = 500_000
 
@@ -90,7 +91,7 @@ def _measure_packed(job: Job) -> Packed | str:
         if language not in EXTENSIONS:
             raise Unreadable(_reason_not_to_read(language))
         measurement = measure(path, text, language)
-        return pack(measurement._replace(code=())), pack(measurement.code)
+        return pack(measurement._replace(code=())), pack(list(zip(*measurement.code, strict=True)))
     except Unreadable as error:
         return pack(str(error)), pack([])
     except MemoryError:
@@ -110,48 +111,80 @@ def _unpacked(summary: bytes, code: bytes | None) -> Outcome:
             Function(name, start, end, Metrics._make(counts), *more)
             for name, start, end, counts, *more in functions
         ),
-        tuple(map(CodeLine._make, unpack(code))) if code else (),
+        tuple(map(CodeLine._make, zip(*unpack(code), strict=True))) if code else (),
         *rest,
     )
 
 
-def _measure_batch(
-    batch: Sequence[Source | str], cache: Cache, workers: Workers, with_code: bool
-) -> list[Outcome]:
-    sources = {source.key: source for source in batch if isinstance(source, Source)}
-    parts = ("summary", "code") if with_code else ("summary",)
-    packed = cache.get(f"{part}/{key}" for key in sources for part in parts)
-    jobs, failures = {}, {}
-    for key, source in sources.items():
-        if not all(f"{part}/{key}" in packed for part in parts):
-            try:
-                jobs[key] = (source.path, source.read(), source.vouched_for)
-            except Unreadable as error:
-                failures[key] = str(error)
-    if len(jobs) > 1 and sum(len(content) for _, content, _ in jobs.values()) > PARALLEL_BYTES:
-        workers.start()
-    fresh: dict[str, bytes] = {}
-    results: list[Packed | str] = workers.map(_measure_packed, list(jobs.values()), KILLED)
-    for key, result in zip(jobs, results, strict=True):
-        if isinstance(result, str):
-            failures[key] = result
-        else:
-            fresh |= {f"summary/{key}": result[0], f"code/{key}": result[1]}
-    cache.put(fresh)
-    packed |= fresh
-    outcomes: dict[str, Outcome] = {
-        key: failures.get(key)
-        or _unpacked(packed[f"summary/{key}"], packed[f"code/{key}"] if with_code else None)
-        for key in sources
-    }
-    return [outcomes[source.key] if isinstance(source, Source) else source for source in batch]
+class _Batch:
+    """Takes sources off the front of a list, and sets the workers going on those that the cache lacks."""
+
+    def __init__(self, waiting: list[Source | str], cache: Cache, workers: Workers, with_code: bool) -> None:
+        parts = ("summary", "code") if with_code else ("summary",)
+        self._cache, self._with_code = cache, with_code
+        self._packed = cache.get(
+            f"{part}/{s.key}" for s in waiting if isinstance(s, Source) for part in parts
+        )
+        self._failures: dict[str, str] = {}
+        self.sources: list[Source | str] = []
+        jobs: dict[str, Job] = {}
+        size = 0
+        while waiting and size < BATCH_BYTES:
+            self.sources.append(source := waiting.pop(0))
+            if isinstance(source, str) or (key := source.key) in jobs:
+                continue
+            if not all(f"{part}/{key}" in self._packed for part in parts):
+                try:
+                    jobs[key] = (source.path, source.read(), source.vouched_for)
+                    size += len(jobs[key][1])
+                except Unreadable as error:
+                    self._failures[key] = str(error)
+        if len(jobs) > 1 and size > PARALLEL_BYTES:
+            workers.start()
+        results: Iterator[Packed | str] = workers.map(_measure_packed, list(jobs.values()), KILLED)
+        self._results = zip(list(jobs), results, strict=True)
+
+    def finish(self) -> None:
+        fresh: dict[str, bytes] = {}
+        for key, result in self._results:
+            if isinstance(result, str):
+                self._failures[key] = result
+            else:
+                fresh |= {f"summary/{key}": result[0], f"code/{key}": result[1]}
+        self._cache.put(fresh)
+        self._packed |= fresh
+
+    def outcome(self, source: Source | str) -> Outcome:
+        if isinstance(source, str):
+            return source
+        key = source.key
+        return self._failures.get(key) or _unpacked(
+            self._packed[f"summary/{key}"], self._packed[f"code/{key}"] if self._with_code else None
+        )
 
 
 def measure_all(
-    sources: Iterable[Source | str], cache: Cache, jobs: int, *, with_code: bool
-) -> Iterator[Outcome]:
-    """One outcome for each source, in order. A reason given in place of a source passes through."""
-    pending = iter(sources)
+    sources: Iterable[Source | str],
+    cache: Cache,
+    jobs: int,
+    *,
+    with_code: bool,
+    meanwhile: Callable[[], object] = tuple,
+) -> Generator[Outcome, None, None]:
+    """One outcome for each source, in order. A reason given in place of a source passes through.
+
+    Workers stay a batch ahead of the caller, who may have something to do `meanwhile` during the first.
+    """
+    pending, waiting = iter(sources), list[Source | str]()
     with Workers(jobs) as workers:
-        while batch := list(islice(pending, BATCH_FILES)):
-            yield from _measure_batch(batch, cache, workers, with_code)
+
+        def next_batch() -> _Batch:
+            waiting.extend(islice(pending, BATCH_FILES - len(waiting)))
+            return _Batch(waiting, cache, workers, with_code)
+
+        following = next_batch()
+        meanwhile()
+        while (batch := following).sources:
+            batch.finish()
+            following = next_batch()
+            yield from map(batch.outcome, batch.sources)

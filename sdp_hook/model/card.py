@@ -46,7 +46,7 @@ class Model(NamedTuple):
         return [name for name in self.features if name not in supplied]
 
     def matrix(self, rows: Iterable[Mapping[str, float]]) -> list[list[float]]:
-        return [[row[name] for name in self.features] for row in rows]
+        return [list(map(row.__getitem__, self.features)) for row in rows]
 
     def risks(self, rows: Sequence[Mapping[str, float]]) -> list[float]:
         if len(rows) * self.forest.tree_count <= MAX_PLAIN_WALKS:

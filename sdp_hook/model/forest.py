@@ -113,10 +113,13 @@ class Forest:
 
         return log_odds(self, rows)
 
-    def to_bytes(self) -> bytes:
+    def raw_bytes(self) -> bytes:
         header = _HEADER.pack(_MAGIC, self.feature_count, self.tree_count, len(self.thresholds), self.bias)
         parts = (_little_endian(getattr(self, name)).tobytes() for name in _ARRAYS)
-        return zlib.compress(header + b"".join(parts), level=9)
+        return header + b"".join(parts)
+
+    def to_bytes(self) -> bytes:
+        return zlib.compress(self.raw_bytes(), level=9)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:

@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import closing, suppress
 from functools import cache
+from io import FileIO
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,23 +21,24 @@ LOCK_WAIT_SECONDS = 2.0
 KEYS_PER_QUERY = 500
 PACKAGE = Path(__file__).parents[1]
 # These fill no entry.
-NO_PART = ("apps", "formats", "model", "pretrained", "__pycache__")
-READERS = ("lizard", "radon", "tree_sitter", "charset_normalizer", "pygments")
+NO_PART = ("apps", "formats", "pretrained", "__pycache__")
+LIBRARIES = ("lizard", "radon", "tree_sitter", "charset_normalizer", "pygments", "numpy")
 
 
 @cache
 def code_stamp() -> str:
-    """Differs whenever our code, a reader's version or the interpreter does. Takes about two milliseconds."""
+    """Differs whenever our code, a library's version or the interpreter does."""
     stamp = zlib.crc32(repr(sys.version_info).encode())
     for folder, below, names in os.walk(PACKAGE):
         below[:] = sorted(set(below).difference(NO_PART))
         for name in sorted(names):
-            stamp = zlib.crc32(Path(folder, name).read_bytes(), stamp)
+            with FileIO(f"{folder}/{name}") as file:  # pathlib would double the time
+                stamp = zlib.crc32(file.readall(), stamp)
     # An installed version is in a folder's name, and importlib.metadata takes ten times as long to tell it.
     for folder in sys.path:
         with suppress(OSError):
             for name in sorted(os.listdir(folder or ".")):  # noqa: PTH208
-                if name.lower().startswith(READERS) and name.endswith("-info"):
+                if name.lower().startswith(LIBRARIES) and name.endswith("-info"):
                     stamp = zlib.crc32(os.fsencode(name), stamp)
     return f"{stamp:08x}"
 
@@ -73,7 +75,7 @@ class Cache(NamedTuple):
 
     def get(self, keys: Iterable[str]) -> dict[str, bytes]:
         prefix = self._prefix
-        wanted = [prefix + key for key in keys]
+        wanted = [prefix + key for key in dict.fromkeys(keys)]
         found: dict[str, bytes] = {}
         try:
             if not (wanted and self.path and self.path.exists()):

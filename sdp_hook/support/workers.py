@@ -2,7 +2,7 @@
 
 import os
 import signal
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, TypeVar
 
@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+
+# Fewer leave a worker idle at the end. More wait on us to hand them out.
+CHUNKS_PER_WORKER = 6
 
 
 def _serve_quietly() -> None:
@@ -41,19 +45,27 @@ class Workers(ExitStack):
                 self._pool = ProcessPoolExecutor(self._count, initializer=_serve_quietly)
                 self.callback(self._pool.shutdown, cancel_futures=True)
 
-    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job], if_killed: Result) -> list[Result]:
+    def map(self, work: Callable[[Job], Result], jobs: Sequence[Job], if_killed: Result) -> Iterator[Result]:
+        """Workers begin at once. Without them, each job waits until its result is asked for."""
         if self._pool is None:
-            return list(map(work, jobs))
+            return map(work, jobs)
         from concurrent.futures import BrokenExecutor
 
-        results: list[Result] = []
-        try:
-            for result in self._pool.map(work, jobs, chunksize=4):
-                results.append(result)
-        except BrokenExecutor:
-            self._pool = None
-            self.start()
+        begun: Iterator[Result] = iter(())
+        with suppress(BrokenExecutor):
+            begun = self._pool.map(work, jobs, chunksize=1 + len(jobs) // (CHUNKS_PER_WORKER * self._count))
+
+        def results() -> Iterator[Result]:
+            done = 0
+            with suppress(BrokenExecutor):
+                for result in begun:
+                    done += 1
+                    yield result
+            if done < len(jobs):
+                self._pool = None
+                self.start()
             # One death loses every pending job. One at a time, only the job that causes it is lost.
-            for job in jobs[len(results) :]:
-                results += self.map(work, [job], if_killed) if len(jobs) > 1 else [if_killed]
-        return results
+            for job in jobs[done:]:
+                yield from self.map(work, [job], if_killed) if len(jobs) > 1 else [if_killed]
+
+        return results()

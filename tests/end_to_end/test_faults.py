@@ -219,7 +219,7 @@ def test_a_killed_worker_loses_only_its_own_job():
     jobs = [f"{n} * 2" if n != 7 else "__import__('signal').raise_signal(9)" for n in range(20)]
     with Workers(2) as workers:
         workers.start()
-        assert workers.map(eval, jobs, "lost") == [2 * n if n != 7 else "lost" for n in range(20)]
+        assert list(workers.map(eval, jobs, "lost")) == [2 * n if n != 7 else "lost" for n in range(20)]
 
 
 def test_a_killed_git_is_not_taken_for_a_missing_or_shorter_file(grown):

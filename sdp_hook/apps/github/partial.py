@@ -9,8 +9,7 @@ from sdp_hook.git.fetching import Remote
 from sdp_hook.history.activity import SWEEPING
 from sdp_hook.history.log import IGNORE_REVS, WINDOW
 from sdp_hook.history.past import Past
-from sdp_hook.history.replay import Replay, Request
-from sdp_hook.history.steps import Step
+from sdp_hook.history.replay import Request
 from sdp_hook.history.tracing import Tracer
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.work_tree import is_rule_file
@@ -57,11 +56,10 @@ def complete_history(remote: Remote, span: Span) -> None:
         _fetch_blobs(remote, [entry for changed in changes for entry in _rename_candidates(changed)])
 
 
-class _FetchingReplay(Replay):
+class _PatchFetcher:
     """Only a patch tells which files its lines came from, so each round of patches takes a fetch."""
 
-    def __init__(self, remote: Remote, tracer: Tracer) -> None:
-        super().__init__(tracer.past.workspace, tracer.landings)
+    def __init__(self, remote: Remote) -> None:
         self._remote = remote
         self._swept: set[str] = set()
 
@@ -73,17 +71,15 @@ class _FetchingReplay(Replay):
         )
         return [entry for changed in changes.values() for pair in changed for entry in pair]
 
-    def _steps(self, requests: Sequence[Request]) -> list[list[Step]]:
+    def fetch(self, requests: Sequence[Request]) -> None:
         narrow, sweeping = ([r for r in requests if r.is_sweeping == kind] for kind in (False, True))
         self._swept.update(*(request.paths for request in sweeping))
         # git is asked for many paths by their extensions, and then reads other files too.
         swept = [e for e in self._entries(sweeping) if e.path in self._swept or len(self._swept) > SWEEPING]
         _fetch_blobs(self._remote, [*self._entries(narrow), *swept])
-        return super()._steps(requests)
 
 
 def complete_patches(remote: Remote, workspace: Workspace, moment: Moment, paths: Collection[str]) -> None:
     """Those that tell which fixes wrote the files' lines. Judging then finds them in the cache."""
-    tracer = Tracer(Past(workspace, moment.base, moment.now))
-    tracer.replay = _FetchingReplay(remote, tracer)
+    tracer = Tracer(Past(workspace, moment.base, moment.now), _PatchFetcher(remote).fetch)
     tracer.lines(paths, moment.base, moment.now, moment.commit)

@@ -1,0 +1,49 @@
+"""A model's answers for a scan, kept so that scanning the same rows again needs no numpy."""
+
+from array import array
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain, islice
+
+from sdp_hook.model.card import Model
+from sdp_hook.support.cache import Cache
+
+Rows = Sequence[Mapping[str, float]]
+
+
+def _is_worth_keeping(cache: Cache, model: Model) -> bool:
+    """The same change is seldom judged twice."""
+    return cache.path is not None and model.subject != "change"
+
+
+def _kept(
+    cache: Cache, kind: str, model: Model, rows: Rows, compute: Callable[[], Iterable[float]]
+) -> list[float]:
+    import hashlib  # imported late: a hook does without
+
+    digest = hashlib.sha256(model.forest.raw_bytes())
+    digest.update(array("d", chain.from_iterable(model.matrix(rows))))
+    key = f"{kind}/{digest.hexdigest()}"
+    if stored := cache.get([key]).get(key):
+        return array("d", stored).tolist()
+    numbers = list(compute())
+    cache.put({key: array("d", numbers).tobytes()})
+    return numbers
+
+
+def risks_of(cache: Cache, model: Model, rows: Rows) -> list[float]:
+    if not _is_worth_keeping(cache, model):
+        return model.risks(rows)
+    return _kept(cache, "risks", model, rows, lambda: model.risks(rows))
+
+
+def contributions_of(cache: Cache, model: Model, rows: Rows) -> tuple[float, list[dict[str, float]]]:
+    """As `Model.explain` gives them."""
+    if not _is_worth_keeping(cache, model):
+        return model.explain(rows)
+
+    def flattened() -> Iterable[float]:
+        base_value, contributions = model.explain(rows)
+        return chain([base_value], *(row.values() for row in contributions))
+
+    numbers, names = iter(_kept(cache, "shap", model, rows, flattened)), model.features
+    return next(numbers), [dict(zip(names, islice(numbers, len(names)), strict=True)) for _ in rows]
