@@ -22,6 +22,8 @@ TOKEN = re.compile(
 )
 # Whatever radon counts or we set aside has one of these on its lines, if only inside an f-string.
 _KEYWORD = re.compile(r"if|or|and|while|try|assert|match|def|class")
+# The interpreter's own limits move with the depth of the caller's stack. Ours are lower, and fixed.
+MAX_DEPTH = 1_000
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop)
@@ -30,22 +32,30 @@ _LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop)
 class _OneScope(ComplexityVisitor):  # type: ignore[misc]
     """radon's count for one body. Definitions are set aside, as radon loses classes inside functions."""
 
-    def __init__(self, body: list[ast.stmt], keywords_up_to: list[int]) -> None:
+    def __init__(self, body: list[ast.stmt], weight_up_to: list[int]) -> None:
         super().__init__()
-        self.keywords_up_to = keywords_up_to
+        self.weight_up_to = weight_up_to
         self.definitions: list[Definition] = []
+        self.next_level: list[ast.AST] = []
         for statement in body:
             self.visit(statement)
+        for _ in range(MAX_DEPTH):
+            level, self.next_level = self.next_level, []
+            for node in level:
+                super().visit(node)
+            if not self.next_level:
+                return
+        raise RecursionError
 
     def visit(self, node: ast.AST) -> None:
-        """Most nodes are leaves or lie on lines without a keyword, and so hold no decision."""
+        """Most nodes are leaves or lie on a few lines without a keyword, and so hold no decision."""
         if isinstance(node, Definition):
             self.definitions.append(node)
         elif not isinstance(node, _LEAVES) and (
             not isinstance(node, ast.stmt)
-            or self.keywords_up_to[node.end_lineno or -1] > self.keywords_up_to[node.lineno - 1]
+            or self.weight_up_to[node.end_lineno or -1] - self.weight_up_to[node.lineno - 1] >= MAX_DEPTH
         ):
-            super().visit(node)
+            self.next_level.append(node)
 
 
 def _parameter_count(arguments: ast.arguments) -> int:
@@ -53,16 +63,30 @@ def _parameter_count(arguments: ast.arguments) -> int:
     return len(named) + bool(arguments.vararg) + bool(arguments.kwarg)
 
 
+def _parse(text: str) -> ast.Module:
+    """The parser also raises MemoryError for source that is too deep, and on 3.11 does not say which."""
+    try:
+        return ast.parse(text)
+    except MemoryError:
+        # If as much flat source fails too, the machine is at fault.
+        ast.parse("a," * len(re.findall(r"\w+|\S", text)))
+    try:
+        return ast.parse(text)
+    except MemoryError as error:
+        raise RecursionError from error
+
+
 def _functions(text: str) -> Reading:
-    keywords_up_to = list(accumulate(map(bool, map(_KEYWORD.search, text.split("\n"))), initial=0))
+    weights = (MAX_DEPTH if _KEYWORD.search(line) else len(line) for line in text.split("\n"))
+    weight_up_to = list(accumulate(weights, initial=0))
     with warnings.catch_warnings(action="ignore"):
-        module = _OneScope(ast.parse(text).body, keywords_up_to)
+        module = _OneScope(_parse(text).body, weight_up_to)
     reading = Reading()
     reading.outside_decisions = module.complexity - 1
     pending = [(node, "") for node in module.definitions]
     while pending:
         node, around = pending.pop()
-        scope, full_name = _OneScope(node.body, keywords_up_to), qualified(around, node.name)
+        scope, full_name = _OneScope(node.body, weight_up_to), qualified(around, node.name)
         pending += [(inner, full_name) for inner in scope.definitions]
         if isinstance(node, ast.ClassDef):
             reading.outside_decisions += scope.complexity - 1
@@ -121,7 +145,7 @@ def read(text: str) -> Reading:
     try:
         reading.take_functions(_functions(text))
     except (SyntaxError, ValueError, RecursionError):
-        # Python 2, syntax newer than this interpreter, or an expression too deep to visit.
+        # Python 2, syntax newer than this interpreter, or an expression too deep to parse or visit.
         from sdp_hook.metrics import lizard_reader
 
         reading.take_functions(lizard_reader.read(text, "python"))
