@@ -1,7 +1,7 @@
 """How many functions the readers miss or misplace, against each language's tree-sitter grammar.
 
-    pip install tree-sitter-{c,cpp,go,java,python,rust,swift}
-    python benchmarks/readers.py [--files 40] [--show] CLONE...
+    pip install tree-sitter-{c,cpp,go,python,rust,swift}
+    python benchmarks/readers.py [--files 40] [--language java] [--show] CLONE...
 
 It samples the files that a scan would judge, at each clone's HEAD. A function that the grammar parses without
 an error is right if we have one that ends on its last line and starts between its first line and its body.
@@ -31,7 +31,6 @@ FUNCTIONS = {
     "c": "function_definition",
     "cpp": "function_definition",
     "go": "function_declaration method_declaration func_literal",
-    "java": "method_declaration constructor_declaration compact_constructor_declaration",
     "python": "function_definition",
     "rust": "function_item",
     "swift": """function_declaration init_declaration deinit_declaration computed_property computed_getter
@@ -45,13 +44,13 @@ def git(clone: str, *arguments: str) -> bytes:
     return subprocess.run(["git", "-C", clone, *arguments], capture_output=True, check=True).stdout
 
 
-def sample(clone: str, size: int) -> Iterator[tuple[str, str, str]]:
+def sample(clone: str, size: int, only: str | None) -> Iterator[tuple[str, str, str]]:
     paths = git(clone, "ls-tree", "-rz", "--name-only", "HEAD").decode(errors="replace").split("\0")
     by_language = defaultdict(list)
     for path in (path for path in paths if not Selection().reason_to_skip(path)):
         by_language[language_of(path)].append(path)
     for language, listed in by_language.items():
-        if language not in FUNCTIONS and language not in GRAMMARS:
+        if language not in (FUNCTIONS | GRAMMARS) or only not in (None, language):
             continue
         for path in random.Random(0).sample(listed, min(size, len(listed))):
             try:
@@ -140,11 +139,12 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     parser.add_argument("clones", nargs="+")
     parser.add_argument("--files", type=int, default=40, help="for each language of each clone")
+    parser.add_argument("--language")
     parser.add_argument("--show", action="store_true", help="list each disagreement")
     options = parser.parse_args()
     totals: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for clone in options.clones:
-        for language, path, text in sample(clone, options.files):
+        for language, path, text in sample(clone, options.files, options.language):
             places, unknown, has_error = by_grammar(language, path, text)
             ours = [(f.start, f.end) for f in measure(path, text).functions]
             theirs = lizard.analyze_file.analyze_source_code(path, text).function_list

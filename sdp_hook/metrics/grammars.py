@@ -14,8 +14,11 @@ class Grammar(NamedTuple):
     strings: frozenset[str]
     # What lends its name to the functions in it.
     scopes: frozenset[str]
-    # Syntax that the grammar trips over. In a file with errors it is shown to the parser as spaces.
+    # Syntax that the grammar trips over. In a file with errors the parser sees `stand_in` and spaces.
     unknown: bytes = b""
+    stand_in: bytes = b""
+    # Tokens that lizard cuts up, as the models were trained on its pieces.
+    cut: frozenset[str] = frozenset()
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -57,6 +60,17 @@ GRAMMARS = {
             interpolated_string_expression"""),
         scopes=_words("""class_declaration struct_declaration record_declaration interface_declaration
             property_declaration indexer_declaration event_declaration"""),
+    ),
+    "java": Grammar(
+        "tree_sitter_java",
+        "language",
+        functions=_words("method_declaration constructor_declaration compact_constructor_declaration"),
+        decisions=_words("ternary_expression"),
+        deciding_tokens=_words("if for while catch case && ||"),
+        strings=_words("string_literal"),
+        scopes=_words("""class_declaration interface_declaration enum_declaration record_declaration
+            annotation_type_declaration enum_constant"""),
+        cut=_words("<< >> >>> >>>= *= /= %= @interface non-sealed decimal_floating_point_literal"),
     ),
     "kotlin": Grammar(
         "tree_sitter_kotlin",
@@ -102,5 +116,8 @@ GRAMMARS = {
         strings=_words("string interpolated_string character_literal"),
         scopes=_words("""class_definition object_definition trait_definition enum_definition given_definition
             package_object"""),
+        # After `end -` these are taken for an operand. Spaces alone would indent the definition.
+        unknown=rb"\b(?:infix|inline|transparent)(?= (?:\w+ ){0,3}def )",
+        stand_in=b"final",
     ),
 }

@@ -12,17 +12,11 @@ _INTERPOLATED = r'(?<=\w)"(?:\$\$|\$\{(?:[^{}\n]++|\{[^{}\n]*+\})*+\}|[^"\\\n]|\
 _ACCENTS = r"\u0300-\u036f"  # when saved apart from their letters
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
 _FRACTION = r"\d*\.\d+(?:[eE][-+]?\d+)?|\d+\."
-# Java's type arguments are one token if one of them is a wildcard.
-_TYPE = r"[\w\s.,@\[\]]"
-_NESTED = rf"<(?:{_TYPE}|\?|<(?:{_TYPE}|\?)*+>)*+>"
-_WILDCARDS = rf"<(?:{_TYPE}|{_NESTED})*+\?(?=\s*(?:[,>]|extends|super))(?:{_TYPE}|\?|{_NESTED})*+>"
 # Each pattern ends a comment or a string that is left open, so that no text is searched twice.
 _LITERALS = {
     "c": rf"""{_COMMENT}|//(?:[^\n\\]++|\\\n?)*+|{_STRING}|'(?:[^'\\\n]|\\.){{0,12}}'
         |(?:u8|[uUL])?R"(?:\(.*?(?:\)"|\Z)|[^\s()\\"]{{1,16}}\()
         |{_FRACTION}|\d\w*+(?:'\w+)+""",
-    "java": rf"""{_COMMENT}|//[^\n]*|\"\"\"(?:[^"\\]++|\\.|"(?!""))*+(?:\"\"\")?|{_STRING}|{_CHARACTER}
-        |{_FRACTION}|{_WILDCARDS}""",
     "go": rf"{_COMMENT}|//[^\n]*|{_STRING}|{_CHARACTER}|`[^`]*+`?",
     "rust": r"""/\*|//[^\n]*|"(?:[^"\\]++|\\.)*+"?|[bc]?r\#*"|r\#\w+|""" + _CHARACTER + r"|'\w+",
     "scala": rf'''/\*|//[^\n]*|""".*?(?:"""(?!")|\Z)|{_INTERPOLATED}|{_STRING}|{_CHARACTER}''',

@@ -21,7 +21,6 @@ READERS = {
     "python": "python_reader",
     "c": "c_reader",
     "cpp": "c_reader",
-    "java": "java_reader",
     "go": "go_reader",
     "rust": "rust_reader",
     "vue": "components",

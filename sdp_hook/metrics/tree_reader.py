@@ -24,6 +24,7 @@ BINDINGS = {
     "assignment_expression": "left",
 }
 NAMING_KEYWORDS = frozenset({"get", "set", "init", "constructor", "this", "operator"})
+PIECES = r"\d*\.\d+(?:[eE][-+]?\d+)?|\d+\.|\w+|>>=|\S"  # of a token that is cut up
 
 
 @cache
@@ -128,13 +129,14 @@ def read(text: str, dialect: str) -> Reading:
     source = text.encode()
     root = _parse(grammar, source)
     if root.has_error and grammar.unknown:
-        root = _parse(grammar, re.sub(grammar.unknown, lambda found: b" " * len(found[0]), source))
+        known = re.sub(grammar.unknown, lambda found: grammar.stand_in.ljust(len(found[0])), source)
+        root = _parse(grammar, known)
     reading = Reading()
     decisions = {-1: 0}  # by index into reading.spans; -1 is outside any function
 
     by_line, deciding_tokens = reading.tokens, grammar.deciding_tokens
     notable = grammar.functions | grammar.decisions | grammar.scopes | grammar.strings | deciding_tokens
-    notable |= COMMENTS | PROSE | {"operator_identifier"}
+    notable |= COMMENTS | PROSE | grammar.cut | {"operator_identifier", "type_arguments"}
 
     # An explicit stack, because a long chain of operators is a very deep tree.
     stack = [(iter(root.children), root, -1, "")]
@@ -158,7 +160,9 @@ def read(text: str, dialect: str) -> Reading:
 
             children = node.children
             is_string = kind in grammar.strings and not any(c.type in INTERPOLATIONS for c in children)
-            if children and not is_string and kind not in COMMENTS:
+            # Java's type arguments are one token if one of them is a wildcard.
+            is_whole = is_string or (dialect == "java" and any(c.type == "wildcard" for c in children))
+            if children and not is_whole and kind not in COMMENTS:
                 if kind in grammar.decisions and not _is_default_arm(node):
                     decisions[owner] += 1
                 elif kind in grammar.functions and _has_body(node):
@@ -178,6 +182,8 @@ def read(text: str, dialect: str) -> Reading:
             line = node.start_point.row + 1 + written.count("\n", 0, written.index(token[0]))
             if kind in COMMENTS:
                 reading.add_comment(line, token)
+            elif kind in grammar.cut:
+                by_line[line] += re.findall(PIECES, token)
             elif kind in PROSE or (is_string and token[0] not in "\"'`$" and node.is_named):
                 reading.add_token(line, f'"{token}"')
             else:

@@ -220,3 +220,43 @@ def test_running_out_of_memory_does_not_switch_readers(monkeypatch):
     monkeypatch.setattr("ast.parse", exhausted)
     with pytest.raises(MemoryError):
         measure("a.py", "def f(): pass\n")
+
+
+@pytest.mark.parametrize("link", ["-", "not ", "lambda: ", "a ** ", "a.", "a + "])
+@pytest.mark.parametrize("length", [400, 7000])
+def test_very_deep_python_is_measured(link, length):
+    text = "def f(a):\n    if a: pass\nb = (\n" + f"{link}\n" * length + "a)\n"
+    assert outline("a.py", text) == [("f", 1, 2, 2)]
+
+
+@pytest.mark.parametrize(("link", "length"), [("a if b else ", 200), ("a.", 2500)])
+def test_the_callers_stack_changes_no_python_number(link, length):
+    text = "def f(a):\n    assert a or b\nc = (\n" + f"{link}\n" * length + "a)\n"  # radon counts 2, lizard 3
+
+    def from_depth(frames):
+        return from_depth(frames - 1) if frames else outline("a.py", text)
+
+    assert from_depth(0) == from_depth(300)
+
+
+def test_java_is_cut_into_the_tokens_that_the_models_know():
+    text = 'class A {\n  Map<?, List<B>> c = d(e >> 1, f *= 2.5f, "g\\n", List.<H>of());\n}\n'
+    assert measure("a.java", text).code[1].text.split("\t") == [
+        "Map",
+        "<?, List<B>>",
+        *'c = d ( e > > 1 , f * = 2.5 f , "g\\n" , List . < H > of ( ) ) ;'.split(),
+    ]
+
+
+def test_a_java_enum_constant_names_its_methods():
+    assert outline("a.java", "enum A {\n  B { void f() {} }\n}\n") == [("A.B.f", 2, 2, 1)]
+
+
+@pytest.mark.parametrize("modifiers", ["infix", "inline infix", "transparent inline"])
+def test_a_scala_operators_end_marker_hides_no_function(modifiers):
+    text = (
+        f"object A:\n  extension (a: A)\n    {modifiers} def -(b: B): B =\n      b\n    end -\n\n"
+        f"    /** d */\n    {modifiers} def in(inline b: a.B ?=> C < (D & E))(using inline f: F): C =\n"
+        "      g(b)\n  end extension\n"
+    )
+    assert outline("a.scala", text) == [("A.-", 3, 4, 1), ("A.in", 8, 9, 1)]
