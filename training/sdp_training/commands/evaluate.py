@@ -32,7 +32,7 @@ from sdp_training.mining.own_repository import ADVICE_ON_FIXES
 from sdp_training.mining.site import Sampling
 
 # Fewer years would be quicker still, but leave a small project too few fixes.
-SAMPLING = Sampling(years=5, changed_files=2_000, files_per_snapshot=500)
+SAMPLING = Sampling(years=5)
 USES = {"change": "the hook", "file": "sdp-scan", "function": "sdp-scan --by function"}
 EXAMPLES = 3
 # The share of commits with a file at each level, or above it.
@@ -110,8 +110,8 @@ def _advice(subject: str, past: Hindsight | None) -> str:
     if past.gains[lines].high < 0:
         return f"Do not rely on the ranking of {use}: counting {lines} did better."
     if past.gains[lines].low <= 0:
-        return f"Use {use}, though counting {lines} did about as well."
-    return f"Use {use}: it did better than counting {lines}."
+        return f"Use {use}, though it did not clearly beat counting {lines}."
+    return f"Use {use}: it beat counting {lines}."
 
 
 def _recommendation(pasts: Mapping[str, Hindsight], has_thresholds: bool) -> Iterator[str]:
