@@ -1,5 +1,6 @@
 """What the speed benchmarks share: timing whole processes, and setting up their work. Linux only."""
 
+import compileall
 import os
 import shutil
 import statistics
@@ -14,6 +15,7 @@ from typing import NamedTuple
 from sdp_hook.report import EVERYTHING
 from sdp_hook.sources.listing import list_sources
 from sdp_hook.sources.workspace import find_workspace
+from sdp_hook.support.cache import PACKAGE
 
 TOOLS = Path(sys.executable).parent
 SDP_SCAN, LIZARD = [str(TOOLS / "sdp-scan")], [str(TOOLS / "lizard"), "-Ehalstead"]
@@ -47,6 +49,7 @@ def git(folder: Path, *arguments: str, stdin: str = "") -> str:
 def timed(
     command: Sequence[str], folder: Path, runs: int, prepare: Callable[[], object] = list, **variables: str
 ) -> Timing:
+    compileall.compile_dir(PACKAGE, quiet=1)  # as pip did for lizard; a checkout may have no bytecode
     timings = []
     for _ in range(runs):
         prepare()

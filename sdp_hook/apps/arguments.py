@@ -3,6 +3,7 @@
 import argparse
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NoReturn
 
@@ -14,6 +15,7 @@ from sdp_hook.settings import GATES
 from sdp_hook.sources.workspace import default_jobs
 
 EPILOG = "Exit status: 0 judged, 1 the --fail-on gate tripped, 2 could not judge."
+HELP_WIDTH = 80  # to ask the terminal, argparse would import shutil on every run
 SORTS = ("risk", "effort", "untested")
 # The other formats raise alerts on files or, as lines, on functions.
 VIEW_FORMATS = ("text", "json", "csv", "markdown", "html")
@@ -32,7 +34,8 @@ def positive(text: str) -> int:
 
 def _parser() -> argparse.ArgumentParser:
     description = "Say which files, or which changed files, are likely to need a bug fix, and why."
-    parser = _Parser(prog="sdp-scan", description=description, epilog=EPILOG, allow_abbrev=False)
+    layout = partial(argparse.HelpFormatter, width=HELP_WIDTH)
+    parser = _Parser("sdp-scan", None, description, EPILOG, formatter_class=layout, allow_abbrev=False)
     add = parser.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders (default: the current folder)")
     mode = parser.add_mutually_exclusive_group().add_argument

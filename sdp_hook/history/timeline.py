@@ -9,13 +9,16 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from itertools import count, islice
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook.history.log import Landing, Renamed, Unit
 
 NONE = -1
 
-Column: TypeAlias = "array[int]"
+if TYPE_CHECKING:
+    Column = array[int]
+else:
+    Column = array  # Python 3.11 cannot subscript it
 
 
 class Landings(NamedTuple):

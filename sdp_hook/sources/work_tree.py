@@ -1,6 +1,5 @@
 """How the work tree differs from a commit."""
 
-import hashlib
 from contextlib import suppress
 from pathlib import Path
 from posixpath import basename
@@ -20,6 +19,8 @@ IN_WORK_TREE = "work tree"
 
 def blob_name(content: bytes) -> str:
     """The name that git would give it, so that a scan and a later commit share cache entries."""
+    import hashlib  # imported late: a hook gets its names from git
+
     return hashlib.sha1(b"blob %d\0" % len(content) + content, usedforsecurity=False).hexdigest()
 
 
@@ -60,6 +61,8 @@ def _differs(root: Path, path: str, old: git.Entry, blobs: git.Blobs) -> bool:
     with suppress(Unreadable):
         stored = blobs.read(old.blob)
         if is_lfs_pointer(stored):
+            import hashlib
+
             return hashlib.sha256(content).hexdigest().encode() not in stored
         return source_text(content) != source_text(stored)
     return True
