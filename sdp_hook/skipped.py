@@ -42,6 +42,11 @@ class Skipped(NamedTuple):
         return self.reason in NEWLY.values()
 
     @property
+    def is_expected(self) -> bool:
+        """Nobody needs to be told of it."""
+        return self.by_rule and not self.newly_marked
+
+    @property
     def other_language(self) -> str | None:
         """The name of its programming language, if that is one that we do not read."""
         start, _, name = self.reason.partition(" (")

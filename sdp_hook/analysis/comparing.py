@@ -13,6 +13,7 @@ from sdp_hook.report import Comparison, Metrics, Movement, Report
 
 # Time alone moves every risk a little. Code that did not change must move this far to be listed.
 NOTABLE = 0.02
+VISIBLE = 0.005  # and code that did, this far
 
 # A path and, by function, a qualified name and its number among namesakes.
 Key = tuple[str, str | None, int]
@@ -77,7 +78,7 @@ def compare(run: Run, ref: str) -> Report:
         old, new = before.get(key), after.get(key)
         if old and new:
             moved = new.figure - old.figure
-            if abs(moved) >= NOTABLE or (moved and old.metrics.nloc != new.metrics.nloc):
+            if abs(moved) >= NOTABLE or (abs(moved) >= VISIBLE and old.metrics.nloc != new.metrics.nloc):
                 sizes = old.metrics.nloc, new.metrics.nloc
                 movement = Movement(new.path, old.path, key[1], old.figure, new.figure, *sizes)
                 found["rose" if moved > 0 else "fell"].append(movement)

@@ -22,4 +22,4 @@ def verdict_on(model: Model, findings: Sequence[Finding], skipped: Sequence[Skip
 
 
 def is_all_read(skipped: Sequence[Skipped]) -> bool:
-    return all(item.by_rule and not item.newly_marked for item in skipped)
+    return all(item.is_expected for item in skipped)

@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -14,9 +14,8 @@ from sdp_hook.apps.pushing import Push
 from sdp_hook.diff import proposals
 from sdp_hook.diff.proposals import Proposal
 from sdp_hook.errors import SdpError
-from sdp_hook.formats import hook as hook_format
 from sdp_hook.formats.context import Context
-from sdp_hook.report import EVERYTHING, View
+from sdp_hook.report import EVERYTHING, Report, View
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.settings_files import find_table, gate_of, passed_over, settings_from
 from sdp_hook.sources.workspace import Workspace, find_workspace
@@ -34,6 +33,8 @@ def _overview(workspace: Workspace, scopes: frozenset[str], top: int) -> str:
     A long list of files comes in several calls. Each then ranks the whole repository and shows its own share
     of the top few, so that they appear once in a run.
     """
+    from sdp_hook.formats.hook import render_overview
+
     tracked = [entry.path for entry in git.index_entries(workspace.require_repository())]
     may_be_split = sum(len(path) + 1 for path in tracked) > UNSPLIT_LENGTH
     report = api.rank_files(
@@ -41,7 +42,7 @@ def _overview(workspace: Workspace, scopes: frozenset[str], top: int) -> str:
         frozenset(filter(may_be_source, tracked)) if may_be_split else scopes,
         View(top=top),
     )
-    return hook_format.render_overview(report, scopes, Context(colour=wants_colour()))
+    return render_overview(report, scopes, Context(colour=wants_colour()))
 
 
 class Judged(NamedTuple):
@@ -73,18 +74,16 @@ def _with_absent_files(workspace: Workspace, change: Proposal, scopes: frozenset
     return Judged(change, scopes | {path for path in paths if not os.path.lexists(workspace.root / path)})
 
 
-def _with_fresh_coverage(workspace: Workspace, judged: Sequence[Judged]) -> Workspace:
-    """A report that the settings name may be CI's alone, or from before the edits, and so of other lines."""
-    if not workspace.settings.coverage:
-        return workspace
-    files = (workspace.root / versions.new.path for change, _ in judged for versions in change.versions)
-    edited = max(
-        (file.stat().st_mtime for file in files if may_be_source(file.name) and file.exists()), default=0
-    )
-    fresh = tuple(
-        path for path in workspace.settings.coverage if path.exists() and path.stat().st_mtime >= edited
-    )
-    return workspace._replace(settings=workspace.settings._replace(coverage=fresh))
+def _said(reports: Sequence[Report], gate: str, action: str) -> Iterator[str]:
+    from sdp_hook.formats.hook import render, way_past_gate  # imported late: most commits get no word
+
+    for report in reports:
+        said = render(report, Context(colour=wants_colour(), gate=gate))
+        yield f"Pushing {report.commit:.12}:\n{said}" if said and len(reports) > 1 else said
+    for report in reports:
+        api.require_judged(report, gate)
+    if any(report.reaches(gate) for report in reports):
+        yield way_past_gate(gate, action, "PRE_COMMIT" in os.environ)
 
 
 def _verdict(workspace: Workspace, arguments: Namespace, write: Callable[[str], None]) -> bool:
@@ -112,17 +111,13 @@ def _verdict(workspace: Workspace, arguments: Namespace, write: Callable[[str], 
             return False
 
     if not arguments.coverage:
-        workspace = _with_fresh_coverage(workspace, judged)
+        paths = (versions.new.path for change, _ in judged for versions in change.versions)
+        workspace = api.with_fresh_coverage(workspace, paths)
     reports = [api.judge_change(workspace, change, within, view) for change, within in judged]
-    context = Context(colour=wants_colour(), gate=gate)
-    for report in reports:
-        said = hook_format.render(report, context)
-        write(f"Pushing {report.commit:.12}:\n{said}" if said and len(reports) > 1 else said)
-    for report in reports:
-        api.require_judged(report, gate)
-    if tripped := any(report.reaches(gate) for report in reports):
-        write(hook_format.way_past_gate(gate, "push" if pushed else "commit", "PRE_COMMIT" in os.environ))
-    return tripped
+    if any(report.shown or not all(item.is_expected for item in report.skipped) for report in reports):
+        for said in _said(reports, gate, "push" if pushed else "commit"):
+            write(said)
+    return any(report.reaches(gate) for report in reports)
 
 
 def _gate_among(argv: Sequence[str]) -> str | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sdp_hook.diff.differences import differences
 from sdp_hook.diff.gains import Part, lost_and_gained
-from sdp_hook.diff.imports import only_sorted
+from sdp_hook.diff.imports import any_imports, only_sorted
 from sdp_hook.diff.layout import line_key, plain_lines, unwrapped
 from sdp_hook.diff.moves import Side, strike_moves_between, strike_moves_within
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Measurement
@@ -105,8 +105,9 @@ def edit_between(before: Measurement, after: Measurement) -> Edit:
     edit = Edit(before, after, hunks)
     if old and new and edit.hunks:
         source, target = _sides(0, edit)
-        for side, numbers in zip((source, target), only_sorted(before, after), strict=True):
-            side.strike([line for line in side.left() if line.number in numbers])
+        if any_imports(before, edit.removed) or any_imports(after, edit.added):
+            for side, numbers in zip((source, target), only_sorted(before, after), strict=True):
+                side.strike([line for line in side.left() if line.number in numbers])
         strike_moves_within(source, target)
         edit = _remaining(edit, source, target)
     # A line of punctuation counts only where nothing else changed.

@@ -85,6 +85,13 @@ def _imports(measurement: Measurement) -> list[Import]:
     return found
 
 
+def any_imports(measurement: Measurement, lines: Sequence[CodeLine]) -> bool:
+    numbers, code = {line.number for line in lines}, measurement.code
+    return bool(lines) and any(
+        code[at].number in numbers for span in import_lines(measurement) for at in span
+    )
+
+
 def only_sorted(before: Measurement, after: Measurement) -> tuple[set[int], set[int]]:
     """The numbers of the old and new lines that import what the other version does."""
     old, new = _imports(before), _imports(after)

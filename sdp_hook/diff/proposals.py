@@ -40,9 +40,10 @@ def staged(repository: git.Repository) -> Proposal:
 
 def uncommitted(repository: git.Repository) -> Proposal:
     """Staged, unstaged and untracked work alike."""
-    if git.find_commit(repository, "HEAD"):
-        return branch(repository, "HEAD", None)
-    return Proposal(Moment(None, None, 0), work_tree_versions(repository, git.empty_tree(repository)))
+    head, now = head_and_time(repository)
+    return Proposal(
+        Moment(head, None, now), work_tree_versions(repository, head or git.empty_tree(repository))
+    )
 
 
 def branch(repository: git.Repository, base: str, head: str | None) -> Proposal:

@@ -25,7 +25,7 @@ def added_code(subject: ChangeSubject) -> Values:
     added, tokens = edit.added, _tokens(edit.added)
     halstead = Metrics(0, 0, 0, 0, 0, 0, *halstead_counts(tokens, reserved))
     old_lines = {line.text for line in edit.before.code}
-    unseen = tokens.keys() - _tokens(edit.before.code).keys()
+    unseen = tokens.keys() - TOKEN_SEPARATOR.join(old_lines).split(TOKEN_SEPARATOR)
     return {
         "added": len(added),
         "removed": len(edit.removed),

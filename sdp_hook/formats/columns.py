@@ -69,7 +69,7 @@ def entry(
 def unjudged(report: Report) -> Iterator[str]:
     """Silence would mean low risk. Files in other languages are only counted if the list is long."""
     languages = sentences.other_languages(report)
-    items = [item for item in report.skipped if item.newly_marked or not item.by_rule]
+    items = [item for item in report.skipped if not item.is_expected]
     is_long = len(items) > UNREAD_LISTED
     named = [item for item in items if not (is_long and item.other_language)]
     for item in named[:UNREAD_LISTED]:

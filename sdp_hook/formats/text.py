@@ -76,7 +76,7 @@ def _summary(report: Report) -> Iterator[str]:
     yield from wrapped(sentences.credit(report), "", "  ")
     yield from _tally(report)
     yield from _poorly_covered(report)
-    if left_out := Counter(item.reason for item in report.skipped if item.by_rule and not item.newly_marked):
+    if left_out := Counter(item.reason for item in report.skipped if item.is_expected):
         yield from wrapped(
             "Skipped: " + ", ".join(f"{n:,} {reason}" for reason, n in left_out.most_common()) + "."
         )
@@ -102,7 +102,7 @@ def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
     spoken = 0
     for report in reports:
         reviews[report.verdict.review if report.verdict else "skim"] += 1
-        unread |= {item.path: item for item in report.skipped if item.newly_marked or not item.by_rule}
+        unread |= {item.path: item for item in report.skipped if not item.is_expected}
         if report.shown and report.verdict:
             spoken += 1
             lines = wrapped(report.subject, f"commit {(report.commit or '')[:12]}  ")

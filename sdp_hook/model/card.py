@@ -1,6 +1,5 @@
 """A model on disk: a folder with a card (`card.json`) and the forest that it names. Both are plain data."""
 
-import hashlib
 import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -68,6 +67,12 @@ class Model(NamedTuple):
         return "elevated" if risk >= self.thresholds["elevated"] else "low"
 
 
+def _digest(forest: bytes) -> str:
+    import hashlib  # imported late: a hook with our own models does without
+
+    return hashlib.sha256(forest).hexdigest()
+
+
 def _forest_name(digest: str) -> str:
     return f"forest-{digest[:12]}.bin"
 
@@ -75,7 +80,7 @@ def _forest_name(digest: str) -> str:
 def save_model(model: Model, folder: Path) -> None:
     """The card is written last and names its forest, so a kill leaves the old model or the new one."""
     forest = model.forest.to_bytes()
-    digest = hashlib.sha256(forest).hexdigest()
+    digest = _digest(forest)
     card = {"format_version": FORMAT_VERSION, "feature_version": FEATURE_VERSION, "forest_sha256": digest}
     card |= {name: value for name, value in model._asdict().items() if name != "forest"}
     write_atomically(folder / _forest_name(digest), forest)
@@ -97,7 +102,7 @@ def _numbers(table: Mapping[str, Any], names: Iterable[str]) -> dict[str, float]
     return numbers
 
 
-def _from_card(card: Any, folder: Path) -> Model:
+def _from_card(card: Any, folder: Path, is_shipped: bool) -> Model:
     if card["format_version"] > FORMAT_VERSION:
         raise SdpError(f"the model in {folder} has a newer format: upgrade sdp-hook")
     if card["format_version"] != FORMAT_VERSION:
@@ -108,7 +113,7 @@ def _from_card(card: Any, folder: Path) -> Model:
             f"and this sdp-hook measures version {FEATURE_VERSION}: train it again"
         )
     content = _read(folder / _forest_name(f"{int(card['forest_sha256'], 16):064x}"))
-    if hashlib.sha256(content).hexdigest() != card["forest_sha256"]:
+    if not is_shipped and _digest(content) != card["forest_sha256"]:
         raise ValueError("its forest does not match the card's checksum")
     forest, features = Forest.from_bytes(content), [str(name) for name in card["features"]]
     if forest.feature_count != len(set(features)) or forest.feature_count != len(features):
@@ -125,9 +130,10 @@ def _from_card(card: Any, folder: Path) -> Model:
     )
 
 
-def load_model(folder: Path) -> Model:
+def load_model(folder: Path, *, is_shipped: bool = False) -> Model:
+    """Ours were checked before they were shipped, and zlib's own checksum finds any later damage."""
     try:
-        model = _from_card(json.loads(_read(folder / CARD)), folder)
+        model = _from_card(json.loads(_read(folder / CARD)), folder, is_shipped)
     except (ValueError, KeyError, TypeError, OverflowError, RecursionError) as error:
         fault = f"its card lacks {error}" if isinstance(error, KeyError) else error
         raise SdpError(f"the model in {folder} is damaged ({fault}): restore it or train it again") from error

@@ -15,7 +15,7 @@ PRETRAINED = _PACKAGE / "pretrained" if (_PACKAGE / "pretrained").is_dir() else 
 
 @cache
 def shipped_model(name: str) -> Model:
-    return load_model(PRETRAINED / name)
+    return load_model(PRETRAINED / name, is_shipped=True)
 
 
 class Models(NamedTuple):

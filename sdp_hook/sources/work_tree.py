@@ -1,5 +1,7 @@
 """How the work tree differs from a commit."""
 
+import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from posixpath import basename
@@ -15,6 +17,10 @@ from sdp_hook.sources.settings_files import SETTINGS_FILES
 from sdp_hook.support.text import read_file, source_text
 
 IN_WORK_TREE = "work tree"
+# A file this new could be written again within one tick of a file system's clock.
+SETTLED_SECONDS = 3
+# For a process that runs on: the blob that each file was no different from, and how the file then looked.
+_unchanged: dict[str, tuple[str, tuple[int, ...]]] = {}
 
 
 def blob_name(content: bytes) -> str:
@@ -68,6 +74,18 @@ def _differs(root: Path, path: str, old: git.Entry, blobs: git.Blobs) -> bool:
     return True
 
 
+def _looks(file: str) -> tuple[int, ...]:
+    with suppress(OSError):
+        status = os.lstat(file)
+        if max(status.st_mtime, status.st_ctime) < time.time() - SETTLED_SECONDS:
+            return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return ()
+
+
+def _is_as_last_seen(file: str, old: git.Entry | None) -> bool:
+    return old is not None and file in _unchanged and _unchanged[file] == (old.blob, _looks(file))
+
+
 def work_tree_versions(repository: git.Repository, base: str) -> list[Versions]:
     """We compare the files ourselves, because git would run the repository's filters on them."""
     root = repository.root
@@ -75,13 +93,19 @@ def work_tree_versions(repository: git.Repository, base: str) -> list[Versions]:
     originals = {entry.path: entry for entry in git.tree_entries(repository, base)}
     originals |= {path: versions.old for path, versions in staged.items()}
     listed = sorted({*git.work_tree_paths(repository), *staged})
-    paths = [path for path in listed if may_be_source(path) or is_rule_file(path)]
+    paths = [
+        path
+        for path in listed
+        if (path in staged or not _is_as_last_seen(f"{root}/{path}", originals.get(path)))
+        and (may_be_source(path) or is_rule_file(path))
+    ]
     missing = {path for path in paths if not ((root / path).is_file() or (root / path).is_symlink())}
     sparse = missing & git.outside_sparse_checkout(repository) if missing else set()
     found = [staged[path] for path in sparse if path in staged]
     with git.open_blobs(repository) as blobs:
         for path in paths:
             old = originals.get(path, git.Entry(path, git.ABSENT, ""))
+            looks = _looks(f"{root}/{path}")  # before it is read
             if path in missing:
                 if path not in sparse and old.mode not in (git.ABSENT, git.SUBMODULE):
                     found.append(Versions(git.Entry(path, git.ABSENT, ""), old))
@@ -89,4 +113,6 @@ def work_tree_versions(repository: git.Repository, base: str) -> list[Versions]:
                 path in staged or _differs(root, path, old, blobs)
             ):
                 found.append(Versions(git.Entry(path, "100644", IN_WORK_TREE), old))
+            elif looks:
+                _unchanged[f"{root}/{path}"] = old.blob, looks
     return sorted(found)

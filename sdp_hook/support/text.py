@@ -49,6 +49,8 @@ def source_text(content: bytes) -> str:
 def check_shape(text: str) -> None:
     if max(map(len, text.split("\n"))) > MAX_LINE_LENGTH:
         raise Unreadable(f"a line is longer than the limit of {MAX_LINE_LENGTH:,} characters")
+    if sum(map(text.count, "([{")) <= MAX_BRACKET_DEPTH:
+        return
     steps = (1 if bracket in "([{" else -1 for bracket in re.findall(r"[][(){}]", text))
     if max(accumulate(steps), default=0) > MAX_BRACKET_DEPTH:
         raise Unreadable(f"brackets nest deeper than the limit of {MAX_BRACKET_DEPTH:,}")
