@@ -46,15 +46,16 @@ class Metrics(NamedTuple):
         return max(0.0, index * 100 / 171)
 
     def with_derived(self) -> dict[str, float]:
+        volume, difficulty = self.volume, self.difficulty
         derived = {
             "length": self.operators + self.operands,
             "vocabulary": self.distinct_operators + self.distinct_operands,
-            "volume": self.volume,
-            "difficulty": self.difficulty,
-            "effort": self.effort,
-            "time": self.effort / 18,
-            "content": self.volume / self.difficulty if self.difficulty else 0.0,
-            "error_estimate": self.volume / 3000,
+            "volume": volume,
+            "difficulty": difficulty,
+            "effort": (effort := self.effort),
+            "time": effort / 18,
+            "content": volume / difficulty if difficulty else 0.0,
+            "error_estimate": volume / 3000,
             "maintainability": self.maintainability,
         }
         return self._asdict() | {name: round(value, 3) for name, value in derived.items()}

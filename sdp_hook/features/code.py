@@ -1,6 +1,7 @@
 """Features of code as it stands."""
 
 import re
+from functools import lru_cache
 
 from sdp_hook.features.extractor import Values, extractor
 from sdp_hook.features.subjects import FileSubject, Subject
@@ -30,9 +31,14 @@ def functions(subject: FileSubject) -> Values:
     }
 
 
+@lru_cache(maxsize=1)  # each of a file's functions asks in turn
+def _is_auxiliary(path: str) -> bool:
+    return _AUXILIARY.search(_PACKAGE_PATH.sub("/", path)) is not None
+
+
 @extractor("auxiliary")
 def role(subject: Subject) -> Values:
-    return {"auxiliary": int(_AUXILIARY.search(_PACKAGE_PATH.sub("/", subject.path)) is not None)}
+    return {"auxiliary": int(_is_auxiliary(subject.path))}
 
 
 OF_FILES = (measures, functions, role)

@@ -1,8 +1,10 @@
 """Which extractors serve each kind of model. Scanning and mining both get their numbers here."""
 
 from collections.abc import Collection, Mapping
+from functools import cache
 
 from sdp_hook.features import change, code, function, history
+from sdp_hook.features.extractor import Extractor
 from sdp_hook.features.subjects import ChangeSubject, FileSubject, FunctionSubject, Subject
 from sdp_hook.history.log import DAY, WINDOW, YEAR
 
@@ -19,11 +21,15 @@ FROM_HISTORY = frozenset(
 )
 
 
+@cache
+def _called_for(kind: str, names: tuple[str, ...]) -> list[Extractor]:
+    return [each for each in EXTRACTORS[kind] if any(name in names for name in each.names)]
+
+
 def _computed(subject: Subject, names: Collection[str]) -> dict[str, float]:
     found: dict[str, float] = {}
-    for each in EXTRACTORS[_KINDS[type(subject)]]:
-        if any(name in names for name in each.names):
-            found.update(each.compute(subject))
+    for each in _called_for(_KINDS[type(subject)], tuple(names)):
+        found.update(each.compute(subject))
     return {name: found[name] for name in names if name in found}
 
 

@@ -93,5 +93,5 @@ class LineHistory:
                 self._commits[step.new] = (*earlier[step.old], *editors)
 
     def of(self, path: str | None, now: int) -> FilePast:
-        past = FilePast(self._lines.get(path or "", ()), (), self._known, now)
+        past = FilePast(self._lines.get(path or "", []), (), self._known, now)
         return past._replace(work=past.recent(self._commits.get(path or "", ())))

@@ -55,6 +55,23 @@ def test_cache_and_jobs_change_no_report(large):
     assert report(large.path) == expected
 
 
+def test_batches_and_workers_change_no_commit_of_a_run(grown, monkeypatch):
+    grown.git("mv", "a.py", "b.py")
+    grown.commit("Rename", {"c.py": tangled("other"), "tests/test_c.py": simple()})
+    grown.commit("Describe", {"README.md": "Words"})
+    grown.commit("Fix a crash", {"b.py": tangled(branches=11), "lib/part1.py": simple(value=77)})
+
+    def judged(span, *options):
+        return scan(grown.path, "--format", "json", "--commits", span, *options).out
+
+    expected = "".join(judged(f"HEAD~{n + 1}..HEAD~{n}", "--no-cache") for n in reversed(range(6)))
+    monkeypatch.setattr("sdp_hook.analysis.judging.COMMITS_AT_ONCE", 4)
+    for name, value in {"BATCH_FILES": 3, "BATCH_BYTES": 1_000, "PARALLEL_BYTES": 0}.items():
+        monkeypatch.setattr(f"sdp_hook.metrics.measuring.{name}", value)
+    assert expected.count('"verdict"') == 6
+    assert judged("HEAD~6..HEAD", "--jobs", "2") == judged("HEAD~6..HEAD") == expected
+
+
 def test_a_damaged_cache_changes_no_report(grown):
     expected = report(grown.path)
     whole, chance = cache_of(grown).read_bytes(), random.Random(0)

@@ -123,7 +123,7 @@ def test_colour_only_on_a_terminal_that_wants_it(project, no_color, coloured):
 def imported_by(folder, *arguments):
     command = [sys.executable, "-X", "importtime", "-m", "sdp_hook", *arguments]
     log = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True).stderr
-    return set(re.findall(r"\| +(\w+)", log))
+    return set(re.findall(r"\| +([\w.]+)", log))
 
 
 def test_scanning_imports_nothing_from_the_train_extra(project):
@@ -137,6 +137,25 @@ def test_scanning_imports_nothing_from_the_train_extra(project):
 def test_a_commit_with_no_source_imports_nothing_heavy(project):
     project.stage({"notes.md": "words"})
     assert imported_by(project.path, "--hook").isdisjoint({"numpy", "lizard_languages", "radon", "sqlite3"})
+
+
+def test_a_silent_hook_loads_nothing_that_only_a_warning_or_a_report_needs(repo):
+    repo.grow_history()
+    repo.stage({"lib/part1.py": simple(value=98)})
+    assert scan(repo.path, "--hook") == (0, "", "")
+    repo.stage({"lib/part1.py": simple(value=99)})
+    imported = {name.removeprefix("sdp_hook.") for name in imported_by(repo.path, "--hook")}
+    assert {"analysis.judging", "metrics.measure", "history.timeline"} <= imported
+    unused = """numpy dataclasses inspect hashlib shutil tempfile concurrent multiprocessing pathspec lizard
+        tree_sitter apps.reporting formats.hook formats.sentences analysis.warnings analysis.undoing
+        analysis.coverage features.catalogue history.fixes history.lines history.replay git.patches"""
+    assert imported & set(unused.split()) == set()
+
+
+@pytest.mark.parametrize("by", ["file", "function"])
+def test_the_same_scan_again_loads_no_numpy_and_no_reader(project, by):
+    heavy = {"numpy", "radon"}
+    assert [imported_by(project.path, "--by", by) & heavy for _ in "12"] == [heavy, set()]
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from repos import Repo, by_path, report, scan, simple
 from sdp_hook import git
 from sdp_hook.history.log import DAY, WINDOW
 from sdp_hook.history.past import Past
+from sdp_hook.history.tracing import Tracer
 from sdp_hook.sources.workspace import find_workspace
 
 
@@ -146,6 +147,14 @@ def at_head(repo, use_cache=True):
     return whole.after(whole.tip, whole.earliest, None)
 
 
+def traced(repo, paths, use_cache):
+    whole = past(repo, use_cache)
+    tracer, moment = Tracer(whole), (whole.tip, whole.earliest)
+    files = tracer.lines(paths, *moment, None)
+    lines = [(f.lines, f.work, f.through(range(len(f.lines) + 1), 0)) for f in files.values()]
+    return whole.landings, lines, [list(tracer.units(path, *moment)) for path in paths]
+
+
 def misdated(repo, date, count=1):
     for n in range(count):
         repo.write({"a.py": f"wrong_clock = {n}\n"})
@@ -257,6 +266,20 @@ def test_the_cache_changes_no_value_whatever_is_done_to_the_branch(grown, seed):
             grown.git("merge", "-q", "-s", "ours", "--no-edit", tip)
         cached, fresh = (at_head(grown, use_cache).history for use_cache in (True, False))
         assert [cached and cached.of(p, p) for p in paths] == [fresh and fresh.of(p, p) for p in paths]
+        assert traced(grown, paths, True) == traced(grown, paths, True) == traced(grown, paths, False)
+
+
+def test_stored_line_histories_follow_the_fix_pattern_and_ignored_revisions(grown):
+    fix = edit(grown, "Fix a crash")
+
+    def cited():
+        return [each["commit"] for each in by_path(report(grown.path))["a.py"]["past_fixes"]]
+
+    assert cited() == cited() == [fix]
+    grown.write({".git-blame-ignore-revs": fix})
+    assert cited() == []
+    grown.write({".git-blame-ignore-revs": "", ".sdp.toml": 'fix-pattern = "^BUG"'})
+    assert cited() == []
 
 
 def test_git_is_asked_only_about_what_is_new(grown, monkeypatch):

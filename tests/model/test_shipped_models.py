@@ -5,6 +5,7 @@ import pytest
 
 from repos import Repo, by_path, report, simple, tangled
 from sdp_hook.analysis.reasons import reasons_from
+from sdp_hook.model.card import load_model
 from sdp_hook.model.choice import PRETRAINED, shipped_model
 from sdp_hook.model.treeshap import explain
 
@@ -65,6 +66,11 @@ def test_a_much_fixed_file_outranks_its_quiet_twin(much_fixed):
 def test_a_small_new_file_is_low(repo):
     repo.stage({"a.py": simple()})
     assert by_path(report(repo.path, "--staged"))["a.py"]["level"] == "low"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_forest_has_the_checksum_that_scanning_takes_on_trust(name):
+    assert load_model(PRETRAINED / name).forest.raw_bytes() == shipped_model(name).forest.raw_bytes()
 
 
 @pytest.mark.parametrize("name", NAMES[1:])
