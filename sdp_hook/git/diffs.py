@@ -41,8 +41,6 @@ def _batch_differences(
     repository: Repository, parents: Mapping[str, str | None], renames: Sequence[str], wanted: Wanted
 ) -> dict[str, list[Difference]]:
     asked = "".join(f"{commit} {parent}\n" if parent else f"{commit}\n" for commit, parent in parents.items())
-    # Or git would wake us after every commit.
-    repository = repository._replace(environment={**repository.environment, "GIT_FLUSH": "0"})
     fields = iter(repository.fields("diff-tree", "-z", *renames, "--stdin", "-r", "--root", stdin=asked))
     found: dict[str, list[Difference]] = {commit: [] for commit in parents}
     current: list[Difference] = []

@@ -13,6 +13,8 @@ from sdp_hook.errors import SdpError
 LOCATORS = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 # No transport is allowed, so a partial clone cannot fetch what it lacks behind our back.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+# Or git would wake us after every commit that it lists.
+BUFFERED = {"GIT_FLUSH": "0"}
 # Windows would look for git's own helpers in the checkout first.
 NOT_FROM_HERE = {"NoDefaultCurrentDirectoryInExePath": "1"}
 # With these dropped, the refs and the graft file alone say what is replaced.
@@ -101,7 +103,7 @@ def _run(arguments: Sequence[str], folder: Path, environment: Mapping[str, str],
 def find_repository(folder: Path) -> Repository | None:
     """The repository that holds a folder. Raises FileNotFoundError if git is not installed."""
     environment = {name: value for name, value in os.environ.items() if name not in LOCATORS + REPLACERS}
-    environment |= OFFLINE | NOT_FROM_HERE
+    environment |= OFFLINE | BUFFERED | NOT_FROM_HERE
     work_tree = os.environ.get("GIT_WORK_TREE")
     if work_tree and "GIT_DIR" in os.environ and folder.resolve().is_relative_to(Path(work_tree).resolve()):
         environment |= {name: str(Path(os.environ[name]).resolve()) for name in ("GIT_DIR", "GIT_WORK_TREE")}

@@ -59,7 +59,7 @@ def _comment_lines(text: str) -> Iterator[str]:
 
 def _is_generated(text: str) -> bool:
     opening = text[:HEADER_CHARACTERS]
-    if not re.search(r"(?i)generated|bison|object code|gperf", opening):
+    if not any(map(opening.casefold().__contains__, ("generated", "bison", "object code", "gperf"))):
         return False  # most files, which so never pay for the patterns above
     # A line that starts in lower case goes on with the sentence above it.
     header = re.sub(r"(?<=[a-z,])\n(?=[a-z])", " ", "\n".join(_comment_lines(opening)))
