@@ -1,4 +1,4 @@
-from sdp_hook.apps.cli import main
+from sdp_hook.apps.cli import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    program()

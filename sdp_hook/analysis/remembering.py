@@ -22,12 +22,8 @@ def _kept(
 
     digest = hashlib.sha256(model.forest.raw_bytes())
     digest.update(array("d", chain.from_iterable(model.matrix(rows))))
-    key = f"{kind}/{digest.hexdigest()}"
-    if stored := cache.get([key]).get(key):
-        return array("d", stored).tolist()
-    numbers = list(compute())
-    cache.put({key: array("d", numbers).tobytes()})
-    return numbers
+    stored = cache.kept(f"{kind}/{digest.hexdigest()}", lambda: array("d", compute()).tobytes())
+    return array("d", stored).tolist()
 
 
 def risks_of(cache: Cache, model: Model, rows: Rows) -> list[float]:

@@ -49,10 +49,10 @@ def _pasts(
     if pasts and scene.moment.commit is None:
         workspace = scene.run.workspace
         with git.open_blobs(workspace.require_repository()) as blobs:
-            for path, past in pasts.items():
+            for path, past in [(path, past) for path, past in pasts.items() if past.lines]:
                 with suppress(Unreadable):
                     content, blob = read_work_file(workspace.root, path), committed[path].blob
-                    if past.lines and blob_name(content) != blob:
+                    if blob_name(content) != blob:
                         old, new = (
                             source_text(version).split("\n") for version in (blobs.read(blob), content)
                         )

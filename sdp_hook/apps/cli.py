@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from sdp_hook.support.exits import exit_status
 
@@ -21,3 +22,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     else:
         from sdp_hook.apps.reporting import run
     return exit_status("sdp-scan", lambda: run(words))
+
+
+def program() -> NoReturn:
+    """`main` as a process of its own, which need not free its modules one by one. All output is flushed."""
+    status = main()
+    atexit._run_exitfuncs()
+    os._exit(status)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sdp_hook.diff.edits import Edit
@@ -127,7 +128,8 @@ def _earlier(edit: Edit) -> dict[int, int]:
     return pairing.earlier
 
 
-def touched_functions(edit: Edit) -> list[Touched]:
+@lru_cache(maxsize=16)  # several features and facts ask about each edit
+def touched_functions(edit: Edit) -> Sequence[Touched]:
     """In the order of the file. A function that was deleted whole is not among them."""
     added, removed = _by_function(edit.added), _by_function(edit.removed)
     if max(added.keys() | removed.keys(), default=-1) < 0:

@@ -28,10 +28,6 @@ def file_history(subject: FunctionSubject) -> Values:
     return {f"file_{name}": subject.of_file[name] for name in FILE_HISTORY} if subject.of_file else {}
 
 
-def _faded(work: Iterable["Work"], now: int, half_life: int = YEAR) -> float:
-    return sum(0.5 ** (max(now - each.time, 0) / half_life) / max(each.width, 1) ** 0.5 for each in work)
-
-
 def _days_since(work: Iterable["Work"], now: int) -> int:
     return min((max(now - each.time, 0) // DAY for each in work), default=WINDOW // DAY)
 
@@ -48,16 +44,15 @@ def own_history(subject: FunctionSubject) -> Values:
     now, work = past.now, past.through(subject.numbers, subject.function.start)
     fixes = [each for each in work if each.is_fix]
     writers = [past.known.get(past.line(number).writer) for number in subject.numbers] if work else []
-    of_file = _faded(past.work, now)
-    file_fixing = _faded((each for each in past.work if each.is_fix), now)
+    own, (of_file, file_fixing) = past.faded(work), subject.file_work
     return {
         "own_commits": sum(now - each.time < YEAR for each in work),
         "own_fixes": len(fixes),
-        "own_work": round(_faded(work, now), 2),
-        "own_recent_work": round(_faded(work, now, 90 * DAY), 2),
+        "own_work": round(own, 2),
+        "own_recent_work": round(past.faded(work, 90 * DAY), 2),
         # Teams differ in how much they commit, so this is its part of the file's work against the average.
-        "own_activity": round(subject.of_file["activity"] * min(_faded(work, now) / (of_file or 1), 1), 2),
-        "own_fixing": round(_faded(fixes, now), 2),
+        "own_activity": round(subject.of_file["activity"] * min(own / (of_file or 1), 1), 2),
+        "own_fixing": round(past.faded(fixes), 2),
         "own_days_since_change": _days_since(work, now),
         "own_days_since_fix": _days_since(fixes, now),
         "young_lines": sum(now - each.time < YEAR for each in writers if each),

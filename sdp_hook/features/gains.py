@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from sdp_hook.diff.brackets import ASSIGNMENTS
+from sdp_hook.diff.changes import Change
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.gains import Part
 from sdp_hook.diff.imports import import_lines
@@ -144,15 +145,15 @@ def gains_by_place(subject: ChangeSubject) -> Values:
     }
 
 
-@lru_cache(maxsize=1)  # every file of a change asks about the same edits
-def _tokens_gained(edits: tuple[Edit, ...]) -> tuple[dict[Edit, int], int]:
-    counts = {edit: _count(_gained(edit)).total() for edit in edits}
+@lru_cache(maxsize=1)  # every file of a change asks about the same one
+def _tokens_gained(change: Change) -> tuple[dict[Edit, int], int]:
+    counts = {file.edit: sum(len(part.tokens) for part in _gained(file.edit)) for file in change.files}
     return counts, sum(counts.values())
 
 
 @extractor("gained_share")
 def share_of_gains(subject: ChangeSubject) -> Values:
-    counts, total = _tokens_gained(tuple(file.edit for file in subject.change.files))
+    counts, total = _tokens_gained(subject.change)
     return {"gained_share": round(counts[subject.file.edit] / max(total, 1), 3)}
 
 

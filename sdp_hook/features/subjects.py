@@ -43,6 +43,7 @@ class FunctionSubject(NamedTuple):
     file: FileSubject
     of_file: Mapping[str, float]  # the file's history features, if there is history
     past: "FilePast | None"
+    file_work: tuple[float, float]  # all the work on the file, and its fixes alone, fading with time
 
     @property
     def path(self) -> str:
@@ -56,8 +57,9 @@ class FunctionSubject(NamedTuple):
 def functions_of(file: FileSubject, past: "FilePast | None") -> list[FunctionSubject]:
     functions = file.measurement.functions
     of_file = file.history.of(file.path, file.old_path) if file.history and functions else {}
+    work = (past.faded(past.work), past.faded(w for w in past.work if w.is_fix)) if past else (0.0, 0.0)
     return [
-        FunctionSubject(function, numbers, file, of_file, past)
+        FunctionSubject(function, numbers, file, of_file, past, work)
         for function, numbers in zip(functions, lines_by_function(functions), strict=True)
     ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from sdp_hook.history.log import WINDOW
+from sdp_hook.history.log import WINDOW, YEAR
 from sdp_hook.history.replay import Work
 from sdp_hook.history.steps import NO_HEIR, Rewrite, Step, advance, mark_at
 
@@ -30,6 +30,9 @@ class FilePast(NamedTuple):
         found = (self.known[commit] for commit in set(commits) if commit in self.known)
         in_window = (work for work in found if work.time >= self.now - WINDOW)
         return sorted(in_window, key=lambda work: (-work.time, work.commit))
+
+    def faded(self, work: Iterable[Work], half_life: int = YEAR) -> float:
+        return sum(0.5 ** (max(self.now - w.time, 0) / half_life) / max(w.width, 1) ** 0.5 for w in work)
 
     def line(self, number: int) -> Line:
         return mark_at(self.lines, number - 1) or UNKNOWN

@@ -17,7 +17,7 @@ from sdp_hook.errors import Unreadable
 from sdp_hook.git import Commit, commit_graph
 from sdp_hook.git.commits import blobs_at
 from sdp_hook.sources.languages import extension_of, language_of
-from sdp_hook.support.cache import Cache
+from sdp_hook.support.cache import NO_CACHE, Cache, pack, unpack
 from sdp_hook.support.text import read_file, source_text
 from sdp_hook.support.threads import in_threads
 
@@ -116,23 +116,33 @@ def _unit_commits(
             yield commit
 
 
-def _listed_commits(read: Callable[[], bytes]) -> frozenset[str]:
+def _listed_commits(read: Callable[[], bytes], cache: Cache) -> frozenset[str]:
+    """Through the cache, since a scan that measures no file would load the decoder for this alone."""
+
+    def listed() -> bytes:
+        return pack(re.findall(r"(?m)^[ \t]*([0-9a-f]{40,64})\b", source_text(content).lower()))
+
     with suppress(Unreadable):
-        return frozenset(re.findall(r"(?m)^[ \t]*([0-9a-f]{40,64})\b", source_text(read()).lower()))
+        content = read()
+        return frozenset(unpack(cache.kept(f"ignored/{len(content)}/{zlib.crc32(content):x}", listed)))
     return frozenset()
 
 
-def ignored_commits(repository: git.Repository, commit: str | None) -> frozenset[str]:
+def ignored_commits(
+    repository: git.Repository, commit: str | None, cache: Cache = NO_CACHE
+) -> frozenset[str]:
     """Those in `.git-blame-ignore-revs`, as of a commit or in the work tree."""
     if commit is None:
-        return _listed_commits(partial(read_file, repository.root / IGNORE_REVS))
+        return _listed_commits(partial(read_file, repository.root / IGNORE_REVS), cache)
     return ignored_at_each(repository, [commit])[0]
 
 
 def ignored_at_each(repository: git.Repository, commits: Sequence[str]) -> list[frozenset[str]]:
     with suppress(git.GitError), git.open_blobs(repository) as blobs:
         versions = blobs_at(repository, commits, IGNORE_REVS)
-        listed = {blob: _listed_commits(partial(blobs.read, blob)) for blob in set(versions) if blob}
+        listed = {
+            blob: _listed_commits(partial(blobs.read, blob), NO_CACHE) for blob in set(versions) if blob
+        }
         return [listed[blob] if blob else frozenset() for blob in versions]
     return [frozenset()] * len(commits)
 

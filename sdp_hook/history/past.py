@@ -103,7 +103,7 @@ class Past:
         """`ignored_commits`, with one question to git for all the branch's commits."""
         if judged and self._timeline.landed(judged) and judged in self._ignored_at_landings:
             return self._ignored_at_landings[judged]
-        return ignored_commits(self.workspace.require_repository(), judged)
+        return ignored_commits(self.workspace.require_repository(), judged, self.workspace.cache)
 
     def after(self, commit: str | None, now: int, judged: str | None) -> Lookup:
         """History up to a first-parent commit of the branch. `judged` is None for uncommitted work."""

@@ -109,7 +109,7 @@ class Timeline:
         self.stays = Stays(*_empty_columns("iiiii"))
         self.paths: list[str] = []
         self.commits = [""]  # the first landing's parent, and then each landing
-        self.brought_commits: list[str] = []  # each unit's, with a space between
+        self.brought_commits: list[str] = []  # each unit's, spaced; empty for a landing's own name alone
 
     def _columns(self) -> list[Column]:
         tables = self.landings, self.brought, self.files, self.units, self.names, self.touches, self.stays
@@ -167,7 +167,7 @@ class Timeline:
         def unit(number: int) -> Unit:
             rows = _rows_of(self.files.brought, number)
             files = [(paths[olds[row]], paths[news[row]], bool(edited[row])) for row in rows]
-            commits = self.brought_commits[number].split()
+            commits = self.brought_commits[number].split() or [commit]
             return Unit(commits, brought.time[number], bool(brought.is_fix[number]), files)
 
         parent, commit = self.commits[index : index + 2]
@@ -234,7 +234,8 @@ class Timeline:
         ]
         _extend(self.files, files)
         _extend(self.brought, [(landing, unit.time, unit.is_fix) for landing, unit in units])
-        self.brought_commits += [" ".join(unit.commits) for _, unit in units]
+        names = ((" ".join(unit.commits), self.commits[landing + 1]) for landing, unit in units)
+        self.brought_commits += ["" if name == own else name for name, own in names]
 
     def _follow(
         self, units: Sequence[tuple[int, Unit]], current: dict[int, int], admits: Callable[[str], bool]

@@ -9,7 +9,7 @@ import os
 import sqlite3
 import sys
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing, suppress
 from functools import cache
 from io import FileIO
@@ -91,6 +91,11 @@ class Cache(NamedTuple):
             self._discard_if_damaged(error)
         return found
 
+    def kept(self, key: str, compute: Callable[[], bytes]) -> bytes:
+        if (value := self.get([key]).get(key)) is None:
+            self.put({key: (value := compute())})
+        return value
+
     def put(self, entries: Mapping[str, bytes]) -> None:
         if not (entries and self.path):
             return
@@ -106,3 +111,6 @@ class Cache(NamedTuple):
                 database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?)", rows)
         except (sqlite3.Error, OSError, UnicodeError) as error:
             self._discard_if_damaged(error)
+
+
+NO_CACHE = Cache()
