@@ -55,8 +55,9 @@ def _notes(report: Report, arguments: Namespace, gate: str) -> list[str]:
     return [*report.notes, *(item.message for item in skipped), *gate_lines(report, gate)]
 
 
-def _rendered(reports: Iterable[Report], arguments: Namespace, gate: str) -> Iterable[str]:
-    context = Context(colour=arguments.output is None and wants_colour(), gate=gate)
+def _rendered(workspace: Workspace, reports: Iterable[Report], arguments: Namespace) -> Iterable[str]:
+    colour, gate = arguments.output is None and wants_colour(), workspace.settings.fail_on
+    context = Context(colour=colour, gate=gate, from_here=lambda path: api.from_here(workspace, path))
     if arguments.commits is not None:
         return formats.render_series(arguments.format, reports, context)
     (report,) = reports
@@ -89,7 +90,7 @@ def run(argv: Sequence[str]) -> int:
         return report
 
     with open_output(arguments.output, for_people=arguments.format == "text") as write:
-        for text in _rendered(map(watched, _reports(workspace, paths, arguments)), arguments, gate):
+        for text in _rendered(workspace, map(watched, _reports(workspace, paths, arguments)), arguments):
             write(text)
     for report in incomplete:
         api.require_judged(report, gate)

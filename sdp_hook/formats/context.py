@@ -1,6 +1,6 @@
 """What a program knows beyond the report."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from sdp_hook.report import Finding
@@ -13,5 +13,6 @@ class Context(NamedTuple):
     commit_url: str | None = None  # and a commit's is this, a slash and its name
     standing: Mapping[str, Finding] = {}  # each changed file, scored as it stands
     label: str = ""
+    from_here: Callable[[str], str] = str  # a path, as seen from the current folder
     in_full: int | None = None  # how many risky files get their reasons; the rest are folded away
     max_bytes: int | None = None
