@@ -36,7 +36,7 @@ class Models(NamedTuple):
         usable = [m for m in self.own if m.subject == subject and (has_history or not m.uses_history)]
         if usable:
             return max(usable, key=lambda model: model.uses_history)
-        return shipped_model(subject if has_history or subject == "function" else f"{subject}-no-history")
+        return shipped_model(subject if has_history else f"{subject}-no-history")
 
     def notes_on(self, model: Model) -> list[str]:
         if self.own and not any(model.forest is own.forest for own in self.own):

@@ -9,7 +9,7 @@ from sdp_hook.model.card import load_model
 from sdp_hook.model.choice import PRETRAINED, shipped_model
 from sdp_hook.model.treeshap import explain
 
-NAMES = ["function", "file", "file-no-history", "change", "change-no-history"]
+NAMES = ["function", "function-no-history", "file", "file-no-history", "change", "change-no-history"]
 HUGE = tangled(functions=60)
 
 
@@ -53,6 +53,13 @@ def test_one_line_in_a_huge_much_fixed_file_is_not_high(level_of, line):
     assert level_of(HUGE.replace("> limit", line, 1)) != "high"
 
 
+def test_annotating_every_function_is_low(level_of):
+    typed = HUGE.replace(
+        "(order, ledger, limit, retries)", "(order: Order, ledger: Ledger, limit: int, retries: int) -> int"
+    )
+    assert level_of(typed) == "low"
+
+
 def test_a_lot_of_new_logic_is_high(level_of):
     assert level_of(HUGE + tangled("refund")) == "high"
 
@@ -73,7 +80,7 @@ def test_each_forest_has_the_checksum_that_scanning_takes_on_trust(name):
     assert load_model(PRETRAINED / name).forest.raw_bytes() == shipped_model(name).forest.raw_bytes()
 
 
-@pytest.mark.parametrize("name", NAMES[1:])
+@pytest.mark.parametrize("name", NAMES)
 def test_no_reason_points_the_wrong_way(name):
     """Bringing the feature that a reason names back to its typical value must lower the risk."""
     model = shipped_model(name)

@@ -3,20 +3,24 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from sdp_training.evaluation import measures
+from sdp_training.evaluation import figures, measures, ranking
 from sdp_training.models.fitting import even_weights
 
 
 def test_auc_agrees_with_scikit_learn_under_ties():
     chance = np.random.default_rng(0)
     fixed, scores = chance.random(200) < 0.3, chance.integers(5, size=200)
-    assert measures.area_under_curve(fixed, scores) == pytest.approx(roc_auc_score(fixed, scores))
+    assert ranking.area_under_curve(fixed, scores) == pytest.approx(roc_auc_score(fixed, scores))
 
 
-def test_effort_reads_by_score_per_line():
-    rows = pd.DataFrame({"nloc": [10, 10, 80], "fixed": [1, 0, 1], "event": 0})
-    assert measures.found_in_fifth_of_lines(rows, np.array([0.2, 0.1, 0.5])) == 0.5
-    assert measures.found_in_fifth_of_lines(rows, np.array([0.01, 0.02, 0.9])) == 0.125
+def test_fixes_met_in_the_first_tenth_of_the_lines():
+    rows = pd.DataFrame(
+        {"nloc": [10] * 8 + [120], "later_fixes": [3, 0, 1, 1, 1, 1, 0, 0, 3], "event": 0, "repository": "a"}
+    )
+    rows = rows.assign(fixed=rows.later_fixes.clip(upper=1))
+    risks = np.array([0.3, 0.2, *[0.01] * 6, 0.6])
+    assert figures.fixes_met(rows, figures.by_effort("function", rows, risks))["a"] == pytest.approx(0.3)
+    assert figures.fixes_met(rows, risks)["a"] == pytest.approx(0.3 * 20 / 120)
 
 
 def test_ties_cannot_flatter_the_top_tenth():

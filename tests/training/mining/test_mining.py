@@ -142,7 +142,10 @@ def test_mining_and_scanning_give_the_same_features(aged):
     for features, rows in ((change, tables["change"]), (file, tables["file"])):
         row = rows[rows.time == time].sort_values("nloc").iloc[-1]
         assert "fixes" in features
-        assert row[list(features)].to_dict() == features
+        # A report has null for the stand-in that says "not in three years".
+        assert row[list(features)].to_dict() == {
+            name: 1095 if v is None else v for name, v in features.items()
+        }
 
 
 def test_later_commits_change_labels_and_no_feature(aged):

@@ -1,28 +1,27 @@
 """Each shipped model's figures, from rows scored by models that never saw their repository."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from sdp_training.evaluation import measures
-from sdp_training.evaluation.measures import (
-    LINES,
-    Interval,
-    auc,
-    baselines,
-    by_repository,
-    mean_over_repositories,
-)
+from sdp_hook.formats.views import READING_SHARE
+from sdp_hook.report import View
+from sdp_training.evaluation.measures import by_repository, mean_over_repositories
+from sdp_training.evaluation.ranking import LINES, Interval, auc, found_within
 from sdp_training.evaluation.validation import MEMBER
 from sdp_training.learning.members import Floats
+from sdp_training.models.fitting import by_commit
+
+
+def lines_of(subject: str, rows: pd.DataFrame) -> Floats:
+    return np.asarray(rows["lines_added" if subject == "change" else "nloc"], float)
 
 
 def auc_and_gain(subject: str, rows: pd.DataFrame, scores: Floats) -> tuple[Interval, Interval]:
     """The mean AUC, and its gain over counting lines."""
     own = by_repository(auc, rows, scores)
-    lines = by_repository(auc, rows, baselines(subject, rows)[LINES[subject]])
+    lines = by_repository(auc, rows, lines_of(subject, rows))
     return mean_over_repositories(own), mean_over_repositories(own - lines)
 
 
@@ -30,15 +29,6 @@ def best_member(rows: pd.DataFrame) -> str:
     """Chosen with hindsight, which flatters it."""
     members = [column for column in rows if column.startswith(MEMBER)]
     return str(max(members, key=lambda member: by_repository(auc, rows, rows[member].to_numpy()).mean()))
-
-
-def found_early(subject: str, rows: pd.DataFrame, scores: Floats | None) -> Interval:
-    """With no scores: smallest first for files, most lines added first for changes."""
-    if subject == "file":
-        measure, trivial = measures.found_in_fifth_of_lines, np.ones(len(rows))
-    else:
-        measure, trivial = measures.found_in_top_tenth, rows.lines_added.to_numpy(float)
-    return mean_over_repositories(by_repository(measure, rows, trivial if scores is None else scores))
 
 
 def flag_rates(subject: str, rows: pd.DataFrame, flagged: "pd.Series[bool]") -> "pd.Series[float]":
@@ -66,23 +56,39 @@ def card_figures(subject: str, rows: pd.DataFrame) -> dict[str, Any]:
     }
 
 
-def function_ranking(rows: pd.DataFrame) -> Mapping[str, Mapping[str, "pd.Series[float]"]]:
-    """For each repository: how often a fix rewrote the function ranked first, and the AUC within the file."""
-    orders = {
-        "function model": rows.nasa + rows.nloc * 1e-9,  # as in a report, length breaks ties
-        "longest function first": rows.nloc,
-        "any function": rows.nloc * 0,
-    }
-    files = rows.groupby(["repository", "event"])
-    found = {}
-    for name, scores in orders.items():
-        by_file = scores.groupby([rows.repository, rows.event])
-        first = rows.fixed.where(scores == by_file.transform("max"))
-        count, size = files.fixed.sum(), files.size()
-        rank_sum = by_file.rank().where(rows.fixed > 0).groupby([rows.repository, rows.event]).sum()
-        per_file = {
-            "first": first.groupby([rows.repository, rows.event]).mean(),
-            "auc": (rank_sum - count * (count + 1) / 2) / count / (size - count),
-        }
-        found[name] = {measure: values.groupby("repository").mean() for measure, values in per_file.items()}
-    return found
+def _met(rows: pd.DataFrame, order: Floats) -> float:
+    """A fix counts once for each file or function that it edits."""
+    fixes, lines = rows.later_fixes.to_numpy(), rows.nloc.to_numpy()
+    snapshots = rows.groupby("event").indices.values()
+    return sum(found_within(fixes[i], order[i], lines[i], READING_SHARE) for i in snapshots) / int(
+        fixes.sum()
+    )
+
+
+def fixes_met(rows: pd.DataFrame, order: Floats) -> "pd.Series[float]":
+    """In each repository, the share of next year's fixes in the first tenth of the lines, read highest first."""
+    return by_repository(_met, rows, order)
+
+
+def by_effort(subject: str, rows: pd.DataFrame, risks: Floats) -> Floats:
+    """The order of `--sort effort`."""
+    view, pairs = View(sort="effort"), zip(risks.tolist(), rows.nloc.tolist(), strict=True)
+    return -np.array([view.rank(risk, lines, None, subject) for risk, lines in pairs])
+
+
+def most_changed_first(subject: str, rows: pd.DataFrame) -> Floats:
+    return np.asarray(rows["file_commits" if subject == "function" else "commits"].fillna(0), float)
+
+
+def whole_changes(rows: pd.DataFrame) -> pd.DataFrame:
+    """Scored commits. In cross-validation, each fold has figures of its own for verdicts."""
+    parts = []
+    for (weight, skim_below, high_from), part in rows.groupby(
+        ["weight_of_others", "skim_below", "high_from"]
+    ):
+        commits = by_commit(part, weight)
+        review = np.select(
+            [commits.risk >= high_from, commits.risk < skim_below], ["careful", "skim"], "normal"
+        )
+        parts.append(commits.assign(review=review))
+    return pd.concat(parts, ignore_index=True)

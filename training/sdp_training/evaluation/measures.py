@@ -6,29 +6,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from sdp_training.evaluation.ranking import LINES as LINES
-from sdp_training.evaluation.ranking import MIN_FIXED as MIN_FIXED
-from sdp_training.evaluation.ranking import RESAMPLES, Floats, found_within, interval
-from sdp_training.evaluation.ranking import Interval as Interval
-from sdp_training.evaluation.ranking import area_under_curve as area_under_curve
-from sdp_training.evaluation.ranking import auc as auc
-from sdp_training.evaluation.ranking import auc_gain as auc_gain
-from sdp_training.evaluation.ranking import baselines as baselines
+from sdp_training.evaluation.ranking import (
+    MIN_FIXED,
+    RESAMPLES,
+    Floats,
+    Interval,
+    found_within,
+    interval,
+)
 
 Measure = Callable[[pd.DataFrame, Floats], float]
 
 
 def found_in_top_tenth(rows: pd.DataFrame, scores: Floats) -> float:
     return found_within(rows.fixed, scores, np.ones(len(rows)), 0.1) / int(rows.fixed.sum())
-
-
-def found_in_fifth_of_lines(rows: pd.DataFrame, scores: Floats) -> float:
-    """In each snapshot, reading by score per line. A constant score reads the smallest files first."""
-    fixed, lines = rows.fixed.to_numpy(), rows.nloc.clip(lower=1).to_numpy()
-    snapshots = rows.groupby("event").indices.values()
-    return sum(found_within(fixed[i], scores[i] / lines[i], lines[i], 0.2) for i in snapshots) / int(
-        fixed.sum()
-    )
 
 
 def by_repository(measure: Measure, rows: pd.DataFrame, scores: Floats) -> "pd.Series[float]":

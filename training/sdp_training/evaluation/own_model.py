@@ -13,7 +13,7 @@ from sdp_hook.model.card import Model
 from sdp_hook.model.choice import shipped_model
 from sdp_training.data.tables import Table
 from sdp_training.evaluation.comparison import auc_lines, beats, verdict
-from sdp_training.evaluation.measures import LINES, auc, baselines
+from sdp_training.evaluation.ranking import LINES, auc, baselines
 from sdp_training.learning import splits
 from sdp_training.learning.balancing import smote
 from sdp_training.learning.members import Floats

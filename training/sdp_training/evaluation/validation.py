@@ -6,28 +6,38 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sdp_hook.model.card import Model
+from sdp_hook.model.whole import whole_of
+from sdp_training.learning.stack import TunedStack
 from sdp_training.models.fitting import fit_stack, fitted_model, matrix_of, risks_of, usable_rows
-from sdp_training.models.recipes import RECIPES, SEED, Recipe, new_stack
+from sdp_training.models.recipes import SEED, Recipe, new_stack
 from sdp_training.support.runner import Task, run_tasks
 
-FOLDS = 5
+FOLDS = 3
 MEMBER = "member: "
+
+
+def scores_of(model: Model, stack: TunedStack, rows: pd.DataFrame) -> dict[str, Any]:
+    """Each row's `risk` and `level` and each member's output; for changes, the model's figures for verdicts."""
+    risks = risks_of(model, rows)
+    members = stack.member_outputs(matrix_of(rows, model.features))
+    found = {"risk": risks, "level": list(map(model.level, risks))}
+    whole = (
+        whole_of(model)._asdict() | {"high_from": model.thresholds["high"]}
+        if model.subject == "change"
+        else {}
+    )
+    return found | whole | {MEMBER + name: output for name, output in members.items()}
 
 
 def _held_out(recipe: Recipe, train: pd.DataFrame, test: pd.DataFrame, _protocol: str) -> dict[str, Any]:
     """The levels, too, are set without the held-out repositories. `_protocol` only names the checkpoint."""
     stack = fit_stack(recipe, train)
-    model = fitted_model(recipe.subject, recipe.features, stack, train, {})
-    risks = risks_of(model, test)
-    members = stack.member_outputs(matrix_of(test, recipe.features))
-    return {"risk": risks, "level": list(map(model.level, risks))} | {
-        MEMBER + n: out for n, out in members.items()
-    }
+    return scores_of(fitted_model(recipe.subject, recipe.features, stack, train, {}), stack, test)
 
 
-def cross_validated(name: str, table: pd.DataFrame, work: Path) -> pd.DataFrame:
-    """The rows, with `risk`, `level` and each member's output."""
-    recipe = RECIPES[name]
+def cross_validated(name: str, recipe: Recipe, table: pd.DataFrame, work: Path) -> pd.DataFrame:
+    """The rows, with the columns of `scores_of`."""
     repositories = np.random.default_rng(SEED).permutation(sorted(table.repository.unique()))
     rows = usable_rows(table, recipe.features)
     fold = rows.repository.map({repository: index % FOLDS for index, repository in enumerate(repositories)})

@@ -7,17 +7,26 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import brentq
 from scipy.special import expit
+from sklearn.metrics import log_loss
 
 from sdp_hook.features.registry import FROM_HISTORY
 from sdp_hook.model.card import Model
+from sdp_hook.model.whole import Whole, whole_risk
 from sdp_hook.report import LEVELS
 from sdp_training.learning.export import export_forest
 from sdp_training.learning.members import Floats
 from sdp_training.learning.stack import TunedStack
-from sdp_training.models.recipes import Recipe, new_stack
+from sdp_training.models.recipes import SEED, Recipe, new_stack
 
 # The share of files in a typical scan that reach each level, and of commits with a file that does.
-LEVEL_SHARES = {"file": {"elevated": 0.3, "high": 0.1}, "change": {"elevated": 0.2, "high": 0.1}}
+LEVEL_SHARES = {
+    "file": {"elevated": 0.3, "high": 0.1},
+    "function": {"elevated": 0.1, "high": 0.02},
+    "change": {"elevated": 0.2, "high": 0.1},
+}
+SKIM_SHARE = 1 / 3
+# Past this many rows, more of those that were never fixed cost time and teach nothing.
+MAX_ROWS_TO_LEARN = 90_000
 # A language with fewer fixed rows than this cannot be said to have been tested.
 MIN_FIXED_TO_VALIDATE = 10
 
@@ -47,8 +56,15 @@ def even_weights(rows: pd.DataFrame) -> Floats:
     return np.asarray(weights / weights.mean())
 
 
+def learning_rows(rows: pd.DataFrame) -> pd.DataFrame:
+    fixed = rows.fixed > 0
+    share = max(MAX_ROWS_TO_LEARN - fixed.sum(), MAX_ROWS_TO_LEARN / 2) / max((~fixed).sum(), 1)
+    return rows[fixed | (np.random.default_rng(SEED).random(len(rows)) < share)]
+
+
 def fit_stack(recipe: Recipe, rows: pd.DataFrame, jobs: int = 1) -> TunedStack:
     """On several repositories, each of which stays on one side of every inner split."""
+    rows = learning_rows(rows)
     stack = new_stack(recipe.features, len(rows), jobs)
     return stack.fit(matrix_of(rows, recipe.features), rows.fixed, rows.repository, even_weights(rows))
 
@@ -62,6 +78,28 @@ def _thresholds(subject: str, rows: pd.DataFrame, risks: Floats) -> dict[str, fl
     return {
         level: round(float(by_repository.quantile(1 - share).median()), 4) for level, share in shares.items()
     }
+
+
+def by_commit(rows: pd.DataFrame, weight_of_others: float) -> pd.DataFrame:
+    """From scored changed files to whole commits, each with the risk that its verdict would give."""
+    # As in a verdict, a file whose code did not change adds nothing.
+    edited = rows.added + rows.removed > 0 if {"added", "removed"} <= {*rows} else True
+    commits = rows.assign(risk=rows.risk * edited).groupby(["repository", "event"])
+    totals = {name: "max" for name in ("fixed", "named") if name in rows} | {"lines_added": "sum"}
+    found = commits.agg({name: how for name, how in totals.items() if name in rows})
+    risks = rows.risk.to_numpy() * np.asarray(edited)
+    whole = {key: whole_risk(risks[at].tolist(), weight_of_others) for key, at in commits.indices.items()}
+    return found.assign(risk=found.index.map(whole)).reset_index()
+
+
+def _whole(rows: pd.DataFrame) -> Whole:
+    def surprise(weight: float) -> float:
+        commits = by_commit(rows, weight)
+        return float(log_loss(commits.fixed, commits.risk.clip(1e-3, 0.999), labels=[0, 1]))
+
+    weight = min(np.linspace(0, 1, 11).round(1).tolist(), key=surprise)
+    skim_below = by_commit(rows, weight).groupby("repository").risk.quantile(SKIM_SHARE).median()
+    return Whole(weight, round(float(skim_below), 4))
 
 
 def _typical(subject: str, features: Sequence[str], rows: pd.DataFrame) -> dict[str, float]:
@@ -100,6 +138,8 @@ def fitted_model(
     shift = brentq(lambda by: expit(log_odds + by).mean() - rows.fixed.mean(), -30, 30)
     forest = forest.with_bias(forest.bias + shift)
     fixed_by_language = rows.groupby("language").fixed.sum() if "language" in rows else pd.Series()
+    if subject == "change" and "event" in rows:
+        about = {**about, "whole": _whole(rows.assign(risk=expit(log_odds + shift)))._asdict()}
     return Model(
         subject=subject,
         features=list(features),

@@ -6,8 +6,6 @@ from typing import NamedTuple
 from sklearn.tree import DecisionTreeClassifier
 
 from sdp_hook.features.catalogue import CATALOGUE
-from sdp_hook.features.catalogue.change import CHANGE
-from sdp_hook.features.catalogue.code import PLACE
 from sdp_training.learning.members import Grid
 from sdp_training.learning.stack import TunedStack
 
@@ -15,53 +13,19 @@ SEED = 0
 # TreeSHAP's time grows with this, and the hook has to pay it.
 MAX_LEAVES = 10_000
 
-# The NASA columns that we measure the same way.
-FUNCTION_FEATURES = (
-    "nloc",
-    "cyclomatic",
-    "distinct_operators",
-    "distinct_operands",
-    "operators",
-    "operands",
-    "volume",
-    "difficulty",
-    "effort",
-)
-FILE_FEATURES = (
-    "nloc",
-    "function_lines",
-    "functions",
-    "cyclomatic",
-    "max_cyclomatic",
-    "volume",
-    "distinct_operands",
-    "distinct_operators",
-    *PLACE,
-)
-FILE_HISTORY = (
-    "activity",
-    "recent_activity",
-    "activity_rank",
-    "commits",
-    "days_since_change",
-    "fixes",
-    "days_since_fix",
-    "partner_fixes",
-    "folder_fixes",
-    "folder_activity",
-    "age",
-)
-CHANGE_FEATURES = (*CHANGE, *PLACE)
-CHANGE_HISTORY = (
-    "activity",
-    "activity_rank",
-    "fixes",
-    "days_since_fix",
-    "fix_lean",
-    "partner_fixes",
-    "folder_lean",
-    "age",
-)
+FILE = """nloc function_lines functions cyclomatic max_cyclomatic volume distinct_operands distinct_operators
+    auxiliary"""
+FILE_HISTORY = """activity recent_activity activity_rank commits days_since_change fixes days_since_fix
+    partner_fixes folder_fixes folder_activity age"""
+FUNCTION = """nloc cyclomatic nesting parameters volume operands operators distinct_operands
+    distinct_operators comment_lines blank_lines file_nloc share_of_file auxiliary"""
+FUNCTION_HISTORY = """own_commits own_fixes own_work own_recent_work own_activity own_fixing
+    own_days_since_change own_days_since_fix young_lines fixed_lines file_activity file_recent_activity
+    file_fixes file_fix_lean file_days_since_fix file_folder_fixes file_age file_fix_density"""
+CHANGE = """gained_nloc gained_fresh_lines gained_volume gained_operands gained_operators gained_names
+    gained_calls gained_branches gained_nesting gained_places gained_share lost_nloc places
+    reworked_cyclomatic cyclomatic_growth files repeated_share auxiliary"""
+CHANGE_HISTORY = "activity activity_rank fixes days_since_fix fix_lean partner_fixes folder_lean age"
 
 
 class Recipe(NamedTuple):
@@ -69,12 +33,19 @@ class Recipe(NamedTuple):
     features: tuple[str, ...]
 
 
-RECIPES = {
-    "file": Recipe("file", FILE_FEATURES + FILE_HISTORY),
-    "file-no-history": Recipe("file", FILE_FEATURES),
-    "change": Recipe("change", CHANGE_FEATURES + CHANGE_HISTORY),
-    "change-no-history": Recipe("change", CHANGE_FEATURES),
-}
+def _both_forms(subject: str, code: str, history: str) -> dict[str, Recipe]:
+    plain = Recipe(subject, tuple(code.split()))
+    return {
+        subject: plain._replace(features=(*plain.features, *history.split())),
+        f"{subject}-no-history": plain,
+    }
+
+
+RECIPES = (
+    _both_forms("file", FILE, FILE_HISTORY)
+    | _both_forms("function", FUNCTION, FUNCTION_HISTORY)
+    | _both_forms("change", CHANGE, CHANGE_HISTORY)
+)
 
 
 def small_grids(directions: Sequence[int], rows: int) -> dict[str, Grid]:
