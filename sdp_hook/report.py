@@ -147,6 +147,7 @@ class Explanation(NamedTuple):
     past_fixes: Sequence[PastFix] = ()  # the closest overlap first, and then the newest
     tests: Tests | None = None  # None in a scan
     functions: Sequence[ScoredFunction] = ()  # riskiest first; for a change, only in a detailed view
+    recent: PastFix | None = None  # for a change with no close fix: the latest other commit to this code
 
     @property
     def place(self) -> Place:

@@ -7,14 +7,15 @@ from typing import NamedTuple
 from sdp_hook import git
 from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.edits import Edit
+from sdp_hook.diff.imports import import_lines
 from sdp_hook.diff.owners import lines_by_function
 from sdp_hook.diff.shortening import says_something
 from sdp_hook.diff.touched import Touched
 from sdp_hook.history.lines import FilePast
-from sdp_hook.history.log import DAY
+from sdp_hook.history.log import DAY, YEAR
 from sdp_hook.history.replay import Work
 from sdp_hook.history.titles import title_of
-from sdp_hook.metrics.values import Function
+from sdp_hook.metrics.values import CodeLine, Function
 from sdp_hook.report import Overlap, PastFix
 
 MAX_PAST_FIXES = 5
@@ -22,7 +23,7 @@ OVERLAPS: tuple[Overlap, ...] = ("lines", "function", "file")
 
 
 class Citation(NamedTuple):
-    """A past fix whose subject has not been looked up yet."""
+    """A past commit whose subject has not been looked up yet."""
 
     work: Work
     overlap: Overlap
@@ -68,12 +69,32 @@ def fixes_by_function(edit: Edit, touched: Sequence[Touched], past: FilePast) ->
     ]
 
 
+def _removed_logic(edit: Edit) -> list[CodeLine]:
+    """An import that a fix happened to need is no part of it."""
+    code = edit.before.code
+    imports = (
+        {code[at].number for span in import_lines(edit.before) for at in span} if edit.removed else set()
+    )
+    return [line for line in edit.removed if says_something(line) and line.number not in imports]
+
+
+def recent_work(edit: Edit, touched: Sequence[Touched], past: FilePast) -> list[Citation]:
+    """The latest commit of the last year to write lines that the change removes, else to edit a function."""
+    written = Counter(past.line(line.number).writer for line in _removed_logic(edit))
+    found = [Citation(work, "lines", None, written[work.commit]) for work in past.recent(written)[:1]]
+    for each in touched:
+        if each.before:
+            own = past.through(range(each.before.start, each.before.end + 1), each.before.start)
+            found += [Citation(work, "function", each.after.qualified_name) for work in own[:1]]
+    return [citation for citation in found if past.now - citation.work.time < YEAR][:1]
+
+
 def fixes_rewritten(edit: Edit, touched: Sequence[Touched], past: FilePast) -> list[Citation]:
     """Those that wrote the lines which the change removes, or the lines that these once replaced."""
     names = {each.before: each.after.qualified_name for each in touched}
     places: dict[str, Counter[str | None]] = {}
     written: Counter[str] = Counter()
-    for line in filter(says_something, edit.removed):
+    for line in _removed_logic(edit):
         function = edit.before.functions[line.function] if line.function >= 0 else None
         own = past.line(line.number)
         written[own.writer] += 1

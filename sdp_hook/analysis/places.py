@@ -103,7 +103,9 @@ def places_in_change(
     for each, own in zip(touched, fixes, strict=True):
         branches = each.after.metrics.cyclomatic - (each.before.metrics.cyclomatic if each.before else 1)
         extra = TOKENS_PER_BRANCH * max(branches, 0) + TOKENS_PER_PAST_FIX * min(len(own), 3)
-        found.append((worth(each.added, each.after.qualified_name) + extra, _place_of(edit, each)))
+        # One with no branch, such as a declared overload or a getter, is soon read.
+        share = 1 if each.after.metrics.cyclomatic > 1 else 0.5
+        found.append((share * (worth(each.added, each.after.qualified_name) + extra), _place_of(edit, each)))
     if outside := [line for line in edit.added if line.function < 0]:
         # Mostly imports, declarations and tables.
         place = Place(None, *_largest_run(outside), f"{counted(len(outside), 'line')} outside functions")

@@ -16,6 +16,7 @@ MAX_REASONS = 3
 # In log-odds. Below this a feature is noise, not a reason.
 MIN_CONTRIBUTION = 0.01
 SIZE_FAMILIES = ("size", "new code")
+IN_LINES = ("gained_nloc", "added", "nloc")
 PARTNERS_NAMED = 2
 
 
@@ -24,25 +25,27 @@ def reasons_from(
 ) -> list[Reason]:
     """The strongest feature of each family that raises the risk, and whose words are true of its value.
 
-    What the author cannot see in the diff goes first, and size, which they know, last.
+    What the author cannot see in the diff goes first. Size goes last and, however it was counted, in lines.
     """
+
+    def stands_out(name: str) -> bool:
+        value = values.get(name)
+        return value is not None and CATALOGUE[name].stands_out(value, model.typical[name])
+
+    in_lines = next(filter(stands_out, IN_LINES), None)
     reasons: dict[str, Reason] = {}
     for name, contribution in sorted(contributions.items(), key=lambda item: -item[1]):
-        feature, value, typical = CATALOGUE[name], values[name], model.typical[name]
-        if contribution < MIN_CONTRIBUTION:
+        if contribution < MIN_CONTRIBUTION or len(reasons) == MAX_REASONS:
             break
-        if value is not None and feature.sentence and feature.stands_out(value, typical):
-            brief = feature.describe(value)
+        family = CATALOGUE[name].family
+        worded = in_lines if in_lines and family in SIZE_FAMILIES else name
+        if family not in reasons and CATALOGUE[worded].sentence and stands_out(name):
+            brief = CATALOGUE[worded].describe(values[worded] or 0)
             kind = "changed file" if model.subject == "change" and name in FROM_HISTORY else model.subject
-            text = f"{brief} (typical {kind}: {feature.typically(typical)})"
-            reasons.setdefault(feature.family, Reason(name, value, contribution, brief, text))
-    return sorted(
-        list(reasons.values())[:MAX_REASONS],
-        key=lambda reason: (
-            CATALOGUE[reason.feature].family in SIZE_FAMILIES,
-            reason.feature not in FROM_HISTORY,
-        ),
-    )
+            text = f"{brief} (typical {kind}: {CATALOGUE[worded].typically(model.typical[worded])})"
+            reasons[family] = Reason(name, values[name] or 0, contribution, brief, text)
+    families = sorted(reasons, key=lambda f: (f in SIZE_FAMILIES, reasons[f].feature not in FROM_HISTORY))
+    return [reasons[family] for family in families]
 
 
 def _partners(scene: Scene, subject: FileSubject | ChangeSubject) -> list[str]:

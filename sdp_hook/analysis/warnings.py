@@ -11,6 +11,7 @@ from sdp_hook.analysis.past_fixes import (
     fixes_by_function,
     fixes_in_change,
     fixes_rewritten,
+    recent_work,
 )
 from sdp_hook.analysis.places import places_in_change
 from sdp_hook.analysis.reasons import explained
@@ -48,7 +49,10 @@ def _functions(
     return found
 
 
-def _evidence(finding: Finding, edit: Edit, past: FilePast) -> tuple[list[Place], list[Citation]]:
+def _evidence(
+    finding: Finding, edit: Edit, past: FilePast
+) -> tuple[list[Place], list[Citation], list[Citation]]:
+    """The reading order, the past fixes and, if none of those is close, the latest other work."""
     touched = touched_functions(edit)
     rewritten, by_function = fixes_rewritten(edit, touched, past), fixes_by_function(edit, touched, past)
     places = places_in_change(
@@ -58,7 +62,14 @@ def _evidence(finding: Finding, edit: Edit, past: FilePast) -> tuple[list[Place]
         {citation.function for citation in rewritten if citation.lines},
         frozenset(finding.coverage.untested_lines if finding.coverage else ()),
     )
-    return places, fixes_in_change(rewritten, by_function, past) if edit.hunks else []
+    if not edit.hunks:
+        return places, [], []
+    # A commit to several of the functions is cited for the one that is read first.
+    rank = {place.function: index for index, place in enumerate(places)}
+    order = sorted(range(len(touched)), key=lambda i: rank.get(touched[i].after.qualified_name, len(places)))
+    fixes = fixes_in_change(rewritten, [by_function[i] for i in order], past)
+    is_close = any(citation.overlap != "file" for citation in fixes)
+    return places, fixes, [] if is_close else recent_work(edit, [touched[i] for i in order], past)
 
 
 def _with(undone: PastFix | None, fixes: list[PastFix]) -> list[PastFix]:
@@ -78,15 +89,22 @@ def _explanations(
     pasts = {s.path: by_old_path[s.old_path] for s in subjects if s.old_path and s.old_path in by_old_path}
     unseen = FilePast((), (), {}, scene.moment.now)
     evidence = [_evidence(finding, s.file.edit, pasts.get(s.path, unseen)) for finding, s in shown]
-    fixes = cited(scene, [citations for _, citations in evidence])
+    commits = cited(scene, [citations for _, *both in evidence for citations in both])
     tests = tests_for(scene, [subject.file for subject in subjects], versions)
     functions = _functions(scene, subjects, pasts, ran) if scene.run.view.detailed else {}
     shaps = explained(scene, scene.model("change"), subjects)
     return {
         finding.path: Explanation(
-            shap, places, _with(finding.undone, own), tests[finding.path], functions.get(finding.path, ())
+            shap,
+            places,
+            _with(finding.undone, fixes),
+            tests[finding.path],
+            functions.get(finding.path, ()),
+            next(iter(recent), None),
         )
-        for (finding, _), shap, (places, _), own in zip(shown, shaps, evidence, fixes, strict=True)
+        for (finding, _), shap, (places, *_), fixes, recent in zip(
+            shown, shaps, evidence, commits[::2], commits[1::2], strict=True
+        )
     }
 
 

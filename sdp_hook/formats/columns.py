@@ -50,7 +50,7 @@ def entry(
     """One file, as the hook and the text report both show it."""
     yield from heading(finding, colour, label)
     if finding.change and not finding.lines_to_review:
-        yield "  Changes no code, apart from comments, layout and moved blocks."
+        yield f"  {sentences.NO_CODE}"
         return
     lead_in = f"  {sentences.lead_in(finding)}"
     for index, place in enumerate(explanation.places):

@@ -110,6 +110,7 @@ def _file(finding: Finding, explanation: Explanation) -> dict[str, Any]:
         "place": _place(explanation.place),
         "places": list(map(_place, explanation.places)),
         "past_fixes": list(map(_fix, explanation.past_fixes)),
+        "recent_change": explanation.recent and _fix(explanation.recent),
         "tests": tests and {"changed": list(tests.changed), "usual": list(tests.usual)},
         "coverage": _coverage(finding.coverage),
         "next_step": step or None,

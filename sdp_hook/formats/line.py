@@ -20,7 +20,7 @@ def _lines(report: Report, context: Context) -> Iterator[str]:
                 name = sentences.clipped(f.qualified_name)
                 said = [
                     f"{name}: {percent(f.risk)} chance that {views.FUNCTION_EVENT}",
-                    *(f"Earlier fix: {sentences.fix_named(fix)}" for fix in f.past_fixes[:1]),
+                    *(sentences.earlier_fix(fix) for fix in f.past_fixes[:1]),
                     sentences.why(f.shap.reasons, typical=False),
                 ]
                 yield f"{context.from_here(f.path)}:{f.start}:1: {f.level}: {'. '.join(filter(None, said))}."

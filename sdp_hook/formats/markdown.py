@@ -95,7 +95,7 @@ def _view(report: Report, style: Style) -> Iterator[str]:
             place = style.link(f"{code(f.path)}, line {f.start}", f.path, f.start, f.end)
             points = [
                 f"{place} {prose(f'({views.function_size(f)})')}",
-                *(f"Earlier fix: {sentences.fix_named(fix, style)}" for fix in f.past_fixes[:FIXES_CITED]),
+                *(sentences.earlier_fix(fix, style) for fix in f.past_fixes[:FIXES_CITED]),
                 sentences.why(f.shap.reasons, typical=True, style=style),
             ]
             yield _numbered(

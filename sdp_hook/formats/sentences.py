@@ -12,6 +12,7 @@ EVENTS: dict[Mode, str] = {
     "scan": "a bug fix touches the file within a year",
 }
 TYPICAL = "Typical is the median in the projects that the model learnt from."
+NO_CODE = "Changes no code, apart from comments, layout and moved blocks."
 # Minified or generated code can give a function a name of any length.
 MAX_NAME = 200
 MAX_SUBJECT = 72
@@ -52,6 +53,10 @@ def fix_named(fix: PastFix, style: Style = PLAIN) -> str:
     return f"{style.commit(fix)} {style.quote(subject or 'no subject')}, {ago(fix.days_ago)}"
 
 
+def earlier_fix(fix: PastFix, style: Style = PLAIN) -> str:
+    return f"Earlier fix: {fix_named(fix, style)}"
+
+
 def _how_related(finding: Finding, fix: PastFix, style: Style) -> str:
     inside = f" in {style.name(fix.function)}" if fix.function else ""
     if finding.undone and finding.undone.commit == fix.commit:
@@ -69,7 +74,7 @@ def telling_fixes(finding: Finding, explanation: Explanation) -> list[PastFix]:
     fixes = [fix for fix in explanation.past_fixes if not undone or fix.commit != undone[0].commit]
     named = [place.function for place in explanation.places]
     close = [fix for fix in fixes if fix.overlap != "file"]
-    close.sort(key=lambda fix: (fix.overlap != "lines", not fix.lines, fix.function not in named))
+    close.sort(key=lambda fix: (not fix.lines, fix.function not in named, fix.overlap != "lines"))
     return undone + close or fixes[:1]
 
 
@@ -123,6 +128,14 @@ def facts(
 ) -> Iterator[str]:
     """From git or a coverage report, and so open to checking. The model's reasons are kept apart."""
     yield from fix_lines(finding, explanation, most_fixes, style)
+    if recent := explanation.recent:
+        about = (
+            f"Last change to {style.name(recent.function)}"
+            if recent.function
+            else f"Rewrites {counted(recent.lines, 'recent line')}"
+        )
+        if all(fix.commit != recent.commit for fix in explanation.past_fixes):
+            yield f"{about}: {fix_named(recent, style)}"
     if explanation.tests:
         yield tests_line(finding.path, explanation.tests, style)
     if report.has_coverage:
@@ -161,7 +174,9 @@ def next_step(finding: Finding, explanation: Explanation, style: Style = PLAIN) 
     if coverage and coverage.untested_lines:
         home = f" to {style.name(usual[0])}" if usual else ""
         return f"add a test{home} that runs {untested_lines(finding, style)}."
-    if tests and usual and not tests.changed and not (fixes and fixes[0].lines):
+    # A namesake is a weak guess against the tests that the author chose to change.
+    is_wanted = tests and usual and not tests.changed and (tests.came_with or not tests.others)
+    if is_wanted and not (fixes and fixes[0].lines):
         return f"add a case{f' for {style.name(function)}' if function else ''} to {style.name(usual[0])}."
     return f"check that the case of {style.commit(fixes[0])} still passes." if fixes else ""
 

@@ -26,7 +26,7 @@ def _functions(report: Report, context: Context) -> Iterator[str]:
             yield from rated(function.level, function.risk, function.qualified_name, context.colour)
             yield from point(f"{function.path}:{function.start} ({views.function_size(function)})")
             for fix in function.past_fixes[:2]:
-                yield from point(f"Earlier fix: {sentences.fix_named(fix)}")
+                yield from point(sentences.earlier_fix(fix))
             yield from point(sentences.why(function.shap.reasons, typical=True))
             yield ""
 
@@ -54,7 +54,8 @@ def _tally(report: Report) -> Iterator[str]:
     noun = "changed file" if report.mode == "change" else "file"
     if not report.files:
         unread = len(report.unread)
-        yield f"{counted(unread, noun)} not read, and none judged." if unread else f"No {noun}s to judge."
+        nothing = f"No {noun} was judged." if report.skipped else f"No {noun}s to judge."
+        yield f"{counted(unread, noun)} not read, and none judged." if unread else nothing
         return
     if report.comparison or report.view.by != "file":
         yield from (line for sentence in views.summary(report) for line in wrapped(sentence))

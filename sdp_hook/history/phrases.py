@@ -180,13 +180,14 @@ CHORES = frozenset(
     """spelling doc docs javadoc javadocs jsdoc kdoc phpdoc rustdoc godoc docstring docstrings
     documentation readme readme.md changelog lint lints linter linting clippy flake8 pep8 pylint
     mypy eslint rubocop shellcheck codespell checkstyle findbugs spotbugs pmd codestyle test tests
-    testcase testcases unittest unittests ut flaky flakiness ci""".split()
+    testcase testcases unittest unittests ut flaky flakiness ci ruff phpstan psalm phpcs pyright
+    ktlint detekt golangci swiftlint sonar sonarqube""".split()
 )
 # Chores only as the very thing fixed: "fix formatting", but not "fix formatting of dates".
 CHORES_IF_FIXED = frozenset(
     """comment comments style formatting format indentation indent whitespace warning warnings typing hints
     spec specs build builds compilation link links example examples merge conflict conflicts review
-    grammar imports""".split()
+    grammar imports typings annotations""".split()
 )
 QUALIFIERS = frozenset(
     """up a an the some more few minor small code coding compiler compile build merge type broken dead
@@ -194,6 +195,7 @@ QUALIFIERS = frozenset(
 )
 ENDS_A_PHRASE = frozenset(
     """in on for and to with by using due after about error errors issue issues problem problems failure
+    checks rules
     failures warning warnings offense offenses violation violations mistake mistakes case cases
     suite comment comments link links build fix fixes fixed repaired again""".split()
 )

@@ -207,3 +207,22 @@ def test_every_line_goes_to_the_commit_that_blame_names(repo):
 )
 def test_a_merge_is_called_by_its_title_and_names_nobody(message, title):
     assert title_of(message) == title
+
+
+def test_an_import_that_a_fix_needed_is_no_part_of_it(repo, fix):
+    second = repo.commit(
+        "Fix the order", {PATH: "import heapq\n" + FIXED.replace("(combined)", "(heapq.merge(combined))")}
+    )
+    file = staged(repo, "import bisect\n" + FIXED.replace("(combined)", "(heapq.merge(combined))"))
+    assert cited(file)[0] == (second, "file", None)
+
+
+def test_with_no_close_fix_the_latest_change_to_the_code_is_named(repo, fix):
+    text = FIXED.replace("(combined)", "(sorted(combined))")
+    recent = repo.commit("Keep baskets sorted", {PATH: text})
+    assert staged(repo, text.replace("sorted", "set"))["recent_change"]["commit"] == recent
+    assert (
+        f'Rewrites 1 recent line: {recent[:7]} "Keep baskets sorted", today'
+        in scan(repo.path, "--staged").out
+    )
+    assert staged(repo, text.replace("empty_total", "minimum"))["recent_change"] is None

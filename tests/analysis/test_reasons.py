@@ -43,5 +43,6 @@ def test_a_family_gives_one_reason_and_size_comes_last():
     assert [reason.feature for reason in reasons(contributions, values, typical)] == [
         "commits",
         "nesting",
-        "nloc",
+        "volume",
     ]
+    assert reasons(contributions, values, typical)[-1].brief == "Has 500 lines of code"

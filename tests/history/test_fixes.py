@@ -137,3 +137,15 @@ def test_any_text_gets_a_verdict_that_case_and_line_ends_do_not_change():
     for _ in range(500):
         message = " ".join(chance.choices(pieces, k=chance.randint(0, 12)))
         assert is_fix(message) is is_fix(message.replace("\n", "\r\n")) is is_fix(message.lower()), message
+
+
+@pytest.mark.parametrize(
+    "subject",
+    [
+        "Fix many PHPStan errors in the solver",
+        "Activate ruff checks and fix existing issues",
+        "Bump ruff, fix some rules",
+    ],
+)
+def test_what_a_linter_asked_for_is_no_fix(subject):
+    assert not is_fix(subject)

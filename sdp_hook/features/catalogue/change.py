@@ -47,13 +47,13 @@ CHANGE = {
         notable=8,
     ),
     "places": Feature(
-        "places where code is added", 1, "scatter", "Adds code in {} separate places", notable=4
+        "places where code is added", 1, "new code", "Adds code in {} separate places", notable=4
     ),
     "removed": Feature("lines of code removed", 1),
     "repeated_share": Feature("share of added lines repeated in other files", -1, unit="share"),
     "share_of_change": Feature("its share of the whole change", 1, unit="share"),
     "files": Feature("source files in the whole change", -1),
-    "gained_nloc": Feature("lines' worth of code gained", 1, "new code", "Adds {} line(s) of code"),
+    "gained_nloc": Feature("lines' worth of code gained", 1, "new code", "Adds {} line(s) of new code"),
     "gained_fresh_lines": Feature(
         "lines' worth of original code gained", 1, "new code", "Adds {} line(s) of original code"
     ),
@@ -113,7 +113,7 @@ CHANGE = {
         notable=40,
     ),
     "gained_places": Feature(
-        "places that gained code", 1, "scatter", "Adds code in {} separate places", notable=4
+        "places that gained code", 1, "new code", "Adds code in {} separate places", notable=4
     ),
     "reworked_functions": Feature(
         "existing functions whose logic changed", 1, "scatter", "Changes {} existing function(s)", notable=3

@@ -39,7 +39,7 @@ def _explained(shap: Shap) -> dict[str, Any]:
 
 
 def _earlier(fixes: Sequence[PastFix]) -> list[str]:
-    return [f"Earlier fix: {sentences.fix_named(fix, MARKED)}" for fix in fixes]
+    return [sentences.earlier_fix(fix, MARKED) for fix in fixes]
 
 
 def _about(finding: Finding) -> Iterator[str]:
@@ -89,7 +89,7 @@ def file_detail(report: Report, finding: Finding, explanation: Explanation) -> d
     if finding.change and not finding.lines_to_review:
         return detail | {
             "reasons": [],
-            "aside": "Changes no code, apart from comments, layout and moved blocks.",
+            "aside": sentences.NO_CODE,
         }
     told = [fix.commit for fix in sentences.telling_fixes(finding, explanation)]
     return detail | {
