@@ -5,7 +5,7 @@ if TYPE_CHECKING:
     from sdp_hook.api import judge, scan
     from sdp_hook.errors import SdpError
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["SdpError", "judge", "scan"]
 
 # Stamped on models and mined rows. Feature names only ever get added, so it stays 1.
