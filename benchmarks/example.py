@@ -62,9 +62,13 @@ MERGE = """
         self.postage = shipping.quote(self.items, other.address or self.address)
         other.close(reason="merged", into=self.id)
 """
-STYLE = """body { font: 14px/1.5 sans-serif; color: #1f2328; margin: 0; width: 800px; padding: 0 16px;
-border: 1px solid #d1d9e0; border-radius: 6px } a { color: #0969da; text-decoration: none } li { margin: 3px 0 }
-code { font: 12px monospace; background: #818b981f; padding: 2px 5px; border-radius: 6px } details { margin: 12px 0 }"""
+STYLE = """
+body { font: 14px/1.5 sans-serif; color: #1f2328; margin: 0; padding: 0 16px; width: 860px }
+body { border: 1px solid #d1d9e0; border-radius: 6px }
+a { color: #0969da; text-decoration: none }
+li { margin: 3px 0 }
+code { font: 12px monospace; background: #818b981f; padding: 2px 5px; border-radius: 6px }
+"""
 
 
 def commit(folder: Path, day: int, message: str, files: dict[str, str]) -> None:
@@ -82,7 +86,7 @@ def commit(folder: Path, day: int, message: str, files: dict[str, str]) -> None:
 def shop(folder: Path) -> None:
     git(folder, "init", "-q")
     for day in range(8):
-        message = "Fix the rounding of totals" if day in (3, 6) else "Extend the basket"
+        message = {3: "Fix postage being charged twice", 6: "Fix rounding"}.get(day, "Extend the basket")
         tests = {TEST: f"CASES = {day}\n"} if day not in (2, 5) else {}
         commit(folder, day * 20, message, {PATH: BASKET.format("", day, "")} | tests)
     commit(
@@ -113,7 +117,7 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         tab = browser.new_page(device_scale_factor=1.25)
         html = cmarkgfm.github_flavored_markdown_to_html(comment, Options.CMARK_OPT_UNSAFE)
-        tab.set_content(f"<style>{STYLE}</style>{html}")
+        tab.set_content(f"<!doctype html><style>{STYLE}</style>{html}")
         tab.locator("body").screenshot(path=ROOT / "docs/comment.png")
 
 

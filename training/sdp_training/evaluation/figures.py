@@ -66,7 +66,7 @@ def _met(rows: pd.DataFrame, order: Floats) -> float:
 
 
 def fixes_met(rows: pd.DataFrame, order: Floats) -> "pd.Series[float]":
-    """In each repository, the share of next year's fixes in the first tenth of the lines, read highest first."""
+    """By repository: the share of next year's fixes in the first tenth of the lines, highest first."""
     return by_repository(_met, rows, order)
 
 

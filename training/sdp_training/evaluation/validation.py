@@ -18,7 +18,7 @@ MEMBER = "member: "
 
 
 def scores_of(model: Model, stack: TunedStack, rows: pd.DataFrame) -> dict[str, Any]:
-    """Each row's `risk` and `level` and each member's output; for changes, the model's figures for verdicts."""
+    """Each row's `risk` and `level` and each member's output; for changes, the figures for verdicts."""
     risks = risks_of(model, rows)
     members = stack.member_outputs(matrix_of(rows, model.features))
     found = {"risk": risks, "level": list(map(model.level, risks))}
