@@ -1,6 +1,6 @@
 """Keeps `--output` off the user's own files: `sdp-scan --output a.py b.py` is an easy slip."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sdp_hook import git
@@ -19,21 +19,30 @@ REPORT_SUFFIXES = {
     "markdown": ".md .markdown",
 }
 TEXT_SUFFIXES = ".txt .log .out"
+MODEL_FILES = ("card.json", "forest-*.bin", "*/card.json", "*/forest-*.bin")
+
+
+def _is_among(file: Path, paths: Iterable[Path]) -> bool:
+    """Not by name, since a file system may ignore letter case."""
+    return any(path.is_file() and file.samefile(path) for path in paths)
 
 
 def _objection(workspace: Workspace, file: Path, format_name: str, scanned: Sequence[Path]) -> str | None:
     repository = workspace.repository
     if file_language(file.parent, file.name):
         return "a source file"
-    inputs = [*scanned, *workspace.settings.coverage, *(workspace.root / name for name in SETTINGS_FILES)]
-    if any(path.is_file() and file.samefile(path) for path in inputs):
+    settings = workspace.settings
+    inputs = [*scanned, *settings.coverage, *(workspace.root / name for name in SETTINGS_FILES)]
+    if settings.model:
+        inputs += (path for pattern in MODEL_FILES for path in settings.model.glob(pattern))
+    if _is_among(file, inputs):
         return "a file that this run reads"
     if file.suffix.lower() in REPORT_SUFFIXES.get(format_name, TEXT_SUFFIXES).split() or not repository:
         return None
-    if file.is_relative_to(repository.root):
-        name = file.relative_to(repository.root).as_posix()
-        if any(entry.path == name for entry in git.index_entries(repository)):
-            return f"a tracked file that is not named like a {format_name} report"
+    if file.is_relative_to(repository.common_dir) or file == repository.root / ".git":
+        return "one of git's own files"
+    if _is_among(file, (repository.root / entry.path for entry in git.index_entries(repository))):
+        return f"a tracked file that is not named like a {format_name} report"
     return None
 
 

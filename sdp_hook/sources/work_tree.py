@@ -55,11 +55,23 @@ def is_rule_file(path: str) -> bool:
     return path in SETTINGS_FILES or basename(path) == ".gitattributes"
 
 
+def _name_of_large(file: Path) -> str | None:
+    """`blob_name`, with only a little of the file in memory."""
+    import hashlib
+
+    with suppress(OSError), file.open("rb") as stream:
+        start = hashlib.sha1(b"blob %d\0" % file.stat().st_size, usedforsecurity=False)
+        return hashlib.file_digest(stream, lambda: start).hexdigest()
+    return None
+
+
 def _differs(root: Path, path: str, old: git.Entry, blobs: git.Blobs) -> bool:
     try:
         content = read_work_file(root, path)
-    except Unreadable:
-        return old.mode != git.SYMLINK
+    except Unreadable as error:
+        if str(error) == SYMBOLIC_LINK:
+            return old.mode != git.SYMLINK
+        return _name_of_large(root / path) != old.blob
     if old.mode == git.ABSENT:
         return True
     if blob_name(content) == old.blob:

@@ -3,11 +3,13 @@ import io
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 
+from released.record import MODELS
 from repos import by_path, report, scan, simple, skipped, tangled
 from sdp_hook.features.catalogue import CATALOGUE
 
@@ -159,7 +161,7 @@ def test_the_same_scan_again_loads_no_numpy_and_no_reader(project, by):
 
 
 @pytest.mark.parametrize(
-    "name", ["top.py", "a.lua", "tool", "link.txt", "README.md", ".sdp.toml", "../out.py"]
+    "name", ["top.py", "a.lua", "tool", "link.txt", "README.md", ".sdp.toml", "../out.py", ".git/index"]
 )
 def test_a_report_never_replaces_the_users_work(project, name):
     project.commit("Add", {"README.md": "words"})
@@ -168,6 +170,12 @@ def test_a_report_never_replaces_the_users_work(project, name):
     before = (project.path / name).read_bytes()
     status, _, err = scan(project.path, "--output", name, "src/small.py")
     assert (status, "would replace" in err, (project.path / name).read_bytes()) == (2, True, before)
+
+
+def test_a_report_never_replaces_the_model(project):
+    card = shutil.copytree(MODELS, project.path / "own") / "file/card.json"
+    status, _, err = scan(project.path, "--model", "own", "--format", "json", "--output", card)
+    assert (status, "this run reads" in err, "forest_sha256" in card.read_text()) == (2, True, True)
 
 
 def test_a_report_replaces_an_earlier_one_even_if_committed(project):

@@ -1,8 +1,9 @@
 import os
 
-from repos import simple
+from repos import report, simple, skipped
 from sdp_hook import git
 from sdp_hook.sources import work_tree
+from sdp_hook.support.text import MAX_BYTES
 
 
 def test_a_file_is_read_again_only_if_it_or_the_base_differs(repo, monkeypatch):
@@ -26,3 +27,12 @@ def test_a_file_is_read_again_only_if_it_or_the_base_differs(repo, monkeypatch):
     assert changed(head) == (["a.py"], 1)
     (repo.path / "b.py").unlink()
     assert changed(head)[0] == ["a.py", "b.py"]
+
+
+def test_a_file_past_the_size_limit_is_part_of_a_change_only_if_it_differs(repo):
+    large = "x = 1\n" * (MAX_BYTES // 5)
+    (repo.path / "link.py").symlink_to("same.py")
+    repo.commit("Start", {"same.py": large, "edited.py": large})
+    (repo.path / "link.py").unlink()
+    repo.write({"edited.py": large.replace("1", "2", 1), "link.py": large})
+    assert set(skipped(report(repo.path, "--base", "HEAD"))) == {"edited.py", "link.py"}

@@ -8,9 +8,8 @@ from sdp_hook import git
 from sdp_hook.apps.github.span import Span
 from sdp_hook.errors import SdpError, Unreadable
 from sdp_hook.settings import Settings
-from sdp_hook.sources.settings_files import SettingsTable, find_table, settings_from
+from sdp_hook.sources.settings_files import SETTINGS_FILES, SettingsTable, find_table, settings_from
 
-SETTINGS_FILES = (".sdp.toml", "pyproject.toml")
 NOT_YET = "This change edits the settings of sdp-hook. It was judged by those of its base."
 
 
