@@ -5,11 +5,13 @@ A name or a literal is an operand. A reserved word or a sign is an operator, and
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 _NAME_OR_LITERAL = re.compile(r"""[$@:.#]{0,2}[\w"'`]""")
 _CLOSERS = frozenset(")]}")
 
 
+@lru_cache(maxsize=8192)  # most tokens come up in many functions, and again for the whole file
 def is_operand(token: str, reserved: frozenset[str]) -> bool:
     return token not in reserved and _NAME_OR_LITERAL.match(token) is not None
 

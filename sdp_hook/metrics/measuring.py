@@ -1,6 +1,6 @@
 """Measures many files: from the cache where it can, and on several cores where that pays."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -33,8 +33,12 @@ PARALLEL_BYTES = 500_000
 
 # A measurement, or the reason that there is none.
 Outcome = Measurement | str
-Packed = tuple[bytes, bytes]
 Job = tuple[str, bytes, bool]
+
+
+class Result(NamedTuple):
+    outcome: Outcome | None
+    parts: Mapping[str, bytes] = {}  # for the cache
 
 
 class Source(NamedTuple):
@@ -72,32 +76,38 @@ def blob_source(blobs: Blobs, entry: Entry, vouched_for: bool) -> Source | str:
     return Source(entry.path, entry.blob, partial(blobs.read, entry.blob), vouched_for)
 
 
-def _measure_packed(job: Job) -> Packed | str:
-    """The summary and the lines, apart: a folder scan never needs to unpack the lines.
+def _outcome(path: str, content: bytes, vouched_for: bool) -> Outcome:
+    from sdp_hook.metrics.measure import measure
 
-    A failure of the machine comes as a bare reason, which says nothing about the file and is not kept.
-    """
-    path, content, vouched_for = job
     try:
-        from sdp_hook.metrics.measure import measure
-
         if is_lfs_pointer(content):
-            raise Unreadable(LFS_POINTER)
+            return LFS_POINTER
         text = source_text(content)
         if not vouched_for and (reason := reason_from_content(path, text)):
-            raise Unreadable(reason)
+            return reason
         check_shape(text)
         language = language_of(path) or script_language(content[:OPENING_BYTES])
-        if language not in EXTENSIONS:
-            raise Unreadable(_reason_not_to_read(language))
-        measurement = measure(path, text, language)
-        return pack(measurement._replace(code=())), pack(list(zip(*measurement.code, strict=True)))
+        return measure(path, text, language) if language in EXTENSIONS else _reason_not_to_read(language)
     except Unreadable as error:
-        return pack(str(error)), pack([])
+        return str(error)
+
+
+def _measure(job: Job, *, also_unpacked: bool) -> Result:
+    """A failure of the machine says nothing about the file, so it gives nothing to store."""
+    try:
+        outcome = _outcome(*job)
+        return Result(outcome if also_unpacked else None, _packed(outcome))
     except MemoryError:
-        return OUT_OF_MEMORY
+        return Result(OUT_OF_MEMORY)
     except TimeoutError:
-        return OUT_OF_TIME
+        return Result(OUT_OF_TIME)
+
+
+def _packed(outcome: Outcome) -> dict[str, bytes]:
+    """The summary and the lines, apart: a folder scan never needs to unpack the lines."""
+    if isinstance(outcome, str):
+        return {"summary": pack(outcome), "code": pack([])}
+    return {"summary": pack(outcome._replace(code=())), "code": pack(list(zip(*outcome.code, strict=True)))}
 
 
 def _unpacked(summary: bytes, code: bytes | None) -> Outcome:
@@ -125,7 +135,7 @@ class _Batch:
         self._packed = cache.get(
             f"{part}/{s.key}" for s in waiting if isinstance(s, Source) for part in parts
         )
-        self._failures: dict[str, str] = {}
+        self._outcomes: dict[str, Outcome] = {}
         self.sources: list[Source | str] = []
         jobs: dict[str, Job] = {}
         size = 0
@@ -138,19 +148,19 @@ class _Batch:
                     jobs[key] = (source.path, source.read(), source.vouched_for)
                     size += len(jobs[key][1])
                 except Unreadable as error:
-                    self._failures[key] = str(error)
+                    self._outcomes[key] = str(error)
         if len(jobs) > 1 and size > PARALLEL_BYTES:
             workers.start()
-        results: Iterator[Packed | str] = workers.map(_measure_packed, list(jobs.values()), KILLED)
-        self._results = zip(list(jobs), results, strict=True)
+        # A small change skips unpacking. More would fill memory, or be slow to send from a worker.
+        work = partial(_measure, also_unpacked=self._with_code and size <= PARALLEL_BYTES)
+        self._results = zip(list(jobs), workers.map(work, list(jobs.values()), Result(KILLED)), strict=True)
 
     def finish(self) -> None:
         fresh: dict[str, bytes] = {}
-        for key, result in self._results:
-            if isinstance(result, str):
-                self._failures[key] = result
-            else:
-                fresh |= {f"summary/{key}": result[0], f"code/{key}": result[1]}
+        for key, (outcome, parts) in self._results:
+            if outcome is not None:
+                self._outcomes[key] = outcome
+            fresh |= {f"{part}/{key}": packed for part, packed in parts.items()}
         self._cache.put(fresh)
         self._packed |= fresh
 
@@ -158,7 +168,7 @@ class _Batch:
         if isinstance(source, str):
             return source
         key = source.key
-        return self._failures.get(key) or _unpacked(
+        return self._outcomes.get(key) or _unpacked(
             self._packed[f"summary/{key}"], self._packed[f"code/{key}"] if self._with_code else None
         )
 
