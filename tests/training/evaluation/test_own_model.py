@@ -100,3 +100,15 @@ def test_without_the_extra_it_says_how_to_get_it(tmp_path, monkeypatch):
     monkeypatch.setattr(cli, "TRAIN_EXTRA", ["not_installed"])
     status, _, err = train(tmp_path, "fit")
     assert (status, '".[train]"' in err) == (2, True)
+
+
+def test_a_sample_of_the_unfixed_functions_gives_a_model_true_to_all_of_them(monkeypatch):
+    monkeypatch.setattr(own_model, "MAX_FUNCTIONS_TO_LEARN", 400)
+    chance, new_stack, sizes = np.random.default_rng(0), own_model.new_stack, []
+    monkeypatch.setattr(own_model, "new_stack", lambda *a, **k: sizes.append(a[1]) or new_stack(*a, **k))
+    rows = pd.DataFrame({"nloc": chance.integers(1, 100, 4000), "repository": "own"})
+    rows["fixed"] = (chance.random(4000) < rows.nloc / 2000).astype(int)
+    risks = own_model.risks_of(own_model.Learner().learn("function", ["nloc"], rows), rows)
+    assert 350 < sizes[0] < 450
+    assert risks.mean() == pytest.approx(rows.fixed.mean())
+    assert risks[rows.nloc > 50].mean() > 1.5 * risks[rows.nloc <= 50].mean()

@@ -54,7 +54,8 @@ def _fit_repository(arguments: Namespace, learner: Learner) -> None:
         else:
             print(f"{name} model", *results[-1].report, "", sep="\n", flush=True)
     if not results:
-        raise SdpError(f"too few fixes to train on: {refusals['change-no-history']}. {ADVICE_ON_FIXES}")
+        causes = "; ".join(f"for {subject}s, {refusals[f'{subject}-no-history']}" for subject in subjects)
+        raise SdpError(f"too few fixes to train on: {causes}. {ADVICE_ON_FIXES}")
     for name, refusal in refusals.items():
         print(f"No {name} model, for too few fixes: {refusal}.")
     if corpus_warning := repository.corpus_warning():

@@ -23,6 +23,7 @@ from sdp_training.models.fitting import (
     describe_stack,
     fitted_model,
     fix_rates,
+    learning_rows,
     matrix_of,
     risks_of,
     usable_rows,
@@ -31,6 +32,8 @@ from sdp_training.models.recipes import RECIPES, SEED, new_stack
 
 MIN_FIXED_TO_LEARN = 20
 MIN_FIXED_TO_TEST = 5
+# Few functions are ever fixed. A model learns from all of those, and from enough others to make up this many.
+MAX_FUNCTIONS_TO_LEARN = 8_000
 TEST_SHARE = 0.25
 TABLE_FOLDS = 5
 OWN, SHIPPED = "your model", "the shipped model"
@@ -56,19 +59,17 @@ class Learner:
 
     def learn(self, subject: str, features: Sequence[str], rows: pd.DataFrame) -> Model:
         """Selection and SMOTE happen in here, so they only ever see training rows."""
-        labels = rows.fixed.to_numpy(np.int64)
+        sample = learning_rows(rows, MAX_FUNCTIONS_TO_LEARN) if subject == "function" else rows
+        labels = sample.fixed.to_numpy(np.int64)
         if self.search:
-            chosen = select_features(self.search, matrix_of(rows, features), labels, SEED)
+            chosen = select_features(self.search, matrix_of(sample, features), labels, SEED)
             features = [name for name, keep in zip(features, chosen, strict=True) if keep]
-        matrix, groups = (
-            matrix_of(rows, features),
-            rows.event if subject == "change" and "event" in rows else None,
-        )
+        matrix = matrix_of(sample, features)
+        groups = sample.event if subject == "change" and "event" in sample else None
         if self.oversample:
             (matrix, labels), groups = smote(matrix, labels, SEED), None
-        stack = new_stack(features, len(rows), self.jobs, directed=subject != "table").fit(
-            matrix, labels, groups
-        )
+        stack = new_stack(features, len(sample), self.jobs, directed=subject != "table")
+        stack.fit(matrix, labels, groups)
         about = {"data": f"{len(rows)} rows", "selection": self.search, "smote": self.oversample}
         model = fitted_model(subject, features, stack, rows, about | describe_stack(stack))
         # The lowest risk is always low, or a model that tells few rows apart would call them all high.

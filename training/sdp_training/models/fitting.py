@@ -56,9 +56,9 @@ def even_weights(rows: pd.DataFrame) -> Floats:
     return np.asarray(weights / weights.mean())
 
 
-def learning_rows(rows: pd.DataFrame) -> pd.DataFrame:
+def learning_rows(rows: pd.DataFrame, most: int = MAX_ROWS_TO_LEARN) -> pd.DataFrame:
     fixed = rows.fixed > 0
-    share = max(MAX_ROWS_TO_LEARN - fixed.sum(), MAX_ROWS_TO_LEARN / 2) / max((~fixed).sum(), 1)
+    share = max(most - fixed.sum(), most / 2) / max((~fixed).sum(), 1)
     return rows[fixed | (np.random.default_rng(SEED).random(len(rows)) < share)]
 
 
