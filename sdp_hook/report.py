@@ -222,6 +222,7 @@ class Movement(NamedTuple):
     after: float | None
     nloc_before: int
     nloc_after: int
+    line: int | None = None  # where a function starts or, if it went, started
 
 
 class Comparison(NamedTuple):

@@ -115,7 +115,7 @@ class _Pairing:
                         self._pair(i, j)
 
 
-def _earlier(edit: Edit) -> dict[int, int]:
+def earlier_functions(edit: Edit) -> dict[int, int]:
     """For the index of each function that was there before, its old index."""
     pairing = _Pairing(edit)
     pairing.by_key(_Version.name)
@@ -134,7 +134,7 @@ def touched_functions(edit: Edit) -> Sequence[Touched]:
     added, removed = _by_function(edit.added), _by_function(edit.removed)
     if max(added.keys() | removed.keys(), default=-1) < 0:
         return []
-    earlier, old = _earlier(edit), edit.before.functions
+    earlier, old = earlier_functions(edit), edit.before.functions
     touched = []
     for index, function in enumerate(edit.after.functions):
         was = earlier.get(index)

@@ -67,7 +67,7 @@ def _folders(report: Report) -> Table:
 
 
 def _movements(report: Report, comparison: Comparison) -> Table:
-    names = ("path", "old_path", "function", "before", "after", "nloc_before", "nloc_after")
+    names = ("path", "old_path", "function", "line", "before", "after", "nloc_before", "nloc_after")
     rows = [
         {"movement": kind} | {name: getattr(movement, name) for name in names}
         for kind, found in views.movements(comparison).items()

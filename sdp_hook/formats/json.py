@@ -163,6 +163,7 @@ def _movement(movement: Movement) -> dict[str, Any]:
         "path": movement.path,
         "old_path": movement.old_path,
         "function": movement.function,
+        "line": movement.line,
         "before": movement.before,
         "after": movement.after,
         "nloc_before": movement.nloc_before,

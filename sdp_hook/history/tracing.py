@@ -65,10 +65,8 @@ class Tracer:
                 if path:
                     break
 
-    def earlier_names(self, commit: str) -> dict[str, str]:
-        """What the branch's renamed files were called at one of its commits."""
-        names: dict[str, str] = {}
+    def renames_since(self, commit: str) -> Iterator[dict[str, str]]:
+        """The old and new paths of each unit of work after one of the branch's commits, oldest first."""
         later = self.landings[landed:] if (landed := self.landings.landed(commit)) else ()
-        for unit in (unit for landing in later for unit in landing.units):
-            names |= {new: names.get(old, old) for old, new, _ in unit.files if old and new and old != new}
-        return names
+        for unit in (unit for landing in later for unit in sorted(landing.units, key=lambda unit: unit.time)):
+            yield {old: new for old, new, _ in unit.files if old and new and old != new}

@@ -97,3 +97,66 @@ def test_each_view_in_each_format(project, view):
         == scan(project.path, *view, "--staged").status
         == 2
     )
+
+
+def test_a_new_file_under_a_renamed_one_s_name_is_new(project):
+    project.git("mv", "shop/pay.py", "shop/till.py")
+    project.commit("Rename", days=0)
+    project.commit("Start again", {"shop/pay.py": simple()}, days=0)
+    found = moved(project, "HEAD~2")
+    assert {key[1]: kind for key, kind in found.items() if kind in ("appeared", "went")} == {
+        "shop/pay.py": "appeared"
+    }
+
+
+def test_files_that_swap_names_keep_their_pasts(project):
+    for old, new in (("pay", "spare"), ("tax", "pay"), ("spare", "tax")):
+        project.git("mv", f"shop/{old}.py", f"shop/{new}.py")
+        project.commit("Rename", days=0)
+    project.write({"shop/tax.py": tangled(functions=30)})
+    found = moved(project, "HEAD~3")
+    assert found[("shop/pay.py", "shop/tax.py", None)] == "rose"
+    assert {"appeared", "went"}.isdisjoint(found.values())
+
+
+def test_a_file_that_another_replaced_went(project):
+    project.git("rm", "-q", "shop/tax.py")
+    project.commit("Remove", days=0)
+    project.git("mv", "shop/pay.py", "shop/tax.py")
+    found = moved(project, "HEAD~")
+    assert found[("shop/tax.py", "shop/tax.py", None)] == "went" and "appeared" not in found.values()
+
+
+def test_a_renamed_folder_is_the_same_folder(project):
+    project.git("mv", "shop", "store")
+    project.commit("Rename", {"store/new.py": tangled("new")})
+    assert moved(project, "HEAD~", "--by", "folder", "--no-history") == {("shop", "store", None): "rose"}
+
+
+def checks(name, count):
+    return "".join(f"  if (v.{name}{n} > {n}) {{ send({name}{n}); }}\n" for n in range(count))
+
+
+@pytest.mark.parametrize(
+    ("path", "whole", "function"),
+    [
+        ("a.js", "\n{}", "on('{0}', (v) => {{\n{1}}});\n"),
+        ("A.java", "class A {{\n{}}}\n", "void run({0} v) {{\n{1}}}\n"),
+    ],
+)
+def test_callbacks_and_overloads_are_told_apart(project, path, whole, function):
+    def source(**sizes):
+        return whole.format("".join(function.format(name, checks(name, n)) for name, n in sizes.items()))
+
+    project.commit("Start", {path: source(Long=30, Short=2, Grown=8)})
+    project.write({path: source(New=1, Long=30, Short=2, Grown=16)})
+    found = report(project.path, "--compare", "HEAD", "--by", "function", "--no-history")["comparison"]
+    assert [(m["line"], m["nloc_after"]) for m in found["appeared"]] == [(2, 3)]
+    assert [(m["line"], m["nloc_before"], m["nloc_after"]) for m in found["rose"]] == [(41, 10, 18)]
+    assert found["went"] == [] and all(m["nloc_before"] == m["nloc_after"] for m in found["fell"])
+
+
+def test_a_function_that_was_renamed_or_moved_has_not_gone(project):
+    first, _, rest = tangled(functions=3).partition("def settle_1")
+    project.write({"shop/pay.py": f"def renamed{rest}", "shop/tax.py": tangled("tax") + first})
+    assert {"appeared", "went"}.isdisjoint(moved(project, "HEAD", "--by", "function").values())

@@ -145,18 +145,12 @@ def _folders(report: Report) -> Json:
 
 def _movements(report: Report, comparison: Comparison) -> Json:
     by = report.view.by
-    # Namesakes in one file are told apart by their risks.
-    lines = {(f.path, f.qualified_name, f.risk): f.start for f in report.functions}
 
     def item(tone: str, movement: Movement, texts: Sequence[str]) -> Json:
-        path, old_path, function, before, after, nloc_before, nloc_after = movement
+        path, old_path, function, before, after, nloc_before, nloc_after, line = movement
         values = (value and round(value, DIGITS) for value in (before, after, nloc_after - nloc_before))
         was = f" · was {printable(old_path)}" if old_path != path else ""
-        named = (
-            {"function": name_of(function), "line": lines.get((path, function, after or 0))}
-            if function
-            else {}
-        )
+        named = {"function": name_of(function), "line": None if after is None else line} if function else {}
         return named | {
             "path": printable(path),
             "tone": tone,
