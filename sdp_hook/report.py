@@ -90,7 +90,7 @@ class PastFix(NamedTuple):
     subject: str
     overlap: Overlap
     function: str | None = None
-    lines: int = 0  # how many of the lines that the change removes are still as this fix wrote them
+    lines: int = 0  # how many of the lines that the change removes there are still as this fix wrote them
 
 
 class Tests(NamedTuple):
@@ -102,6 +102,7 @@ class Tests(NamedTuple):
     came_with: int = 0
     out_of: int = 0
     others: int = 0  # changed test files that we cannot tie to this file
+    deleted: Sequence[str] = ()  # those of its test files that the change deletes
 
 
 class Coverage(NamedTuple):

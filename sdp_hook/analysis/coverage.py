@@ -38,10 +38,8 @@ def lines_run(run: Run, blobs_by_path: Mapping[str, str], commit: str | None) ->
         return {}
     repository, measured = run.workspace.require_repository(), run.workspace.measured_at
     if commit and not measured and git.merge_base(repository, commit, "HEAD") != commit:
-        is_trial = commit in git.named_parents(
-            repository, "HEAD"
-        )  # a shallow clone hides that from merge-base
-        measured = None if is_trial else commit
+        # A shallow clone hides from merge-base that HEAD is a merge of the commit.
+        measured = None if commit in git.named_parents(repository, "HEAD") else commit
     found: dict[str, Ran] = {}
     with git.open_blobs(repository) as blobs:
         for path, blob in wanted.items():

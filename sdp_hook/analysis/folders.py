@@ -9,6 +9,7 @@ from sdp_hook.report import Coverage, Finding, Folder, View
 
 def _folder(path: str, files: Sequence[Finding]) -> Folder:
     measured = [file.coverage for file in files if file.coverage]
+    coverage = Coverage(sum(c.covered for c in measured), sum(c.total for c in measured))
     return Folder(
         path,
         files=len(files),
@@ -16,9 +17,7 @@ def _folder(path: str, files: Sequence[Finding]) -> Folder:
         nloc=sum(file.metrics.nloc for file in files),
         expected_fixes=sum(sorted(file.risk for file in files)),
         riskiest=max(files, key=lambda file: file.risk).path,
-        coverage=Coverage(sum(c.covered for c in measured), sum(c.total for c in measured))
-        if measured
-        else None,
+        coverage=coverage if measured else None,
     )
 
 

@@ -9,7 +9,7 @@ from sdp_hook.analysis.scoring import in_order, report_of, scored
 from sdp_hook.analysis.verdict import is_all_read, verdict_on
 from sdp_hook.diff import proposals
 from sdp_hook.diff.changes import Change, FileEdit, read_change, read_changes
-from sdp_hook.diff.shortening import only_shortened
+from sdp_hook.diff.shortening import shortened_in
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.history.past import Past
 from sdp_hook.history.titles import title_of
@@ -20,7 +20,7 @@ COMMITS_AT_ONCE = 500
 
 
 def _undone(scene: Scene, files: Sequence[FileEdit]) -> dict[str, PastFix]:
-    if not any(map(only_shortened, files)):
+    if not any(map(shortened_in, files)):
         return {}
     from sdp_hook.analysis.undoing import undone_fixes
 

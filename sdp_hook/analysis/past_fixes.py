@@ -1,7 +1,7 @@
 """Which earlier fixes a change, a file or a function has to do with."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sdp_hook import git
@@ -35,8 +35,8 @@ def _fixes(work: Iterable[Work]) -> list[Work]:
     return [each for each in work if each.is_fix]
 
 
-def _closest(citations: Iterable[Citation], past: FilePast) -> list[Citation]:
-    """One for each fix, and the file's latest after them."""
+def closest(citations: Iterable[Citation], past: FilePast) -> list[Citation]:
+    """The first for each fix, and the file's latest after them."""
     found: dict[str, Citation] = {}
     for citation in (*citations, *(Citation(work, "file") for work in _fixes(past.work))):
         found.setdefault(citation.work.commit, citation)
@@ -52,7 +52,7 @@ def fixes_to(function: Function, numbers: Sequence[int], past: FilePast) -> list
 def fixes_in_file(functions: Sequence[Function], first: Iterable[int], past: FilePast) -> list[Citation]:
     """Those to the functions with the given indexes come first."""
     numbers = lines_by_function(functions)
-    return _closest((c for index in first for c in fixes_to(functions[index], numbers[index], past)), past)
+    return closest((c for index in first for c in fixes_to(functions[index], numbers[index], past)), past)
 
 
 def fixes_by_function(edit: Edit, touched: Sequence[Touched], past: FilePast) -> list[list[Citation]]:
@@ -90,53 +90,29 @@ def recent_work(edit: Edit, touched: Sequence[Touched], past: FilePast) -> list[
 
 
 def fixes_rewritten(edit: Edit, touched: Sequence[Touched], past: FilePast) -> list[Citation]:
-    """Those that wrote the lines which the change removes, or the lines that these once replaced."""
+    """For each function, those that wrote the lines which it loses, or the lines that these once replaced."""
     names = {each.before: each.after.qualified_name for each in touched}
-    places: dict[str, Counter[str | None]] = {}
-    written: Counter[str] = Counter()
+    written: dict[str, Counter[str | None]] = defaultdict(Counter)
     for line in _removed_logic(edit):
         function = edit.before.functions[line.function] if line.function >= 0 else None
-        own = past.line(line.number)
-        written[own.writer] += 1
+        name, own = names.get(function, function.qualified_name) if function else None, past.line(line.number)
         for commit in own.commits:
-            name = names.get(function, function.qualified_name) if function else None
-            places.setdefault(commit, Counter())[name] += 1
+            written[commit][name] += commit == own.writer
     return [
-        Citation(work, "lines", places[work.commit].most_common(1)[0][0], written[work.commit])
-        for work in _fixes(past.recent(places))
+        Citation(work, "lines", name, count)
+        for work in _fixes(past.recent(written))
+        for name, count in written[work.commit].most_common()
     ]
-
-
-def fixes_in_change(
-    rewritten: Sequence[Citation], by_function: Sequence[Sequence[Citation]], past: FilePast
-) -> list[Citation]:
-    return _closest([*rewritten, *(citation for found in by_function for citation in found)], past)
-
-
-def _subjects(scene: Scene, citations: Iterable[Citation]) -> Mapping[str, str]:
-    commits = sorted({citation.work.commit for citation in citations})
-    messages = git.commit_messages(scene.run.workspace.require_repository(), commits) if commits else {}
-    return {commit: title_of(message) for commit, message in messages.items()}
 
 
 def cited(scene: Scene, citations: Sequence[Sequence[Citation]]) -> list[list[PastFix]]:
     """Looks up all their subjects at once."""
-    subjects, now = (
-        _subjects(scene, (citation for found in citations for citation in found)),
-        scene.moment.now,
-    )
-    return [
-        [
-            PastFix(
-                work.commit,
-                work.time,
-                max(now - work.time, 0) // DAY,
-                subjects[work.commit],
-                overlap,
-                function,
-                lines,
-            )
-            for work, overlap, function, lines in found
-        ]
-        for found in citations
-    ]
+    commits = sorted({citation.work.commit for found in citations for citation in found})
+    messages = git.commit_messages(scene.run.workspace.require_repository(), commits) if commits else {}
+
+    def fix(citation: Citation) -> PastFix:
+        work, overlap, function, lines = citation
+        days_ago, subject = max(scene.moment.now - work.time, 0) // DAY, title_of(messages[work.commit])
+        return PastFix(work.commit, work.time, days_ago, subject, overlap, function, lines)
+
+    return [list(map(fix, found)) for found in citations]

@@ -95,9 +95,8 @@ def places_in_change(
     def worth(added: Sequence[CodeLine], name: str | None) -> float:
         tokens = sum(edit.gained.get(line.number, 0) + 1 for line in added)
         unrun = sum(line.number in untested for line in added)
-        return (
-            tokens + 1 + TOKENS_PER_UNTESTED_LINE * unrun + TOKENS_FOR_REWRITING_A_FIX * (name in rewritten)
-        )
+        for_a_fix = TOKENS_FOR_REWRITING_A_FIX if name in rewritten else 0
+        return tokens + 1 + TOKENS_PER_UNTESTED_LINE * unrun + for_a_fix
 
     found = []
     for each, own in zip(touched, fixes, strict=True):
@@ -114,14 +113,8 @@ def places_in_change(
     if found:
         return [place for value, place in found[:MAX_PLACES] if value >= MIN_SHARE * found[0][0]]
     line = next((hunk.anchor.number for hunk in edit.hunks if hunk.anchor), 1)
-    return [
-        Place(
-            None,
-            line,
-            line,
-            f"loses {counted(len(edit.removed), 'line')}" if edit.hunks else "no code changed",
-        )
-    ]
+    summary = f"loses {counted(len(edit.removed), 'line')}" if edit.hunks else "no code changed"
+    return [Place(None, line, line, summary)]
 
 
 def simplified_in(edit: Edit) -> Place | None:
@@ -129,6 +122,7 @@ def simplified_in(edit: Edit) -> Place | None:
         return None
     pairs = [(each.before.metrics, each.after) for each in touched_functions(edit) if each.before]
     simpler = [(old, new) for old, new in pairs if TANGLED <= old.cyclomatic >= new.metrics.cyclomatic / 0.75]
-    for old, new in sorted(simpler, key=lambda pair: pair[1].metrics.cyclomatic - pair[0].cyclomatic)[:1]:
-        return Place(new.qualified_name, new.start, new.start, _movement(old, new.metrics))
-    return None
+    if not simpler:
+        return None
+    old, new = max(simpler, key=lambda pair: pair[0].cyclomatic - pair[1].metrics.cyclomatic)
+    return Place(new.qualified_name, new.start, new.start, _movement(old, new.metrics))

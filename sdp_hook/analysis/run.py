@@ -1,9 +1,11 @@
 """What one report is made from."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from sdp_hook.diff.changes import FileEdit
 from sdp_hook.diff.proposals import Moment
+from sdp_hook.features.subjects import FileSubject
 from sdp_hook.history.past import Lookup
 from sdp_hook.history.tracing import Tracer
 from sdp_hook.model.card import Model
@@ -37,9 +39,12 @@ class Scene(NamedTuple):
     def model(self, subject: str) -> Model:
         return self.run.models.choose(subject, self.lookup.history is not None)
 
-    def lines(self, paths: Collection[str]) -> dict[str, "FilePast"]:
+    def pasts(self, files: Sequence[FileSubject | FileEdit]) -> dict[str, "FilePast"]:
+        """By each file's present path, the past of its lines as they are in the base."""
         base, commit, now = self.moment
-        return self.tracer.lines(paths, base, now, commit)
+        old_paths = {file.path: file.old_path for file in files if file.old_path}
+        found = self.tracer.lines(list(old_paths.values()), base, now, commit)
+        return {path: found[old] for path, old in old_paths.items() if old in found}
 
 
 def scene_at(run: Run, moment: Moment, tracer: Tracer) -> Scene:

@@ -30,33 +30,34 @@ from sdp_hook.sources.work_tree import blob_name, read_work_file
 from sdp_hook.support.text import source_text
 
 
-def _committed(repository: git.Repository, head: str) -> dict[str, git.Entry]:
-    """What HEAD has for each file: a staged rename keeps its history, and a new file has none."""
-    entries = {entry.path: entry for entry in git.tree_entries(repository, head)}
-    return entries | {
-        new.path: old for old, new in git.differences(repository, head, None) if old.path != new.path
-    }
+def _committed(scene: Scene) -> dict[str, git.Entry] | None:
+    """What HEAD has for each file: a staged rename keeps its history. None unless a work tree has a past."""
+    workspace, (head, commit, _) = scene.run.workspace, scene.moment
+    if not (workspace.repository and workspace.use_history and head) or commit:
+        return None
+    entries = {entry.path: entry for entry in git.tree_entries(workspace.repository, head)}
+    staged = git.differences(workspace.repository, head, None)
+    return entries | {new.path: old for old, new in staged if old.path != new.path}
+
+
+def _as_edited(past: FilePast, blobs: git.Blobs, blob: str, content: bytes) -> FilePast:
+    if blob_name(content) == blob:
+        return past
+    old, new = (source_text(version).split("\n") for version in (blobs.read(blob), content))
+    return past.renumbered(matching_lines(old, new, replaced=True))
 
 
 def _pasts(
-    scene: Scene, files: Sequence[FileSubject], committed: Mapping[str, git.Entry]
+    scene: Scene, files: Sequence[FileSubject], committed: Mapping[str, git.Entry] | None
 ) -> dict[str, FilePast]:
     """With the lines of a file that has uncommitted edits numbered as they are now."""
-    at_head = scene.lines([file.old_path for file in files if file.old_path])
-    pasts = {
-        file.path: at_head[file.old_path] for file in files if file.old_path and file.old_path in at_head
-    }
-    if pasts and scene.moment.commit is None:
-        workspace = scene.run.workspace
+    pasts, workspace = scene.pasts(files), scene.run.workspace
+    if pasts and committed:
         with git.open_blobs(workspace.require_repository()) as blobs:
-            for path, past in [(path, past) for path, past in pasts.items() if past.lines]:
+            for path in [path for path, past in pasts.items() if past.lines]:
                 with suppress(Unreadable):
-                    content, blob = read_work_file(workspace.root, path), committed[path].blob
-                    if blob_name(content) != blob:
-                        old, new = (
-                            source_text(version).split("\n") for version in (blobs.read(blob), content)
-                        )
-                        pasts[path] = past.renumbered(matching_lines(old, new, replaced=True))
+                    content = read_work_file(workspace.root, path)
+                    pasts[path] = _as_edited(pasts[path], blobs, committed[path].blob, content)
     return pasts
 
 
@@ -87,15 +88,9 @@ def _report(
     skipped: Sequence[Skipped],
     ran: Mapping[str, Ran],
 ) -> Report:
-    run, moment = scene.run, scene.moment
+    run, committed = scene.run, _committed(scene)
     workspace, view = run.workspace, run.view
-    is_work_tree = workspace.repository and workspace.use_history and moment.base and not moment.commit
-    committed = _committed(workspace.require_repository(), moment.base or "") if is_work_tree else {}
-    names = (
-        {path: entry.path for path, entry in committed.items()}
-        if is_work_tree
-        else dict(zip(measured, measured, strict=True))
-    )
+    names = {p: p for p in measured} if committed is None else {p: e.path for p, e in committed.items()}
     files = {p: FileSubject(p, names.get(p), found, scene.lookup.history) for p, found in measured.items()}
 
     model = scene.model("file")
@@ -143,6 +138,5 @@ def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None)
         e for e in git.tree_entries(repository, commit) if is_within(later.get(e.path, e.path), run.scopes)
     ]
     measured, skipped = measure_entries(run.workspace, entries)
-    return _report(
-        _scene(run, Moment(commit, commit, git.commit_time(repository, commit))), measured, skipped, {}
-    )
+    scene = _scene(run, Moment(commit, commit, git.commit_time(repository, commit)))
+    return _report(scene, measured, skipped, {})

@@ -12,14 +12,10 @@ from sdp_hook.skipped import Skipped
 
 
 def scored(scene: Scene, model: Model, subjects: Sequence[FileSubject | ChangeSubject]) -> list[Finding]:
-    risks = risks_of(
-        scene.run.workspace.cache, model, [extract(subject, model.features) for subject in subjects]
-    )
+    rows = [extract(subject, model.features) for subject in subjects]
     return [
-        Finding(
-            subject.path, subject.measurement.language, risk, model.level(risk), subject.measurement.metrics
-        )
-        for subject, risk in zip(subjects, risks, strict=True)
+        Finding(each.path, each.measurement.language, risk, model.level(risk), each.measurement.metrics)
+        for each, risk in zip(subjects, risks_of(scene.run.workspace.cache, model, rows), strict=True)
     ]
 
 

@@ -24,6 +24,7 @@ from sdp_hook.sources.conventions import kind_by_path
 from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.work_tree import IN_WORK_TREE, read_work_file
 from sdp_hook.sources.workspace import Workspace
+from sdp_hook.support.text import source_text
 
 RECENT_CHANGES = 20
 # Less often than this, a test file came along by chance.
@@ -36,7 +37,9 @@ GENERIC_STEMS = frozenset("init index mod lib main".split())
 
 @cache
 def _is_test(path: str) -> bool:
-    return kind_by_path(path, ()) == "test"
+    """Cases and fixtures come in any format. A test folder's notes and settings are neither."""
+    is_note = basename(path).lower().startswith((".", "readme", "requirements"))
+    return not is_note and kind_by_path(path, ()) == "test"
 
 
 def _words(name: str) -> list[str]:
@@ -84,7 +87,7 @@ class _Names:
         return sorted(tests, key=lambda test: nearness(path, test), reverse=True)
 
 
-def _added_words(scene: Scene, tests: Sequence[Versions]) -> dict[str, set[bytes]]:
+def _added_words(scene: Scene, tests: Sequence[Versions]) -> dict[str, set[str]]:
     repository, found = scene.run.workspace.require_repository(), {}
     with git.open_blobs(repository) as blobs:
         for new, old, *_ in tests[:MAX_TESTS_READ]:
@@ -92,12 +95,12 @@ def _added_words(scene: Scene, tests: Sequence[Versions]) -> dict[str, set[bytes
                 in_tree = new.blob == IN_WORK_TREE
                 after = read_work_file(repository.root, new.path) if in_tree else blobs.read(new.blob)
                 before = blobs.read(old.blob) if old.mode != git.ABSENT else b""
-                added = {*after.splitlines()} - {*before.splitlines()}
-                found[new.path] = set(re.findall(rb"\w+", b" ".join(added)))
+                added = {*source_text(after).split("\n")} - {*source_text(before).split("\n")}
+                found[new.path] = set(re.findall(r"\w+", " ".join(added)))
     return found
 
 
-def _names_in(file: FileEdit) -> set[bytes]:
+def _names_in(file: FileEdit) -> set[str]:
     """What a test of the change would mention. A short plain word, such as `get`, could be about anything."""
     names = {basename(file.path).partition(".")[0]}
     for each in touched_functions(file.edit):
@@ -105,7 +108,7 @@ def _names_in(file: FileEdit) -> set[bytes]:
     telling = (
         name for name in names if len(_words(name)) > 1 or (len(name) >= 6 and not name.startswith("__"))
     )
-    return {name.encode() for name in telling if name != "anonymous"}
+    return {name for name in telling if name != "anonymous"}
 
 
 def _companions(tracer: Tracer, moment: Moment, path: str | None) -> tuple[Counter[str], int]:
@@ -149,20 +152,24 @@ def tests_for(scene: Scene, files: Sequence[FileEdit], versions: Sequence[Versio
         v for v in versions if v.new.mode != git.ABSENT and v.new.blob != v.old.blob and _is_test(v.new.path)
     ]
     changed = {each.new.path for each in edited}
+    deleted = {each.old.path for each in versions if each.new.mode == git.ABSENT}
     paths = {entry.path for entry in git.tree_entries(repository, base)} if base else set()
     paths -= {each.old.path for each in versions}
     paths |= {each.new.path for each in versions if each.new.mode != git.ABSENT}
-    names, words = _Names(paths), _added_words(scene, edited)
+    names, words = _Names(paths | deleted), _added_words(scene, edited)
 
     def tests(file: FileEdit) -> Tests:
         before, after = file.edit.before.own_tests, file.edit.after.own_tests
-        named, inside = names.tests_of(file.path), [file.path] if after else []
+        namesakes, inside = names.tests_of(file.path), [file.path] if after else []
+        named = [test for test in namesakes if test in paths]
         found = _usual(_companions(scene.tracer, scene.moment, file.old_path), paths, inside, named)
         related = {*named, *(found.usual if found.came_with else ())}
         mentioned = _names_in(file) if words else set()
         own = [test for test in sorted(changed) if test in related or mentioned & words.get(test, set())]
         return found._replace(
             changed=[*(inside if after != before else ()), *own],
+            deleted=[test for test in namesakes if test in deleted]
+            + [file.path] * bool(before and not after),
             usual=found.usual[:MAX_USUAL],
             others=len(changed) - len(own),
         )

@@ -10,16 +10,14 @@ from collections.abc import Sequence
 from sdp_hook.analysis.past_fixes import Citation, cited
 from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.changes import FileEdit
-from sdp_hook.diff.shortening import only_shortened, says_something
-from sdp_hook.diff.touched import Touched
+from sdp_hook.diff.shortening import says_something, shortened_in, words_in
 from sdp_hook.git.patches import commit_patches
 from sdp_hook.history.lines import FilePast
-from sdp_hook.metrics.values import TOKEN_SEPARATOR
 from sdp_hook.report import PastFix
 
 
-def _a_fix_added_such_lines(scene: Scene, path: str, shortened: Sequence[Touched]) -> bool:
-    history = scene.lookup.history
+def _a_fix_added_such_lines(scene: Scene, file: FileEdit) -> bool:
+    history, path = scene.lookup.history, file.old_path or ""
     if history and not history.of(path, path)["fixes"]:
         return False
     units = scene.tracer.units(path, scene.moment.base, scene.moment.now)
@@ -27,19 +25,18 @@ def _a_fix_added_such_lines(scene: Scene, path: str, shortened: Sequence[Touched
     branch = scene.tracer.landings
     parents = {c: branch[landed - 1].parent if (landed := branch.landed(c)) else None for c in fixes}
     patches = commit_patches(scene.run.workspace.require_repository(), parents, {*fixes.values()})
-    added = b"".join(
-        line for found in patches.values() for p in found for hunk in p.hunks for line in hunk.added
-    )
-    text = "".join(added.decode(errors="replace").split())
-    lines = (line for each in shortened for line in each.removed if says_something(line))
-    return any("".join(line.text.replace(TOKEN_SEPARATOR, "").split()) in text for line in lines)
+    hunks = (hunk for found in patches.values() for patch in found for hunk in patch.hunks)
+    # Without its zero bytes, UTF-16 has the same words.
+    added = [words_in(line.replace(b"\0", b"").decode("latin-1") for line in hunk.added) for hunk in hunks]
+    lost = [words_in([line.text]) for each in shortened_in(file) for line in each.removed]
+    return any(words <= written for words in lost for written in added)
 
 
-def _undone(file: FileEdit, shortened: Sequence[Touched], past: FilePast) -> list[Citation]:
+def _undone(file: FileEdit, past: FilePast) -> list[Citation]:
     """The fix must lose most of what it has in the function, and be most of what the function loses."""
     found = []
-    for each in shortened:
-        lost = Counter(past.line(line.number).writer for line in each.removed if says_something(line))
+    for each in shortened_in(file):
+        lost = Counter(past.line(line.number).writer for line in each.removed)
         index = each.removed[0].function
         had = Counter(
             past.line(line.number).writer
@@ -53,19 +50,8 @@ def _undone(file: FileEdit, shortened: Sequence[Touched], past: FilePast) -> lis
 
 
 def undone_fixes(scene: Scene, files: Sequence[FileEdit]) -> dict[str, PastFix]:
-    suspects = [
-        (file, file.old_path, shortened)
-        for file in files
-        if (shortened := only_shortened(file))
-        and file.old_path
-        and _a_fix_added_such_lines(scene, file.old_path, shortened)
-    ]
-    pasts = scene.lines([path for _, path, _ in suspects])
-    found = {
-        file.path: _undone(file, shortened, pasts[path])
-        for file, path, shortened in suspects
-        if path in pasts
-    }
-    return {
-        path: fixes[0] for path, fixes in zip(found, cited(scene, list(found.values())), strict=True) if fixes
-    }
+    suspects = [file for file in files if shortened_in(file) and _a_fix_added_such_lines(scene, file)]
+    pasts = scene.pasts(suspects)
+    found = {file.path: _undone(file, pasts[file.path]) for file in suspects if file.path in pasts}
+    fixes = cited(scene, list(found.values()))
+    return {path: own[0] for path, own in zip(found, fixes, strict=True) if own}

@@ -1,6 +1,7 @@
 """Explains the changed files that will be shown. A silent hook never comes here."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from sdp_hook.analysis.coverage import Ran, coverage_of, lines_run
 from sdp_hook.analysis.functions import riskiest_first, scored_functions
@@ -8,8 +9,8 @@ from sdp_hook.analysis.past_fixes import (
     MAX_PAST_FIXES,
     Citation,
     cited,
+    closest,
     fixes_by_function,
-    fixes_in_change,
     fixes_rewritten,
     recent_work,
 )
@@ -49,10 +50,13 @@ def _functions(
     return found
 
 
-def _evidence(
-    finding: Finding, edit: Edit, past: FilePast
-) -> tuple[list[Place], list[Citation], list[Citation]]:
-    """The reading order, the past fixes and, if none of those is close, the latest other work."""
+class _Evidence(NamedTuple):
+    places: Sequence[Place]
+    fixes: Sequence[Citation] = ()
+    recent: Sequence[Citation] = ()  # if no fix is close, the latest other work
+
+
+def _evidence(finding: Finding, edit: Edit, past: FilePast) -> _Evidence:
     touched = touched_functions(edit)
     rewritten, by_function = fixes_rewritten(edit, touched, past), fixes_by_function(edit, touched, past)
     places = places_in_change(
@@ -63,16 +67,16 @@ def _evidence(
         frozenset(finding.coverage.untested_lines if finding.coverage else ()),
     )
     if not edit.hunks:
-        return places, [], []
+        return _Evidence(places)
     # A commit to several of the functions is cited for the one that is read first.
     rank = {place.function: index for index, place in enumerate(places)}
     order = sorted(range(len(touched)), key=lambda i: rank.get(touched[i].after.qualified_name, len(places)))
-    fixes = fixes_in_change(rewritten, [by_function[i] for i in order], past)
+    fixes = closest([*rewritten, *(citation for i in order for citation in by_function[i])], past)
     is_close = any(citation.overlap != "file" for citation in fixes)
-    return places, fixes, [] if is_close else recent_work(edit, [touched[i] for i in order], past)
+    return _Evidence(places, fixes, [] if is_close else recent_work(edit, [touched[i] for i in order], past))
 
 
-def _with(undone: PastFix | None, fixes: list[PastFix]) -> list[PastFix]:
+def _with_undone(undone: PastFix | None, fixes: list[PastFix]) -> list[PastFix]:
     if undone is None or any(fix.commit == undone.commit for fix in fixes):
         return fixes
     return [*fixes[: MAX_PAST_FIXES - 1], undone]
@@ -85,27 +89,18 @@ def _explanations(
     ran: Mapping[str, Ran],
 ) -> dict[str, Explanation]:
     subjects = [subject for _, subject in shown]
-    by_old_path = scene.lines([subject.old_path for subject in subjects if subject.old_path])
-    pasts = {s.path: by_old_path[s.old_path] for s in subjects if s.old_path and s.old_path in by_old_path}
+    pasts = scene.pasts([subject.file for subject in subjects])
     unseen = FilePast((), (), {}, scene.moment.now)
     evidence = [_evidence(finding, s.file.edit, pasts.get(s.path, unseen)) for finding, s in shown]
-    commits = cited(scene, [citations for _, *both in evidence for citations in both])
+    commits = iter(cited(scene, [citations for each in evidence for citations in (each.fixes, each.recent)]))
     tests = tests_for(scene, [subject.file for subject in subjects], versions)
     functions = _functions(scene, subjects, pasts, ran) if scene.run.view.detailed else {}
     shaps = explained(scene, scene.model("change"), subjects)
-    return {
-        finding.path: Explanation(
-            shap,
-            places,
-            _with(finding.undone, fixes),
-            tests[finding.path],
-            functions.get(finding.path, ()),
-            next(iter(recent), None),
-        )
-        for (finding, _), shap, (places, *_), fixes, recent in zip(
-            shown, shaps, evidence, commits[::2], commits[1::2], strict=True
-        )
-    }
+    found = {}
+    for (finding, _), shap, each in zip(shown, shaps, evidence, strict=True):
+        path, fixes, recent = finding.path, _with_undone(finding.undone, next(commits)), next(commits)
+        found[path] = Explanation(shap, each.places, fixes, tests[path], functions.get(path, ()), *recent)
+    return found
 
 
 def with_explanations(
@@ -115,11 +110,7 @@ def with_explanations(
     subjects: Mapping[str, ChangeSubject],
 ) -> list[Finding]:
     run = scene.run
-    blobs = {
-        versions.new.path: versions.new.blob
-        for versions in proposal.versions
-        if versions.new.path in subjects
-    }
+    blobs = {new.path: new.blob for new, *_ in proposal.versions if new.path in subjects}
     ran = lines_run(run, blobs, proposal.moment.commit)
     findings = [
         f._replace(

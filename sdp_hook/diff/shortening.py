@@ -1,4 +1,7 @@
-"""Functions that an edit only takes code from."""
+"""Functions that an edit takes code from, with nothing in its place."""
+
+import re
+from collections.abc import Iterable
 
 from sdp_hook.diff.changes import FileEdit
 from sdp_hook.diff.touched import Touched, touched_functions
@@ -10,10 +13,27 @@ def says_something(line: CodeLine) -> bool:
     return any(map(str.isalnum, line.text)) and line.text not in ("end", "else", "}\telse\t{", "else\t:")
 
 
-def only_shortened(file: FileEdit) -> list[Touched]:
-    if file.old_path is None or all(hunk.added for hunk in file.edit.hunks):
+def words_in(texts: Iterable[str]) -> set[str]:
+    """Of ASCII alone, which reads the same in any encoding."""
+    return set(re.findall(r"\w+", " ".join(texts), re.ASCII))
+
+
+def _deleted(touched: Touched, unreplaced: set[CodeLine]) -> list[CodeLine]:
+    """Other edits to the function may stand in for what it lost, if they add lines or take up its words."""
+    deleted = [line for line in touched.removed if line in unreplaced and says_something(line)]
+    replaced = [line for line in touched.removed if line not in unreplaced]
+    lost, old, new = (words_in(line.text for line in lines) for lines in (deleted, replaced, touched.added))
+    return deleted if len(touched.added) <= len(replaced) and lost.isdisjoint(new - old) else []
+
+
+def shortened_in(file: FileEdit) -> list[Touched]:
+    """Each with the lines that are simply gone as its `removed`."""
+    unreplaced = {line for hunk in file.edit.hunks if not hunk.added for line in hunk.removed}
+    if not unreplaced:
         return []
-    touched = touched_functions(file.edit)
+    added = {line.text for line in file.edit.added}
     return [
-        each for each in touched if each.before and not each.added and any(map(says_something, each.removed))
+        each._replace(removed=deleted)
+        for each in touched_functions(file.edit)
+        if (deleted := _deleted(each, unreplaced)) and not added.issuperset(line.text for line in deleted)
     ]

@@ -3,6 +3,12 @@
 from sdp_hook.features.extractor import Values, extractor
 from sdp_hook.features.subjects import ChangeSubject, FileSubject
 
+# Of files and functions. For these, the window's length means only that nothing happened in it.
+AGES = frozenset({"age", "file_age"})
+DAYS_SINCE = frozenset(
+    "days_since_change days_since_fix file_days_since_fix own_days_since_change own_days_since_fix".split()
+)
+
 
 @extractor(
     """activity recent_activity activity_rank commits days_since_change fixes days_since_fix fix_lean

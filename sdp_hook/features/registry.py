@@ -53,11 +53,10 @@ def measured_values(subject: Subject, row: Mapping[str, float]) -> dict[str, flo
     years = WINDOW // YEAR
 
     def value(name: str) -> float | str:
-        if name in FROM_HISTORY and row[name] >= WINDOW // DAY:
-            if "days_since" in name:
-                return "never" if is_new else f"none in {years} years"
-            if name.endswith("age"):
-                return f"over {years} years"
+        if name in history.AGES and row[name] >= WINDOW // DAY:
+            return f"over {years} years"
+        if name in history.DAYS_SINCE and row[name] >= WINDOW // DAY:
+            return "never" if is_new else f"none in {years} years"
         return float(row[name])
 
     return {name: value(name) for name in row}

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sdp_hook.formats import sentences
 from sdp_hook.report import Explanation, Finding, Level, Report
 from sdp_hook.support.terminal import printable
-from sdp_hook.support.wording import percent
+from sdp_hook.support.wording import counted, percent
 
 WIDTH = 80
 COLOURS: dict[Level, str] = {"high": "1;31", "elevated": "33", "low": "2"}
@@ -64,6 +64,16 @@ def entry(
     yield from point(sentences.why(explanation.shap.reasons, typical=typical))
     if step := sentences.next_step(finding, explanation):
         yield from point(f"Next: {step}")
+
+
+def entries(report: Report, colour: bool) -> Iterator[str]:
+    """A change's warnings, in brief."""
+    for finding, explanation in report.shown:
+        yield from entry(report, finding, explanation, colour, typical=False)
+    if hidden := sum(f.is_worth_showing(report.view.lowest) for f in report.files) - len(report.shown):
+        yield f"And {counted(hidden, 'more file')} like these; --top N shows more."
+    if report.verdict and len(report.files) > 1:
+        yield sentences.verdict_line(report.verdict)
 
 
 def unjudged(report: Report) -> Iterator[str]:

@@ -1,22 +1,16 @@
 """What the hook says: a few lines for each risky file, and otherwise nothing."""
 
 from sdp_hook.formats import sentences
-from sdp_hook.formats.columns import entry, unjudged, wrapped
+from sdp_hook.formats.columns import entries, entry, unjudged, wrapped
 from sdp_hook.formats.context import Context
 from sdp_hook.report import Report, is_within
-from sdp_hook.support.wording import counted
 
 
 def render(report: Report, context: Context) -> str:
     lines = []
     if report.shown:
         lines.append("sdp-scan: the chance that a bug fix rewrites this change within a year")
-        for finding, explanation in report.shown:
-            lines += entry(report, finding, explanation, context.colour, typical=False)
-        if hidden := sum(f.is_worth_showing(report.view.lowest) for f in report.files) - len(report.shown):
-            lines.append(f"And {counted(hidden, 'more file')} like these; --top N shows more.")
-        if report.verdict and len(report.files) > 1:
-            lines.append(sentences.verdict_line(report.verdict))
+        lines += entries(report, context.colour)
         lines += [line for note in (sentences.credit(report), *report.notes) for line in wrapped(note)]
     lines += [line for said in sentences.gate_lines(report, context.gate) for line in wrapped(said, "", "  ")]
     return "".join(f"{line}\n" for line in (*lines, *unjudged(report)))

@@ -92,6 +92,12 @@ def tests_line(path: str, tests: Tests, style: Style = PLAIN) -> str:
     if tests.changed:
         others = [test for test in tests.changed if test != path]
         return f"Tests changed: {_some(others, style)}" if others else "The tests inside it changed"
+    if tests.deleted:
+        return (
+            "Deletes the tests inside it"
+            if path in tests.deleted
+            else f"Deletes {_some(tests.deleted, style)}"
+        )
     start = "Tests changed, but none that we can tie to it" if tests.others else "No test changed"
     if not tests.usual:
         return start
@@ -103,10 +109,9 @@ def tests_line(path: str, tests: Tests, style: Style = PLAIN) -> str:
     )
 
 
-def untested_lines(finding: Finding, style: Style = PLAIN) -> str:
-    numbers = finding.coverage.untested_lines if finding.coverage else ()
+def _linked_lines(path: str, numbers: Sequence[int], style: Style) -> str:
     text = f"line{'s' * (len(numbers) > 1)} {line_ranges(numbers, MAX_RANGES)}"
-    return style.link(text, finding.path, numbers[0], numbers[0])
+    return style.link(text, path, numbers[0], numbers[0])
 
 
 def coverage_line(finding: Finding, style: Style = PLAIN) -> str:
@@ -118,8 +123,8 @@ def coverage_line(finding: Finding, style: Style = PLAIN) -> str:
     if not finding.change:
         return f"Tests run {coverage.covered:,} of its {counted(coverage.total, 'line')}"
     added = counted(coverage.total, "added line")
-    if coverage.untested_lines:
-        return f"No test ran {len(coverage.untested_lines):,} of {added}: {untested_lines(finding, style)}"
+    if unrun := coverage.untested_lines:
+        return f"No test ran {len(unrun):,} of {added}: {_linked_lines(finding.path, unrun, style)}"
     return f"Tests ran {coverage.total:,} of {added}"
 
 
@@ -147,38 +152,39 @@ def why(reasons: Sequence[Reason], *, typical: bool, style: Style = PLAIN) -> st
     return "Why: " + "; ".join(style.words(text[:1].lower() + text[1:]) for text in said) if reasons else ""
 
 
+def _step_in_file(finding: Finding, place: Place, fixes: Sequence[PastFix], style: Style) -> str:
+    untested = finding.coverage.untested_lines if finding.coverage else ()
+    if place.function and (unrun := [n for n in untested if place.line <= n <= place.end_line]):
+        return f"test {_linked_lines(finding.path, unrun, style)} of {style.name(place.function)}."
+    own = [style.commit(fix) for fix in fixes if fix.function == place.function]
+    return f"see whether {own[0]} and {own[1]} share a cause." if len(own) > 1 else ""
+
+
+def _step_in_change(
+    finding: Finding, explanation: Explanation, fixes: Sequence[PastFix], style: Style
+) -> str:
+    function, tests = explanation.place.function, explanation.tests or Tests()
+    homes = [f" to {style.name(test)}" for test in (*tests.changed, *tests.usual)]
+    if finding.coverage and (unrun := finding.coverage.untested_lines):
+        return f"add a test{''.join(homes[:1])} that runs {_linked_lines(finding.path, unrun, style)}."
+    # A namesake is a weak guess against the tests that the author chose to change.
+    is_wanted = tests.usual and not tests.changed and (tests.came_with or not tests.others)
+    if is_wanted and not (fixes and fixes[0].lines):
+        return f"add a case{f' for {style.name(function)}' if function else ''}{homes[0]}."
+    return f"check that the case of {style.commit(fixes[0])} still passes." if fixes else ""
+
+
 def next_step(finding: Finding, explanation: Explanation, style: Style = PLAIN) -> str:
     """The most pressing thing that names a commit, a line or a test file. If there is none, nothing."""
-    fixes = telling_fixes(finding, explanation)
-    named = [place.function for place in explanation.places]
-    fixes = [fix for fix in fixes if fix.overlap == "lines" or (fix.function and fix.function in named)]
-    function, tests, coverage = explanation.place.function, explanation.tests, finding.coverage
     if finding.undone:
         return f"check that the fault fixed by {style.commit(finding.undone)} cannot come back."
     if finding.level == "low":
         return ""
-    if not finding.change:
-        unrun = (
-            [n for n in coverage.untested_lines if explanation.place.line <= n <= explanation.place.end_line]
-            if coverage
-            else []
-        )
-        if coverage and unrun and function:
-            part = finding._replace(coverage=coverage._replace(untested_lines=unrun))
-            return f"test {untested_lines(part, style)} of {style.name(function)}."
-        own = [fix for fix in fixes if fix.function == function]
-        return (
-            f"see whether {style.commit(own[0])} and {style.commit(own[1])} share a cause." if own[1:] else ""
-        )
-    usual = [*tests.changed, *tests.usual] if tests else []
-    if coverage and coverage.untested_lines:
-        home = f" to {style.name(usual[0])}" if usual else ""
-        return f"add a test{home} that runs {untested_lines(finding, style)}."
-    # A namesake is a weak guess against the tests that the author chose to change.
-    is_wanted = tests and usual and not tests.changed and (tests.came_with or not tests.others)
-    if is_wanted and not (fixes and fixes[0].lines):
-        return f"add a case{f' for {style.name(function)}' if function else ''} to {style.name(usual[0])}."
-    return f"check that the case of {style.commit(fixes[0])} still passes." if fixes else ""
+    named = {place.function for place in explanation.places if place.function}
+    fixes = [f for f in telling_fixes(finding, explanation) if f.overlap == "lines" or f.function in named]
+    if finding.change:
+        return _step_in_change(finding, explanation, fixes, style)
+    return _step_in_file(finding, explanation.place, fixes, style)
 
 
 def verdict_words(verdict: Verdict) -> str:
@@ -204,7 +210,8 @@ def other_languages(report: Report) -> str:
 def gate_lines(report: Report, gate: str) -> Iterator[str]:
     """Only `untested` needs words of its own: for the other gates, the levels say it all."""
     for finding in report.files if gate == "untested" and report.mode == "change" else ():
-        if finding.trips(gate):
-            yield f"fail-on untested: {finding.path} is high, and no test ran {untested_lines(finding)}"
+        if finding.coverage and finding.trips(gate):
+            unrun = _linked_lines(finding.path, finding.coverage.untested_lines, PLAIN)
+            yield f"fail-on untested: {finding.path} is high, and no test ran {unrun}"
         elif finding.level == "high" and finding.coverage is None:
             yield f"fail-on untested: {finding.path} is high, but was not measured"

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from sdp_hook.formats import sentences, views
-from sdp_hook.formats.columns import COLOURS, entry, point, rated, unjudged, wrapped
+from sdp_hook.formats.columns import COLOURS, entries, entry, point, rated, unjudged, wrapped
 from sdp_hook.formats.context import Context
 from sdp_hook.report import Report
 from sdp_hook.skipped import Skipped
 from sdp_hook.support.terminal import printable
-from sdp_hook.support.wording import counted, percent
+from sdp_hook.support.wording import counted
 
 POORLY_COVERED_LISTED = 5
 
@@ -43,9 +43,7 @@ def _aligned(table: views.Table) -> Iterator[str]:
 
 def _poorly_covered(report: Report) -> Iterator[str]:
     if report.mode == "scan" and (found := views.poorly_covered(report)):
-        named = [
-            f"{f.path} ({percent(f.coverage.share)})" for f in found[:POORLY_COVERED_LISTED] if f.coverage
-        ]
+        named = [f"{f.path} ({views.covered(f.coverage)})" for f in found[:POORLY_COVERED_LISTED]]
         more = f", and {len(found) - len(named):,} more (--sort untested)" if len(found) > len(named) else ""
         yield from wrapped(f"Risky, and under half covered: {', '.join(named)}{more}.", "", "  ")
 
@@ -85,14 +83,10 @@ def _summary(report: Report) -> Iterator[str]:
 
 
 def render(report: Report, context: Context) -> str:
-    if tables := views.tables(report):
-        body: Iterable[str] = (line for table in tables for line in _aligned(table))
+    if report.comparison or report.view.by == "folder":
+        body: Iterable[str] = (line for table in views.tables(report) for line in _aligned(table))
     else:
-        body = (
-            ()
-            if report.comparison
-            else (_functions if report.view.by == "function" else _files)(report, context)
-        )
+        body = _functions(report, context) if report.view.by == "function" else _files(report, context)
     return "\n".join([*body, *_summary(report), ""])
 
 
@@ -104,14 +98,10 @@ def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
     for report in reports:
         reviews[report.verdict.review if report.verdict else "skim"] += 1
         unread |= {item.path: item for item in report.skipped if not item.is_expected}
-        if report.shown and report.verdict:
+        if report.shown:
             spoken += 1
             lines = wrapped(report.subject, f"commit {(report.commit or '')[:12]}  ")
-            for finding, explanation in report.shown:
-                lines += entry(report, finding, explanation, context.colour, typical=False)
-            if len(report.files) > 1:
-                lines.append(sentences.verdict_line(report.verdict))
-            yield "\n".join([*lines, "", ""])
+            yield "\n".join([*lines, *entries(report, context.colour), "", ""])
     tally = ", ".join(f"{reviews[review]:,} {review}" for review in ("careful", "normal", "skim"))
     yield f"{counted(reviews.total(), 'commit')}, {spoken:,} with a warning. Reviews: {tally}.\n"
     yield f"A percentage is the chance that {sentences.EVENTS['change']}.\n" if spoken else ""

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sdp_hook.formats.sentences import EVENTS, TYPICAL
-from sdp_hook.report import Comparison, Coverage, Finding, Movement, Report, ScoredFunction
+from sdp_hook.report import Comparison, Coverage, Finding, Folder, Movement, Report, ScoredFunction
 from sdp_hook.support.wording import counted, percent
 
 FUNCTION_EVENT = "a bug fix edits the function within a year"
@@ -25,24 +25,17 @@ def poorly_covered(report: Report) -> list[Finding]:
 
 
 def covered(coverage: Coverage | None) -> str:
-    return (
-        "not measured"
-        if coverage is None
-        else percent(coverage.share)
-        if coverage.covered
-        else "0%"
-        if coverage.total
-        else "-"
-    )
+    if coverage is None:
+        return "not measured"
+    if not coverage.total:
+        return "-"
+    return percent(coverage.share) if coverage.covered else "0%"
 
 
 def function_size(function: ScoredFunction) -> str:
     size = f"complexity {function.metrics.cyclomatic}, {counted(function.metrics.nloc, 'line')}"
-    return (
-        f"{size}, {covered(function.coverage)} covered"
-        if function.coverage and function.coverage.total
-        else size
-    )
+    is_measured = function.coverage and function.coverage.total
+    return f"{size}, {covered(function.coverage)} covered" if is_measured else size
 
 
 class Reading(NamedTuple):
@@ -71,19 +64,14 @@ def readings(report: Report) -> list[Reading]:
 
 
 def _folders(report: Report) -> Table:
-    extra = slice(report.has_coverage)
-    rows = [
-        (
-            f"{f.expected_fixes:.1f}",
-            f"{f.files:,}",
-            f"{f.high:,}",
-            f"{f.nloc:,}",
-            *[covered(f.coverage)][extra],
-            f.path,
-        )
-        for f in report.folders[: report.view.top]
-    ]
-    headings = ("Expected fixes", "Files", "High", "Lines of code", *["Covered"][extra], "Folder")
+    def row(folder: Folder) -> list[str]:
+        counts = (f"{count:,}" for count in (folder.files, folder.high, folder.nloc))
+        coverage = [covered(folder.coverage)] if report.has_coverage else []
+        return [f"{folder.expected_fixes:.1f}", *counts, *coverage, folder.path]
+
+    rows = list(map(row, report.folders[: report.view.top]))
+    coverage = ["Covered"] if report.has_coverage else []
+    headings = ("Expected fixes", "Files", "High", "Lines of code", *coverage, "Folder")
     return Table("", headings, rows, len(report.folders) - len(rows))
 
 
@@ -101,23 +89,16 @@ def _movements(report: Report, title: str, found: Sequence[Movement]) -> Table:
         return "-" if value is None else f"{value:.1f}" if report.view.by == "folder" else percent(value)
 
     def row(movement: Movement) -> list[str]:
-        name = f"{movement.function} in {movement.path}" if movement.function else movement.path
+        name = (
+            f"{movement.function} in {movement.path}:{movement.line}" if movement.function else movement.path
+        )
         was = f" (was {movement.old_path})" if movement.old_path != movement.path else ""
-        growth = movement.nloc_after - movement.nloc_before
-        return [
-            figure(movement.before),
-            figure(movement.after),
-            f"{growth:+,}" if growth else "0",
-            name + was,
-        ]
+        growth = f"{movement.nloc_after - movement.nloc_before:+,}".replace("+0", "0")
+        return [figure(movement.before), figure(movement.after), growth, name + was]
 
     rows = list(map(row, found[: report.view.top]))
-    return Table(
-        title.capitalize(),
-        ("Before", "Now", "Lines", report.view.by.capitalize()),
-        rows,
-        len(found) - len(rows),
-    )
+    headings = ("Before", "Now", "Lines", report.view.by.capitalize())
+    return Table(title.capitalize(), headings, rows, len(found) - len(rows))
 
 
 def tables(report: Report) -> list[Table]:
@@ -138,8 +119,9 @@ def summary(report: Report) -> Iterator[str]:
         tally = ", ".join(f"{levels[level]:,} {level}" for level in ("high", "elevated", "low"))
         yield f"{counted(len(report.functions), 'function')} in {files}: {tally}."
         for each in readings(report):
+            first = f"first {each.functions:,}" if each.functions > 1 else "first"
             yield (
-                f"Reading the first {each.functions:,} costs {counted(each.lines, 'line')} "
+                f"Reading the {first} costs {counted(each.lines, 'line')} "
                 f"({percent(each.share_of_lines)} of all), and should meet {percent(each.share_of_fixes)} "
                 "of next year's fixes."
             )

@@ -160,12 +160,6 @@ class History:
             features |= {"age": 0, "days_since_change": 0}
         return {name: round(float(value), 3) for name, value in features.items()}
 
-    def stand_ins(self, committed_as: str | None) -> frozenset[str]:
-        """The features whose value is the window's length, and means only that nothing happened in it."""
-        if not committed_as:
-            return frozenset({"days_since_fix"})
-        return frozenset(name for name, at in self._events(self._file(committed_as)).items() if not at)
-
 
 def history_at(timeline: Timeline, landed: int, now: int, ignored: Collection[str]) -> History | None:
     """After the first `landed` landings. None if too few commits fall in the window to say anything."""

@@ -169,12 +169,45 @@ def test_deleting_what_a_fix_added_is_said_whatever_the_level(repo, fix):
         FIXED.replace(GUARD, "        self.require_items()\n"),
         "class Basket:\n" + FIXED[FIXED.index("    def merge") :],
         FIXED.replace("        amount = amount - discount.applied_to(amount)\n", ""),
+        BASKET.replace("round(amount, 2)", "round(amount, 2) if amount else self.empty_total"),
+        BASKET.replace("        return round", "        self.check()\n        return round"),
+        BASKET.replace("        combined =", f"{GUARD}        combined ="),
     ],
-    ids=["replaced", "the function went too", "another's line"],
+    ids=["replaced", "the function went too", "another's line", "folded in", "a call instead", "moved"],
 )
 def test_other_deletions_are_silent(repo, fix, text):
     repo.stage({PATH: text})
     assert scan(repo.path, "--hook") == (0, "", "")
+
+
+def test_an_edit_elsewhere_in_the_function_does_not_hide_an_undone_fix(repo, fix):
+    assert staged(repo, BASKET.replace("amount, 2", "amount, 3"))["change"]["undoes_fix"] == fix
+
+
+@pytest.mark.parametrize(
+    ("path", "encoding", "start", "guard", "end"),
+    [
+        ("a.cs", "utf-16", "class A {\r\nint F(B x) {\r\n", "x.Check();\r\n", "return x.n;\r\n}\r\n}\r\n"),
+        ("a.c", "latin-1", "int f(B x) {\n", 'check(x, "déjà vu");\n', "return x.n;\n}\n"),
+        ("A.java", "utf-8", "class A {\nint f(B x) {\n", "x.check(/* all */ true);\n", "return x.n;\n}\n}\n"),
+        ("a.rs", "utf-8", "fn f(x: &B) -> u8 {\n", 'x.check(r#"a"#);\n', "x.n\n}\n"),
+    ],
+)
+def test_an_undone_fix_is_found_however_it_was_written(repo, path, encoding, start, guard, end):
+    repo.commit("Start", {path: (start + end).encode(encoding)})
+    fix = repo.commit("Fix a crash", {path: (start + guard + end).encode(encoding)})
+    assert staged(repo, (start + end).encode(encoding), path=path)["change"]["undoes_fix"] == fix
+
+
+def test_rewritten_lines_are_counted_in_the_function_that_is_named(repo):
+    repo.commit("Add a basket", {PATH: BASKET})
+    text = FIXED.replace("item.name", "item.title")
+    repo.commit("Fix a crash", {PATH: text})
+    text = (
+        text.replace("title", "label").replace("empty_total", "zero").replace("not self.items", "self.idle")
+    )
+    (fix,) = staged(repo, text)["past_fixes"]
+    assert (fix["function"], fix["lines"]) == ("Basket.total", 2)
 
 
 def test_every_line_goes_to_the_commit_that_blame_names(repo):

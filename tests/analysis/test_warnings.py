@@ -190,3 +190,33 @@ def test_a_stand_in_is_not_shown_as_a_fact(repo):
 def test_thresholds_set_the_levels(repo):
     repo.stage({"a.py": simple(), ".sdp.toml": "[thresholds]\nhigh = 0.0001"})
     assert "a.py" in scan(repo.path, "--hook").out
+
+
+def said_of_tests(repo, files):
+    repo.stage({PATH: BASKET.replace(", 2", ", 3"), **files})
+    return " ".join(scan(repo.path, "--staged").out.split())
+
+
+def test_a_test_folder_s_notes_are_no_tests(repo):
+    repo.commit("Start", {PATH: BASKET})
+    assert "No test changed" in said_of_tests(
+        repo, {"tests/README.md": "Basket", "tests/.gitignore": "*.log"}
+    )
+
+
+def test_a_test_in_utf_16_is_read(repo):
+    repo.commit("Start", {PATH: BASKET})
+    said = said_of_tests(repo, {"tests/test_shop_floor.py": "Basket().total(0)\n".encode("utf-16")})
+    assert "Tests changed: tests/test_shop_floor.py" in said
+
+
+def test_deleting_a_file_s_test_is_said(repo):
+    repo.commit("Start", {PATH: BASKET, "tests/test_basket.py": "Basket().total(0)\n"})
+    repo.git("rm", "-q", "tests/test_basket.py")
+    assert "Deletes tests/test_basket.py" in said_of_tests(repo, {})
+
+
+def test_a_run_of_commits_counts_the_warnings_that_it_hides(repo):
+    repo.commit("Start")
+    repo.commit("Grow", {f"{name}.py": tangled(name) for name in "abc"})
+    assert "And 2 more files like these" in scan(repo.path, "--commits", "HEAD~..HEAD", "--top", "1").out

@@ -5,7 +5,7 @@ import pytest
 
 from repos import Repo, by_path, report, scan, simple
 from sdp_hook import git
-from sdp_hook.history.log import DAY, WINDOW
+from sdp_hook.history.log import DAY
 from sdp_hook.history.past import Past
 from sdp_hook.history.tracing import Tracer
 from sdp_hook.sources.workspace import find_workspace
@@ -222,16 +222,6 @@ def test_an_executable_script_has_a_history(grown):
     grown.git("add", "--chmod=+x", "bin/deploy")
     grown.commit("Fix a crash", {"LICENSE": "words"})
     assert (features(grown, "bin/deploy")["fixes"], features(grown, "LICENSE")["fixes"]) == (1, 0)
-
-
-def test_stand_ins_are_told_from_facts(grown):
-    assert at_head(grown).history.stand_ins("a.py") == {"days_since_fix"}
-    edit(grown, "Fix a crash")
-    assert at_head(grown).history.stand_ins("a.py") == set()
-    grown.time += WINDOW
-    grown.grow_history(25)
-    assert at_head(grown).history.stand_ins("a.py") == {"days_since_fix", "days_since_change", "age"}
-    assert at_head(grown).history.stand_ins(None) == {"days_since_fix"}
 
 
 def test_an_extra_fix_pattern_is_not_answered_from_the_cache(grown):
