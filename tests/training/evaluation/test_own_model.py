@@ -112,3 +112,15 @@ def test_a_sample_of_the_unfixed_functions_gives_a_model_true_to_all_of_them(mon
     assert 350 < sizes[0] < 450
     assert risks.mean() == pytest.approx(rows.fixed.mean())
     assert risks[rows.nloc > 50].mean() > 1.5 * risks[rows.nloc <= 50].mean()
+
+
+@pytest.mark.parametrize("by", ["file", "function"])
+def test_our_own_report_with_labels_gives_a_model_of_its_rows(repo, by):
+    repo.write({f"m{n}.py": tangled(f"f{n}", 1, n + 1) for n in range(50)})
+    repo.write({"lcov.info": "SF:m1.py\nDA:2,1\nend_of_record\n"})
+    scan(repo.path, "--by", by, "--coverage", "lcov.info", "--format", "csv", "--output", "t.csv")
+    table = pd.read_csv(repo.path / "t.csv")
+    table.assign(bug=table.nloc < table.nloc.median()).to_csv(repo.path / "t.csv", index=False)
+    assert "Your model beats the shipped model" in train(repo.path, "fit", "t.csv").out
+    riskiest = report(repo.path, "--by", by, "--model", "sdp-model")[f"{by}s"][0]
+    assert riskiest["path"] in {*table.path[table.nloc < table.nloc.median()]}

@@ -1,4 +1,3 @@
-import gc
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -128,7 +127,6 @@ def _recommendation(pasts: Mapping[str, Hindsight], has_thresholds: bool) -> Ite
 
 
 def run(arguments: Namespace) -> None:
-    gc.set_threshold(50_000)  # measuring makes many small values, and next to no cycles
     repository = own_repository(arguments)
     workspace = api.configured(
         repository.workspace, repository.workspace.settings, api.Options(model=arguments.model)

@@ -38,7 +38,7 @@ TEST_SHARE = 0.25
 TABLE_FOLDS = 5
 OWN, SHIPPED = "your model", "the shipped model"
 # In a CSV report from sdp-scan these are results, not measurements.
-REPORT_COLUMNS = ("risk", "line")
+REPORT_COLUMNS = ("risk", "line", "start", "end", "past_fixes", "covered_lines", "measured_lines")
 
 
 class TooFewFixes(SdpError):
@@ -135,20 +135,27 @@ def _rivals(subject: str, rows: pd.DataFrame, features: Sequence[str]) -> Iterat
     ]
     if readable:
         yield SHIPPED, risks_of(shipped_model(readable[0]), rows)
-    elif {*REPORT_COLUMNS} <= {*rows} - {*features}:
+    elif "risk" in rows and "risk" not in features:
         yield SHIPPED, rows.risk.to_numpy()
+
+
+def _reported_subject(columns: Sequence[str]) -> str | None:
+    """What the rows are, if sdp-scan wrote them."""
+    marks = {"file": {"line"}, "function": {"start", "end"}}
+    return next((name for name, own in marks.items() if {"risk", "nloc", *own} <= {*columns}), None)
 
 
 def _columns_and_features(table: Table) -> tuple[list[str], list[str]]:
     known = {*SUPPLIED["file"], *SUPPLIED["change"], *REPORT_COLUMNS}
     columns = [name.lower() if name.lower() in known else name for name in table.features]
-    is_report = {*REPORT_COLUMNS, "nloc"} <= {*columns}
-    return columns, [name for name in columns if not (is_report and name in REPORT_COLUMNS)]
+    results = REPORT_COLUMNS if _reported_subject(columns) else ()
+    return columns, [name for name in columns if name not in results]
 
 
 def subject_of(table: Table) -> str:
-    _, features = _columns_and_features(table)
-    return next((name for name in ("file", "change") if {*features} <= {*SUPPLIED[name]}), "table")
+    columns, features = _columns_and_features(table)
+    subjects = ["function"] if _reported_subject(columns) == "function" else ["file", "change"]
+    return next((name for name in subjects if {*features} <= {*SUPPLIED[name]}), "table")
 
 
 def train_on_table(table: Table, learner: Learner) -> Trained:

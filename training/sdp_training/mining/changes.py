@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from sdp_hook.diff.changes import FileEdit, read_change
+from sdp_hook.diff.changes import Change, FileEdit, read_changes
 from sdp_hook.features.registry import SUPPLIED, extract
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.git.patches import commit_patches
@@ -61,13 +61,14 @@ def _lines_added(site: Site, commits: Sequence[Landed]) -> Counter[tuple[str, st
 
 
 def _rows(
-    site: Site, landed: Landed, blames: Mapping[Origin, set[Blame]], accused: Sequence[Accusation]
+    site: Site,
+    landed: Landed,
+    change: Change,
+    blames: Mapping[Origin, set[Blame]],
+    accused: Sequence[Accusation],
 ) -> Iterator[Row]:
     workspace, (landing, steps) = site.past.workspace, landed
     assert landing.parent
-    change = read_change(
-        workspace, committed_versions(workspace.require_repository(), landing.parent, landing.commit)
-    )
     history = site.past.after(landing.parent, landing.time, landing.commit).history
     paths = frozenset(file.path for file in change.files if file.edit.hunks)
     followed = {step.new for step in steps}
@@ -120,11 +121,13 @@ def change_rows(site: Site, sampling: Sampling) -> tuple[list[Row], list[Row]]:
     chosen = [*sample, *_up_to(NAMED_SHARE * sampling.changed_files, named)]
     added = _lines_added(site, chosen)
     found: tuple[list[Row], list[Row]] = [], []
-    for event, landed in enumerate(
-        with_progress(chosen, len(chosen), f"{workspace.root.name}: measuring commit")
-    ):
+    listed = [committed_versions(repository, each.parent, each.commit) for each, _ in chosen if each.parent]
+    changes = with_progress(
+        read_changes(workspace, listed), len(listed), f"{workspace.root.name}: measuring commit"
+    )
+    for event, (landed, change) in enumerate(zip(chosen, changes, strict=True)):
         found[event >= len(sample)].extend(
             row | {"event": event, "lines_added": added[row["commit"], row["path"]]}
-            for row in _rows(site, landed, blames, accused.get(landed[0].commit, ()))
+            for row in _rows(site, landed, change, blames, accused.get(landed[0].commit, ()))
         )
     return found

@@ -39,7 +39,7 @@ def _target(written: str, base: Path) -> Target:
     folder = (base / written).resolve()
     if folder.is_dir():
         return Target(written if GITHUB_NAME.fullmatch(written) else folder.name, folder)
-    raise SdpError(f"{written} is neither a folder, a repository's URL nor a list of repositories")
+    raise SdpError(f"{written} is neither a file, a folder nor a repository's URL")
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
