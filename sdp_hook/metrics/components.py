@@ -6,9 +6,9 @@ from sdp_hook.errors import Unreadable
 from sdp_hook.metrics import tree_reader
 from sdp_hook.metrics.reading import Reading
 
-# An attribute may hold a `>`, as in `generic="T extends Array<U>"`.
+# An attribute may hold a `>`, as in `generic="T extends Array<U>"`, and a quoted `<!--` opens no comment.
 _BLOCK = re.compile(
-    r"""<!--.*?(?:-->|\Z)
+    r"""(?<!["'`])<!--.*?(?:-->|\Z)
     |(?:^\ufeff?|(?<=>))[ \t]*+<script(?=[\s>])(?P<attributes>(?:[^<>"']++|"[^"]*+"|'[^']*+')*+)
     (?:(?<=/)>|>(?P<code>.*?)(?:</script\s*>|\Z))""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,

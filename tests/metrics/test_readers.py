@@ -204,6 +204,11 @@ def test_a_component_is_its_script_blocks(language):
     assert (result.language, *result.metrics[:4]) == (language, 4, 0, 1, 2)
 
 
+@pytest.mark.parametrize("markup", ['<p title="<!--">a</p>', "<p>{{ '<!--' }}</p>"])
+def test_a_quoted_comment_sign_hides_no_script(markup):
+    assert outline("a.vue", f"{markup}\n<script>\nfunction f() {{}}\n</script>\n") == [("f", 3, 3, 1)]
+
+
 def test_a_script_in_another_language_is_refused():
     with pytest.raises(Unreadable, match="its script"):
         measure("a.vue", '<script lang="coffee">\nf = -> 1\n</script>\n')
