@@ -12,6 +12,7 @@ from sdp_hook.metrics.nesting import indents_of, nesting_by_line
 from sdp_hook.metrics.reading import Reading, Span
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
 from sdp_hook.report import Metrics
+from sdp_hook.skipped import OTHER_LANGUAGE
 from sdp_hook.sources.languages import extension_of, language_of
 
 PREPROCESSED = frozenset({"c", "cpp", "csharp", "swift"})
@@ -76,7 +77,7 @@ def _owners(spans: Sequence[Span], line_count: int) -> list[int]:
 def measure(path: str, text: str, language: str | None = None) -> Measurement:
     language = language or language_of(path)
     if language is None:
-        raise Unreadable("not a language that sdp-scan reads")
+        raise Unreadable(OTHER_LANGUAGE)
     if text.startswith("#!") and text[2:3] != "[" and language in WITHOUT_SHEBANGS:
         text = f"//{text[2:]}"
     reading = _reading(text, language, extension_of(path))

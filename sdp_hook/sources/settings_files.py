@@ -1,7 +1,7 @@
 """Reads settings from `.sdp.toml` or from `[tool.sdp]` in `pyproject.toml`."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +25,8 @@ THRESHOLD_LEVELS = ("high", "elevated")
 SCAN_SUBJECTS = ("file", "function")
 MENTIONS_US = re.compile(rb"(?i)s\0*d\0*p(?![-\w])")  # in any encoding that we read
 
+Reader = Callable[[Path], bytes | None]  # None if there is no such file
+
 
 class SettingsTable(NamedTuple):
     """Settings as written, not yet checked."""
@@ -37,12 +39,14 @@ def _plain(table: Mapping[str, Any]) -> dict[str, Any]:
     return {name.lower().replace("_", "-"): value for name, value in table.items()}
 
 
-def _read_table(path: Path) -> Mapping[str, Any] | None:
-    if not path.is_file():
-        return None
+def _on_disk(path: Path) -> bytes | None:
+    return read_file(path) if path.is_file() else None
+
+
+def _read_table(path: Path, read: Reader = _on_disk) -> Mapping[str, Any] | None:
     try:
-        content, own_file = read_file(path), path.name == ".sdp.toml"
-        if not own_file and not MENTIONS_US.search(content):
+        content, own_file = read(path), path.name == ".sdp.toml"
+        if content is None or not (own_file or MENTIONS_US.search(content)):
             return None  # somebody else's settings need not parse, nor cost every commit their decoding
         import tomllib
 
@@ -60,9 +64,9 @@ def _read_table(path: Path) -> Mapping[str, Any] | None:
     return None if table is None else _plain(table)
 
 
-def find_table(root: Path) -> SettingsTable:
+def find_table(root: Path, read: Reader = _on_disk) -> SettingsTable:
     for path in (root / name for name in SETTINGS_FILES):
-        if (values := _read_table(path)) is not None:
+        if (values := _read_table(path, read)) is not None:
             return SettingsTable(path, values)
     return SettingsTable(root / ".sdp.toml", {})
 

@@ -30,9 +30,8 @@ class Workspace(NamedTuple):
 
     @property
     def cache(self) -> "Cache":
-        from sdp_hook.support.cache import (
-            Cache,  # imported late: a commit with no source files needs no database
-        )
+        # Imported late: a commit with no source files needs no database.
+        from sdp_hook.support.cache import Cache
 
         if self.repository and self.use_cache:
             return Cache(

@@ -1,12 +1,10 @@
 """Whose settings apply. A pull request must not be able to lower its own gate or exclude its own files."""
 
-import tempfile
 from contextlib import suppress
-from pathlib import Path
 
 from sdp_hook import git
 from sdp_hook.apps.github.span import Span
-from sdp_hook.errors import SdpError, Unreadable
+from sdp_hook.errors import SdpError
 from sdp_hook.settings import Settings
 from sdp_hook.sources.settings_files import SETTINGS_FILES, SettingsTable, find_table, settings_from
 
@@ -14,15 +12,10 @@ NOT_YET = "This change edits the settings of sdp-hook. It was judged by those of
 
 
 def _table_at(repository: git.Repository, commit: str) -> SettingsTable:
-    with tempfile.TemporaryDirectory() as folder, git.open_blobs(repository) as blobs:
-        for path, mode, blob in git.tree_entries(repository, commit, SETTINGS_FILES):
-            if mode.startswith("100") and path in SETTINGS_FILES:
-                try:
-                    Path(folder, path).write_bytes(blobs.read(blob))
-                except Unreadable as error:
-                    raise SdpError(f"{path}: {error}") from error
-        table = find_table(Path(folder))
-    return table._replace(path=repository.root / table.path.name)
+    entries = git.tree_entries(repository, commit, SETTINGS_FILES)
+    names = {repository.root / entry.path: entry.blob for entry in entries if entry.mode.startswith("100")}
+    with git.open_blobs(repository) as blobs:
+        return find_table(repository.root, lambda path: blobs.read(names[path]) if path in names else None)
 
 
 def _edits_settings(repository: git.Repository, start: str, end: str) -> bool:
