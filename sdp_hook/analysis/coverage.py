@@ -1,6 +1,6 @@
 """Which lines of the version that we judge a test ran."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 from sdp_hook import git
@@ -22,9 +22,22 @@ def coverage_of(ran: Ran | None, numbers: Iterable[int] | None = None) -> Covera
     return Coverage(len(known) - len(untested), len(known), untested)
 
 
-def _lines(run: Run, blobs: git.Blobs, path: str, version: str) -> list[str]:
-    content = read_work_file(run.workspace.root, path) if version == IN_WORK_TREE else blobs.read(version)
+def _lines(content: bytes) -> list[str]:
     return [line.strip() for line in source_text(content).split("\n")]
+
+
+def _fits(ran: Ran, lines: Sequence[str]) -> bool:
+    """A report that mentions lines past a file's end is of some other version."""
+    return max(ran, default=0) <= len(lines)
+
+
+def lines_run_in_work_tree(run: Run, paths: Iterable[str]) -> dict[str, Ran]:
+    reports, found = run.coverage(), {}
+    for path in reports.keys() & paths:
+        with suppress(Unreadable):
+            if _fits(reports[path], _lines(read_work_file(run.workspace.root, path))):
+                found[path] = reports[path]
+    return found
 
 
 def lines_run(run: Run, blobs_by_path: Mapping[str, str], commit: str | None) -> dict[str, Ran]:
@@ -42,12 +55,15 @@ def lines_run(run: Run, blobs_by_path: Mapping[str, str], commit: str | None) ->
         measured = None if commit in git.named_parents(repository, "HEAD") else commit
     found: dict[str, Ran] = {}
     with git.open_blobs(repository) as blobs:
+
+        def version(path: str, name: str) -> list[str]:
+            return _lines(read_work_file(repository.root, path) if name == IN_WORK_TREE else blobs.read(name))
+
         for path, blob in wanted.items():
             with suppress(Unreadable):
-                ours = _lines(run, blobs, path, blob)
-                theirs = _lines(run, blobs, path, f"{measured}:{path}" if measured else IN_WORK_TREE)
-                ran = reports[path]
-                if max(ran, default=0) <= len(theirs):  # or the report is of some other version
+                ours, ran = version(path, blob), reports[path]
+                theirs = version(path, f"{measured}:{path}" if measured else IN_WORK_TREE)
+                if _fits(ran, theirs):
                     pairs = matching_lines(theirs, ours).items()
                     found[path] = {own + 1: ran[other + 1] for own, other in pairs if other + 1 in ran}
     return found

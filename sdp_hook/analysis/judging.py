@@ -15,6 +15,8 @@ from sdp_hook.history.past import Past
 from sdp_hook.history.titles import title_of
 from sdp_hook.history.tracing import Tracer
 from sdp_hook.report import ChangeFacts, Finding, PastFix, Report, Verdict, is_within
+from sdp_hook.sources.languages import language_of
+from sdp_hook.support.wording import counted
 
 COMMITS_AT_ONCE = 500
 
@@ -39,6 +41,13 @@ def _findings(scene: Scene, subjects: Sequence[ChangeSubject]) -> list[Finding]:
     return [finding._replace(change=facts(subject)) for finding, subject in pairs]
 
 
+def _on_deleted(run: Run, proposal: proposals.Proposal) -> list[str]:
+    """Having nothing to judge must not read as if no source had changed."""
+    gone = (old.path for new, old, _ in proposal.versions if new.mode == git.ABSENT and language_of(old.path))
+    count = sum(is_within(path, run.scopes) and run.workspace.selection.admits(path) for path in gone)
+    return [f"Deleted, and so given no score: {counted(count, 'source file')}."] if count else []
+
+
 def _judged(run: Run, proposal: proposals.Proposal, change: Change, tracer: Tracer) -> Report:
     """The whole change is read whatever the scopes, so that no score depends on which paths were named."""
     base, commit, _ = proposal.moment
@@ -46,7 +55,8 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, tracer: Trac
     files = [file for file in change.files if is_within(file.path, run.scopes)]
     if not files:
         verdict = Verdict(0.0, "skim" if is_all_read(skipped) else "normal")
-        return Report("change", commit, "none", [], skipped, verdict=verdict, view=run.view, base=base)
+        report = Report("change", commit, "none", [], skipped, verdict=verdict, view=run.view, base=base)
+        return report._replace(notes=_on_deleted(run, proposal))
 
     scene = scene_at(run, proposal.moment, tracer)
     subjects = {file.path: ChangeSubject(file, change, scene.lookup.history) for file in files}

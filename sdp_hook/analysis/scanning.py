@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache, partial
 
 from sdp_hook import git
-from sdp_hook.analysis.coverage import Ran, coverage_of
+from sdp_hook.analysis.coverage import Ran, coverage_of, lines_run_in_work_tree
 from sdp_hook.analysis.folders import folders_of
 from sdp_hook.analysis.functions import Scored, ranked_functions, riskiest_first, scored_functions
 from sdp_hook.analysis.past_fixes import cited, fixes_in_file
@@ -128,7 +128,7 @@ def scan_work_tree(run: Run) -> Report:
     now = git.commit_time(repository, head) if repository and head else 0
     scene = cache(partial(_scene, run, Moment(head, None, now)))
     measured, skipped = measure_paths(workspace, paths, partial(file_source, workspace.root), meanwhile=scene)
-    return _report(scene(), measured, unlisted + skipped, run.coverage())
+    return _report(scene(), measured, unlisted + skipped, lines_run_in_work_tree(run, measured))
 
 
 def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None) -> Report:

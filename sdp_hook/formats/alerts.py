@@ -21,16 +21,13 @@ def severity(finding: Finding) -> Level:
 
 
 def message_lines(report: Report, finding: Finding, explanation: Explanation) -> list[str]:
-    places = ", then ".join(sentences.where(finding.path, place) for place in explanation.places)
-    step, event = sentences.next_step(finding, explanation), sentences.EVENTS[report.mode]
+    event = sentences.EVENTS[report.mode]
     lines = [
         f"{finding.level.capitalize()} risk: {percent(finding.risk)} chance that {event}",
-        sentences.lead_in(finding) + places,
-        *sentences.facts(report, finding, explanation, most_fixes=2),
-        sentences.why(explanation.shap.reasons, typical=False),
-        step and f"Next: {step}",
+        sentences.reading_order(finding, explanation),
+        *sentences.points(report, finding, explanation),
     ]
-    return [printable(line.removesuffix(".") + ".") for line in lines if line]
+    return [printable(line.removesuffix(".") + ".") for line in lines]
 
 
 def fingerprint(mode: Mode, path: str) -> str:

@@ -50,7 +50,7 @@ def entry(
     """One file, as the hook and the text report both show it."""
     yield from heading(finding, colour, label)
     if finding.change and not finding.lines_to_review:
-        yield f"  {sentences.NO_CODE}"
+        yield f"  {sentences.no_code(finding)}"
         return
     lead_in = f"  {sentences.lead_in(finding)}"
     for index, place in enumerate(explanation.places):
@@ -59,11 +59,8 @@ def entry(
             " " * len(lead_in) if index else lead_in,
             " " * (len(lead_in) + 2),
         )
-    for fact in sentences.facts(report, finding, explanation, most_fixes=2):
-        yield from point(fact)
-    yield from point(sentences.why(explanation.shap.reasons, typical=typical))
-    if step := sentences.next_step(finding, explanation):
-        yield from point(f"Next: {step}")
+    for said in sentences.points(report, finding, explanation, typical=typical):
+        yield from point(said)
 
 
 def entries(report: Report, colour: bool) -> Iterator[str]:

@@ -17,19 +17,12 @@ def render(report: Report, context: Context) -> str:
 
 
 def render_overview(report: Report, paths: frozenset[str], context: Context) -> str:
-    return "".join(
-        f"{line}\n"
-        for rank, (finding, explanation) in enumerate(report.shown, 1)
-        if is_within(finding.path, paths)
-        for line in entry(
-            report,
-            finding,
-            explanation,
-            context.colour,
-            typical=False,
-            label=f" (number {rank} as it stands)",
-        )
-    )
+    lines: list[str] = []
+    for rank, (finding, explanation) in enumerate(report.shown, 1):
+        if is_within(finding.path, paths):
+            label = f" (number {rank} as it stands)"
+            lines += entry(report, finding, explanation, context.colour, typical=False, label=label)
+    return "".join(f"{line}\n" for line in lines)
 
 
 def way_past_gate(gate: str, action: str, under_pre_commit: bool) -> str:

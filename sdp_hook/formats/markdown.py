@@ -29,7 +29,7 @@ def _style(context: Context) -> Style:
         address = f"{context.files_url}/{quote(path, errors='surrogateescape')}#{lines}"
         return f"[{text}]({address})" if context.files_url else text
 
-    return Style(code, code, prose, commit, link)
+    return Style(code, code, prose, commit, link, "**{}**".format)
 
 
 def _verdict(report: Report, label: str) -> str:
@@ -44,10 +44,12 @@ def _verdict(report: Report, label: str) -> str:
     total = counted(len(report.files), noun)
     files = f"{tally}, of {total}." if tally else f"No risky file among {total}."
     if verdict := report.verdict:
-        return (
-            f"**{title} {percent(verdict.risk)}, worth {sentences.verdict_words(verdict)}.** {files}{unread}"
-        )
+        title += f" {percent(verdict.risk)}, worth {sentences.verdict_words(verdict)}."
     return f"**{title}** {files}{unread}"
+
+
+def _rated(level: Level, risk: float, name: str) -> str:
+    return f"**{level.capitalize()}, {percent(risk)}** {code(name)}"
 
 
 def _numbered(rank: int, heading: str, points: Iterable[str]) -> str:
@@ -57,17 +59,11 @@ def _numbered(rank: int, heading: str, points: Iterable[str]) -> str:
 
 def _entries(report: Report, shown: Sequence[tuple[Finding, Explanation]], style: Style) -> Iterator[str]:
     for rank, (finding, explanation) in enumerate(shown, 1):
-        places = ", then ".join(sentences.where(finding.path, place, style) for place in explanation.places)
-        step = sentences.next_step(finding, explanation, style)
-        points = [
-            sentences.lead_in(finding) + places,
-            *sentences.facts(report, finding, explanation, FIXES_CITED, style),
-            sentences.why(explanation.shap.reasons, typical=True, style=style),
-            step and f"**Next:** {step}",
-        ]
-        yield _numbered(
-            rank, f"**{finding.level.capitalize()}, {percent(finding.risk)}** {code(finding.path)}", points
+        points = sentences.points(
+            report, finding, explanation, most_fixes=FIXES_CITED, typical=True, style=style
         )
+        heading = _rated(finding.level, finding.risk, finding.path)
+        yield _numbered(rank, heading, [sentences.reading_order(finding, explanation, style), *points])
 
 
 def _contributions(findings: Sequence[Finding]) -> Iterator[str]:
@@ -98,9 +94,7 @@ def _view(report: Report, style: Style) -> Iterator[str]:
                 *(sentences.earlier_fix(fix, style) for fix in f.past_fixes[:FIXES_CITED]),
                 sentences.why(f.shap.reasons, typical=True, style=style),
             ]
-            yield _numbered(
-                rank, f"**{f.level.capitalize()}, {percent(f.risk)}** {code(f.qualified_name)}", points
-            )
+            yield _numbered(rank, _rated(f.level, f.risk, f.qualified_name), points)
     yield " ".join(rest).replace("<", "&lt;")
 
 

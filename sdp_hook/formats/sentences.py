@@ -12,7 +12,6 @@ EVENTS: dict[Mode, str] = {
     "scan": "a bug fix touches the file within a year",
 }
 TYPICAL = "Typical is the median in the projects that the model learnt from."
-NO_CODE = "Changes no code, apart from comments, layout and moved blocks."
 # Minified or generated code can give a function a name of any length.
 MAX_NAME = 200
 MAX_SUBJECT = 72
@@ -34,6 +33,7 @@ class Style(NamedTuple):
     words: Callable[[str], str] = str  # our own words, which may hold names
     commit: Callable[[PastFix], str] = short
     link: Callable[[str, str, int, int], str] = lambda text, path, line, end_line: text
+    strong: Callable[[str], str] = str
 
 
 PLAIN = Style()
@@ -48,9 +48,28 @@ def lead_in(finding: Finding) -> str:
     return "Read first: " if finding.change else "Look at "
 
 
+def reading_order(finding: Finding, explanation: Explanation, style: Style = PLAIN) -> str:
+    return lead_in(finding) + ", then ".join(
+        where(finding.path, place, style) for place in explanation.places
+    )
+
+
+def no_code(finding: Finding) -> str:
+    if finding.language in ("vue", "svelte"):
+        return "Changes no code in its scripts. Its markup and styles are not read."
+    return "Changes no code, apart from comments, layout and moved blocks."
+
+
+def _shortened(subject: str) -> str:
+    """Between words if it has any, since half of a request's number would name another."""
+    if len(subject) <= MAX_SUBJECT:
+        return subject
+    space = subject.rfind(" ", MAX_SUBJECT // 2, MAX_SUBJECT)
+    return f"{subject[: space if space > 0 else MAX_SUBJECT - 1]}…"
+
+
 def fix_named(fix: PastFix, style: Style = PLAIN) -> str:
-    subject = fix.subject if len(fix.subject) <= MAX_SUBJECT else f"{fix.subject[: MAX_SUBJECT - 1]}…"
-    return f"{style.commit(fix)} {style.quote(subject or 'no subject')}, {ago(fix.days_ago)}"
+    return f"{style.commit(fix)} {style.quote(_shortened(fix.subject) or 'no subject')}, {ago(fix.days_ago)}"
 
 
 def earlier_fix(fix: PastFix, style: Style = PLAIN) -> str:
@@ -185,6 +204,25 @@ def next_step(finding: Finding, explanation: Explanation, style: Style = PLAIN) 
     if finding.change:
         return _step_in_change(finding, explanation, fixes, style)
     return _step_in_file(finding, explanation.place, fixes, style)
+
+
+def points(
+    report: Report,
+    finding: Finding,
+    explanation: Explanation,
+    *,
+    most_fixes: int = 2,
+    typical: bool = False,
+    style: Style = PLAIN,
+) -> list[str]:
+    """All that follows the reading order: the facts, the reasons and the next step."""
+    step = next_step(finding, explanation, style)
+    said = (
+        *facts(report, finding, explanation, most_fixes, style),
+        why(explanation.shap.reasons, typical=typical, style=style),
+        step and f"{style.strong('Next:')} {step}",
+    )
+    return list(filter(None, said))
 
 
 def verdict_words(verdict: Verdict) -> str:

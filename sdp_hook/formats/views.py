@@ -86,7 +86,7 @@ def movements(comparison: Comparison) -> dict[str, Sequence[Movement]]:
 
 def _movements(report: Report, title: str, found: Sequence[Movement]) -> Table:
     def figure(value: float | None) -> str:
-        return "-" if value is None else f"{value:.1f}" if report.view.by == "folder" else percent(value)
+        return "-" if value is None else f"{value:.2f}" if report.view.by == "folder" else percent(value)
 
     def row(movement: Movement) -> list[str]:
         name = (

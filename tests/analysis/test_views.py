@@ -160,3 +160,8 @@ def test_a_function_that_was_renamed_or_moved_has_not_gone(project):
     first, _, rest = tangled(functions=3).partition("def settle_1")
     project.write({"shop/pay.py": f"def renamed{rest}", "shop/tax.py": tangled("tax") + first})
     assert {"appeared", "went"}.isdisjoint(moved(project, "HEAD", "--by", "function").values())
+
+
+def test_a_report_of_a_longer_version_measures_nothing(project):
+    project.write({"lcov.info": "SF:lib/part1.py\nDA:1,1\nDA:90,0\nend_of_record\n"})
+    assert by_path(report(project.path, "--coverage", "lcov.info"))["lib/part1.py"]["coverage"] is None

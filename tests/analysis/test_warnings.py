@@ -220,3 +220,23 @@ def test_a_run_of_commits_counts_the_warnings_that_it_hides(repo):
     repo.commit("Start")
     repo.commit("Grow", {f"{name}.py": tangled(name) for name in "abc"})
     assert "And 2 more files like these" in scan(repo.path, "--commits", "HEAD~..HEAD", "--top", "1").out
+
+
+def test_a_change_that_only_deletes_source_says_so(repo):
+    repo.commit("Start", {PATH: BASKET, "tests/test_basket.py": "Basket()\n", "notes.txt": "None"})
+    repo.git("rm", "-qr", ".")
+    assert report(repo.path, "--staged")["notes"] == ["Deleted, and so given no score: 1 source file."]
+    assert scan(repo.path, "--hook") == (0, "", "")
+
+
+def test_a_change_to_markup_is_not_called_a_change_of_layout(repo):
+    component = '<template><p v-if="{}"/></template>\n<script>\nconst shown = true\n</script>\n'
+    repo.commit("Start", {"a.vue": component.format("shown")})
+    repo.stage({"a.vue": component.format("!shown")})
+    assert "Its markup and styles are not read." in scan(repo.path, "--staged").out
+
+
+def test_a_long_subject_is_cut_between_words(repo):
+    repo.commit("Start", {PATH: BASKET})
+    repo.commit(f"Fix a crash {'in totals ' * 5}too (#12345)", {PATH: BASKET.replace(", 2", ", 4")})
+    assert 'in totals too…", today' in said_of_tests(repo, {})

@@ -87,10 +87,7 @@ def file_detail(report: Report, finding: Finding, explanation: Explanation) -> d
         "functions": _functions(finding, explanation),
     }
     if finding.change and not finding.lines_to_review:
-        return detail | {
-            "reasons": [],
-            "aside": sentences.NO_CODE,
-        }
+        return detail | {"reasons": [], "aside": sentences.no_code(finding)}
     told = [fix.commit for fix in sentences.telling_fixes(finding, explanation)]
     return detail | {
         "leadIn": sentences.lead_in(finding).rstrip(": "),
@@ -106,8 +103,6 @@ def file_detail(report: Report, finding: Finding, explanation: Explanation) -> d
 
 def function_detail(function: ScoredFunction) -> dict[str, Any]:
     about = {"about": views.function_size(function)}
-    return (
-        {**about, "fixes": _earlier(function.past_fixes), **_explained(function.shap)}
-        if function.shap
-        else about
-    )
+    if function.shap is None:
+        return about
+    return {**about, "fixes": _earlier(function.past_fixes), **_explained(function.shap)}

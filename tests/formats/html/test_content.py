@@ -194,7 +194,7 @@ def test_by_function(show):
         function("setup.py", "lambda", 7, 0.1, 80),
     ]
     page = show(report_of(*FILES, by="function", functions=functions))
-    assert "Reading the first 1 costs 20 lines (10% of all), and should meet 60%" in page.inner_text(
+    assert "Reading the first costs 20 lines (10% of all), and should meet 60%" in page.inner_text(
         "#headline"
     )
     assert texts(page, "#levels strong") == ["1", "1", "1"]
