@@ -125,6 +125,8 @@ def _named_as_test(folders: Sequence[str], stem: str, extension: str) -> bool:
         rf"conftest|setup-?tests|(?:.*[-_.])?{_TEST_SUPPORT}|.*_(?:unit|perf|browser|fuzz)test", name
     ):
         return True
+    if extension == ".rs" and name.endswith("_test"):
+        return False  # `cargo_test.rs`. Rust marks its tests, and the reader leaves those out
     in_layer = not _LAYERS.isdisjoint(folders)
     if extension in (".cs", ".php", ".rb", ".swift") and name.endswith("test"):
         return (

@@ -168,3 +168,8 @@ def test_exclude_can_keep_just_one_folder():
     assert list(filter(selection.admits, ["a.py", "lib/b.py", "src/c/d.py", "src/tests/e.py"])) == [
         "src/c/d.py"
     ]
+
+
+def test_a_rust_file_named_like_a_test_is_judged_without_its_tests(repo):
+    repo.write({"src/run_test.rs": "fn run() {}\n#[test]\nfn runs() {}\n"})
+    assert [function["name"] for function in report(repo.path)["files"][0]["functions"]] == ["run"]
