@@ -1,4 +1,4 @@
-"""Swift, and Python that the interpreter refuses: lizard's finder, with its misreadings set right."""
+"""Swift, and what a better reader gives up on: lizard's finder, with its misreadings set right."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -12,7 +12,7 @@ from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span
 from sdp_hook.metrics.swift_names import qualify
 
 # lizard chooses by extension and reads any that it does not know as C, so we name the extension ourselves.
-LIZARD_EXTENSIONS = {"python": "py", "swift": "swift"}
+LIZARD_EXTENSIONS = {"python": "py", "swift": "swift", "kotlin": "kt"}
 
 
 def _swift_misreadings(tokens: Sequence[str]) -> Iterator[str]:

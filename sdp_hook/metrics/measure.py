@@ -9,7 +9,7 @@ from sdp_hook.errors import Unreadable
 from sdp_hook.metrics.halstead import halstead_counts
 from sdp_hook.metrics.keywords import reserved_words
 from sdp_hook.metrics.nesting import indents_of, nesting_by_line
-from sdp_hook.metrics.reading import Reading, Span
+from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
 from sdp_hook.report import Metrics
 from sdp_hook.skipped import OTHER_LANGUAGE
@@ -29,6 +29,19 @@ READERS = {
 }
 
 
+def _completed_kotlin(text: str, found: Reading) -> Reading:
+    """After syntax that it does not know, the grammar may pass over the rest of the file."""
+    seen = max(chain(found.tokens, found.comment_lines, found.continued_lines), default=0)
+    if seen > text.rstrip().count("\n"):
+        return found
+    from sdp_hook.metrics import lizard_reader
+
+    reading, starts = lizard_reader.read(text, "kotlin"), {span.start for span in found.spans}
+    missed = [span for span in reading.spans if span.start not in starts and span.name != ANONYMOUS]
+    reading.spans = found.spans + missed
+    return reading
+
+
 def _read(text: str, language: str, extension: str) -> Reading:
     # Imported late: each reader costs more to import than a typical file costs to read.
     if language in READERS:
@@ -41,6 +54,8 @@ def _read(text: str, language: str, extension: str) -> Reading:
     from sdp_hook.metrics import tree_reader
 
     found = tree_reader.read(text, "tsx" if extension == ".tsx" else language)
+    if language == "kotlin":
+        return _completed_kotlin(text, found)
     if language != "scala":
         return found
     from sdp_hook.metrics.lexer import lex

@@ -209,6 +209,14 @@ def test_a_quoted_comment_sign_hides_no_script(markup):
     assert outline("a.vue", f"{markup}\n<script>\nfunction f() {{}}\n</script>\n") == [("f", 3, 3, 1)]
 
 
+def test_kotlin_is_read_past_syntax_that_its_grammar_lacks():
+    text = "class A {\n  fun f() {\n    val b = 1 shl c\n    set = set or b\n  }\n\n"
+    text += "  fun g() {\n    h()\n  }\n}\n"
+    result = measure("a.kt", text)
+    assert [(f.name, f.start, f.end) for f in result.functions] == [("f", 2, 5), ("g", 7, 9)]
+    assert result.metrics.nloc == 9
+
+
 def test_a_script_in_another_language_is_refused():
     with pytest.raises(Unreadable, match="its script"):
         measure("a.vue", '<script lang="coffee">\nf = -> 1\n</script>\n')
