@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from sdp_hook.diff.brackets import CLOSERS, JAVASCRIPTS, OPENERS
 from sdp_hook.diff.layout import plain_lines
@@ -53,6 +54,26 @@ def _without_php_types(tokens: Sequence[str]) -> list[str]:
     return kept
 
 
+class _Colon(NamedTuple):
+    bracket: str  # the innermost one around it, if any
+    following: str
+    maybe_type: Sequence[str]
+    is_assigned: bool
+
+
+def _starts_type(colon: _Colon, line: CodeLine, in_signature: bool, language: str) -> bool:
+    bracket, following, maybe_type, is_assigned = colon
+    if bracket not in ("", "("):
+        return False
+    if in_signature:
+        return following not in ("function", "async", "(") or language != "javascript"
+    if bracket:
+        return language in JAVASCRIPTS
+    # `key: value,` looks much like `name: Type`.
+    looks_typed = language == "python" or following in _PLAIN_TYPES or following[0].isupper()
+    return is_assigned or (looks_typed and "(" not in maybe_type and not line.text.endswith(","))
+
+
 def _untyped(
     tokens: Sequence[str], line: CodeLine, in_signature: bool, depth: int, language: str
 ) -> tuple[list[str], int]:
@@ -78,17 +99,8 @@ def _untyped(
             continue
         elif (token == ":" or (token, language) == ("->", "python")) and may_annotate and following:
             end, unclosed = _type_end(tokens, at)
-            if not kept or kept[-1][-1] == '"' or brackets[-1] not in ("", "("):
-                is_type = False
-            elif in_signature:
-                is_type = following not in ("function", "async", "(") or language != "javascript"
-            elif brackets[-1]:
-                is_type = language in JAVASCRIPTS
-            else:  # `key: value,` looks much like `name: Type`
-                looks_typed = language == "python" or following in _PLAIN_TYPES or following[0].isupper()
-                is_plain = "(" not in tokens[at:end] and not line.text.endswith(",")
-                is_type = "=" in tokens[end : end + 1] or (looks_typed and is_plain)
-            if is_type:
+            colon = _Colon(brackets[-1], following, tokens[at:end], "=" in tokens[end : end + 1])
+            if kept and kept[-1][-1] != '"' and _starts_type(colon, line, in_signature, language):
                 at, depth = end, unclosed
                 if language == "python" and len(kept) == 1 and end == len(tokens) and not in_signature:
                     kept = []  # the line only declares a type

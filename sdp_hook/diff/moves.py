@@ -113,6 +113,28 @@ def _shared(
     return [old[i] for i, _ in pairs], [new[j] for _, j in pairs]
 
 
+def _strike_likest(
+    rivals: Sequence[tuple[Side, CodeLine]], target: Side, hunk: int, new: Sequence[CodeLine]
+) -> None:
+    """Of the blocks that the rivals head, the one that shares most with `new`, if that is over half."""
+    best, best_share = None, 0.5
+    for source, line in rivals:
+        old_hunk = source.hunk_of.get(line.number)
+        if old_hunk is None or (source.file, old_hunk) == (target.file, hunk):
+            continue
+        old = source.block(line)
+        left, arrived = _shared(source, old, target, new)
+        share = (len(left) + len(arrived)) / (len(old) + len(new))
+        if share > best_share and source.shows(old, left) and target.shows(new, arrived):
+            best, best_share = (source, old_hunk, left, arrived), share
+        if share == 1:
+            break
+    if best:
+        source, old_hunk, left, arrived = best
+        source.strike(left, old_hunk)
+        target.strike(arrived, hunk)
+
+
 def _strike_blocks(sources: Sequence[Side], targets: Sequence[Side]) -> None:
     gone: defaultdict[str, list[tuple[Side, CodeLine]]] = defaultdict(list)
     for source in sources:
@@ -126,22 +148,7 @@ def _strike_blocks(sources: Sequence[Side], targets: Sequence[Side]) -> None:
                 continue
             while rivals and rivals[-1][1].number not in rivals[-1][0].hunk_of:
                 rivals.pop()
-            hunk, best, best_share = target.hunk_of[head.number], None, 0.5
-            for source, line in rivals[: -MAX_RIVALS - 1 : -1]:
-                old_hunk = source.hunk_of.get(line.number)
-                if old_hunk is None or (source.file, old_hunk) == (target.file, hunk):
-                    continue
-                old = source.block(line)
-                left, arrived = _shared(source, old, target, new)
-                share = (len(left) + len(arrived)) / (len(old) + len(new))
-                if share > best_share and source.shows(old, left) and target.shows(new, arrived):
-                    best, best_share = (source, old_hunk, left, arrived), share
-                if share == 1:
-                    break
-            if best:
-                source, old_hunk, left, arrived = best
-                source.strike(left, old_hunk)
-                target.strike(arrived, hunk)
+            _strike_likest(rivals[: -MAX_RIVALS - 1 : -1], target, target.hunk_of[head.number], new)
 
 
 def _runs(side: Side) -> Iterator[tuple[tuple[str, ...], Sequence[CodeLine]]]:

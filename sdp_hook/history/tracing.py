@@ -52,16 +52,12 @@ class Tracer:
             name, path = path, ""
             for index in reversed([i for i in branch.touching(name) if i < landed]):
                 for unit in reversed(branch[index].units):
-                    for old, new, edited in unit.files:
-                        if new == name:
-                            if (
-                                edited
-                                and unit.time >= now - WINDOW
-                                and width_of(unit, branch.admits) <= SWEEPING
-                            ):
-                                yield unit, name
-                            if old != new:
-                                path, landed = old or "/", index
+                    for old, _, edited in (file for file in unit.files if file[1] == name):
+                        is_recent = unit.time >= now - WINDOW
+                        if edited and is_recent and width_of(unit, branch.admits) <= SWEEPING:
+                            yield unit, name
+                        if old != name:
+                            path, landed = old or "/", index  # no file has that name, so the search ends
                 if path:
                     break
 
