@@ -34,9 +34,5 @@ class Feature(NamedTuple):
         return self.shown(typical)
 
     def describe(self, value: float) -> str:
-        if self.label == AGE and not value:
-            return "The file is new"
-        return inflected(self.sentence, self.shown(value)).replace(" 0 days ago", " today")
-
-
-AGE = "days since the file was added"
+        said = inflected(self.sentence, self.shown(value))
+        return said.replace(" 0 days ago", " today").replace(" 0 days old", " new")

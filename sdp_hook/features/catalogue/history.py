@@ -1,6 +1,6 @@
 """The English of `features.history`."""
 
-from sdp_hook.features.catalogue.entry import AGE, YEARS, Feature
+from sdp_hook.features.catalogue.entry import YEARS, Feature
 
 HISTORY = {
     "activity": Feature(
@@ -60,5 +60,7 @@ HISTORY = {
         notable=1.5,
     ),
     "folder_activity": Feature("work in its folder, against the average", 1),
-    "age": Feature(AGE, -1, "youth", "The file is {} day(s) old", "days", notable=365),
+    "age": Feature(
+        "days since the file was added", -1, "youth", "The file is {} day(s) old", "days", notable=365
+    ),
 }
