@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sdp_hook import git
 from sdp_hook.diff import proposals
 from sdp_hook.errors import SdpError
-from sdp_hook.git.versions import head_and_time
+from sdp_hook.git.commits import head_and_time
 from sdp_hook.report import EVERYTHING, Report, Tests, Verdict, View, is_within
 from sdp_hook.settings import Settings
 from sdp_hook.sources.languages import may_be_source

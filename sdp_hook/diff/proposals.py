@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.errors import SdpError
-from sdp_hook.git.versions import Versions, committed_versions, head_and_time, staged_versions
+from sdp_hook.git.commits import head_and_time
+from sdp_hook.git.versions import Versions, committed_versions, staged_versions
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.work_tree import work_tree_versions
 

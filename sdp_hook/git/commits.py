@@ -113,6 +113,19 @@ def commit_time(repository: Repository, commit: str) -> int:
     return _first_parents(repository, commit, LAST_DATE, _unknown).popitem()[1].time
 
 
+def head_and_time(repository: Repository) -> tuple[str | None, int]:
+    """As `commit_time` gives it, from one git process. There is no HEAD before the first commit."""
+    with suppress(GitError):
+        head, commit = _first_parents(repository, "HEAD", LAST_DATE, _unknown).popitem()
+        return head, commit.time
+    # Or an ancestor is damaged, which must not pass for an empty repository.
+    try:
+        time, head = repository.run("rev-list", "--timestamp", "--no-walk", "HEAD", "--").split()
+    except GitError:
+        return None, 0
+    return head, int(time)
+
+
 def commit_graph(repository: Repository, head: str, since: int, known: Known = _unknown) -> dict[str, Commit]:
     """The first parents of `head` from `since` on, or after a known one, and all that they merged."""
     walked = _first_parents(repository, head, since, known)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sdp_hook.git.commits import commits_being_merged
 from sdp_hook.git.diffs import differences
-from sdp_hook.git.repository import GitError, Repository
+from sdp_hook.git.repository import Repository
 from sdp_hook.git.trees import Entry
 
 
@@ -15,15 +15,6 @@ class Versions(NamedTuple):
     new: Entry
     old: Entry
     others: Sequence[Entry] = ()
-
-
-def head_and_time(repository: Repository) -> tuple[str | None, int]:
-    """From one git process. There is no HEAD before the first commit."""
-    try:
-        time, head = repository.run("rev-list", "--timestamp", "-1", "HEAD", "--").split()
-    except GitError:
-        return None, 0
-    return head, int(time)
 
 
 def committed_versions(repository: Repository, base: str, head: str) -> list[Versions]:

@@ -185,6 +185,14 @@ def test_a_wrong_date_counts_as_its_parents(grown, tmp_path, date, count, is_hea
     assert len({tuple(commit.time for commit in span.values()) for span in spans}) == 1
 
 
+@pytest.mark.parametrize("date", [YEAR_1970, YEAR_2001, YEAR_2099])
+def test_a_wrong_date_on_head_does_not_date_what_is_staged(grown, date):
+    misdated(grown, date)
+    grown.stage({"a.py": simple("other")})
+    staged, unstaged = report(grown.path, "--staged"), report(grown.path, "--base", "HEAD")
+    assert staged["history"] == "full" and staged["files"] == unstaged["files"]
+
+
 @pytest.mark.parametrize("date", [YEAR_1970, YEAR_2099])
 def test_a_wrong_date_on_a_side_branch_counts_as_the_merges(grown, date):
     grown.git("switch", "-qc", "topic")
