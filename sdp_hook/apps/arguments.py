@@ -122,6 +122,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         raise SdpError(f"--explain takes a file, and {arguments.explain} is a folder")
     if arguments.commits and arguments.format not in ("text", "json", "csv"):
         raise SdpError("--commits writes text, json or csv; for one report of a range, use --base and --head")
+    if arguments.fail_on == "untested" and not is_change(arguments):
+        raise SdpError("--fail-on untested judges a change: add --staged or --base")
     _check_view(arguments)
     return arguments
 

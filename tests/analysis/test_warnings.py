@@ -102,6 +102,7 @@ def test_a_low_file_passes_and_a_gate_without_a_report_does_not(risky):
     assert scan(risky.path, "--base", "HEAD", "--head", "HEAD", "--coverage", "missing.xml").status == 2
     risky.stage({PATH: LONGER})
     assert gated(risky, lcov({5: False})).status == 0
+    assert scan(risky.path, "--coverage", "../lcov.info", "--fail-on", "untested").status == 2
 
 
 def test_the_hook_passes_over_a_settings_report_from_before_the_edit(risky):
