@@ -160,8 +160,8 @@ def test_paths_are_matched(read, root, names, paths, expected):
         ("/ci/other/utils.py /ci/other/__init__.py", "shop/utils.py shop/__init__.py"),
         ("/env/site-packages/shop/cart.py", "shop/cart.py cart.py"),
         ("/ci/node_modules/x/src/index.js", "src/index.js"),
-        ("/work/shop/shop/utils.py", "utils.py shop/utils.py"),
-        ("/work/checkout/utils.py", "utils.py checkout/utils.py"),
+        ("/build/shop/shop/utils.py", "utils.py shop/utils.py"),
+        ("/build/checkout/utils.py", "utils.py checkout/utils.py"),
         ("setup.py x/a.py x/b.py x/c.py x/d.py", "setup.py shop/a.py"),
         (r"C:\ci\a.cs", "a.cs A.cs"),
     ],
@@ -194,7 +194,7 @@ def test_no_file_gets_anothers_lines(read, seed):
     )
     start = draw.choice(["", "shop/"])
     measured = [path for path in paths if path.startswith(start)]
-    prefix = draw.choice(["", "/work/shop/shop/" + start, "C:/src/" + start, "/app/"])
+    prefix = draw.choice(["", "/build/shop/shop/" + start, "C:/src/" + start, "/app/"])
     names = [prefix + path.removeprefix(start) for path in measured]
     names += [f"/env/site-packages/{path}" for path in paths]
     found = read(lcov(names), paths, start + "lcov.info")

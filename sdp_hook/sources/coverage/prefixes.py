@@ -135,7 +135,7 @@ class Tree:
         top = max(ranks.values(), default=None)
         best = [shift for shift in ranks if ranks[shift] == top]
         outermost = [a for a in best if not any(_is_inside(a, b) for b in best)]
-        # In /work/shop/utils.py, shop may be the checkout or a package.
+        # In /build/shop/utils.py, shop may be the checkout or a package.
         checkouts = [a for a in ranks if self._is_checkout(a) and any(_is_inside(a, b) for b in outermost)]
         return outermost + [a for a in checkouts if any(new[a] == new[b] for b in outermost)]
 

@@ -1,17 +1,14 @@
 """Times a warm call to sdp-mcp beside the hook, on a small change to a file of about 600 lines.
 
-    python benchmarks/mcp.py CLONE [CLONE ...]
+    python benchmarks/agent_calls.py CLONE [CLONE ...]
 
 The clones are not changed. A call's time includes the protocol.
 """
 
-import sys
-
-sys.path.append(sys.path.pop(0))  # or this file would hide the SDK
-
 import asyncio
 import os
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -19,11 +16,14 @@ from pathlib import Path
 from mcp import Client, StdioServerParameters
 from timing import SDP_SCAN, TOOLS, five_files, print_row, scratch_copy, stage_edits, timed
 
+from sdp_hook.sources.work_tree import SETTLED_SECONDS
+
 RUNS = 15
 
 
 async def row(folder: Path) -> None:
     path = five_files(folder)[0]
+    await asyncio.sleep(SETTLED_SECONDS)  # in a copy this new, every file would look just edited
     server = StdioServerParameters(command=str(TOOLS / "sdp-mcp"), cwd=folder, env=dict(os.environ))
     timings = []
     async with Client(server) as client:
