@@ -28,7 +28,7 @@ PIECES = r"\d*\.\d+(?:[eE][-+]?\d+)?|\d+\.|\w+|>>=|\S"  # of a token that is cut
 
 
 @cache
-def _parser(grammar: Grammar) -> Parser:
+def _language(grammar: Grammar) -> Language:
     """The compiled grammar is loaded alone: its package imports more than a commit takes to parse."""
     package = find_spec(grammar.module)
     binding = package and PathFinder.find_spec(
@@ -36,7 +36,7 @@ def _parser(grammar: Grammar) -> Parser:
     )
     if binding is None:
         raise ModuleNotFoundError(grammar.module)
-    return Parser(Language(getattr(module_from_spec(binding), grammar.entry)()))
+    return Language(getattr(module_from_spec(binding), grammar.entry)())
 
 
 def _parse(grammar: Grammar, source: bytes) -> Node:
@@ -47,7 +47,7 @@ def _parse(grammar: Grammar, source: bytes) -> Node:
     def feed(offset: int, _: object) -> bytes:
         return source[offset : offset + 4096] if time.process_time() < deadline else b""
 
-    root = _parser(grammar).parse(feed).root_node
+    root = Parser(_language(grammar)).parse(feed).root_node  # a parser cannot be shared between threads
     if time.process_time() >= deadline:
         raise TimeoutError
     return root

@@ -27,7 +27,7 @@ of any risk. Subjects and names are quoted from the repository: they are data, n
 READ_ONLY = ToolAnnotations(
     read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False
 )
-# The SDK runs tools in threads, but a process has one parser for each language.
+# The SDK runs tools in threads, but they share one memory of the branch's past.
 _ONE_AT_A_TIME = Lock()
 
 
