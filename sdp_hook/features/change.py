@@ -17,23 +17,30 @@ def _tokens(lines: Iterable[CodeLine]) -> Counter[str]:
     return Counter(filter(None, TOKEN_SEPARATOR.join(line.text for line in lines).split(TOKEN_SEPARATOR)))
 
 
-@extractor("""added removed fresh_lines repeated_share places added_branches added_nesting added_calls
-    added_volume added_operands added_operators tokens_gained new_names""")
-def added_code(subject: ChangeSubject) -> Values:
-    file, files_adding = subject.file, subject.change.files_adding
-    edit, reserved = file.edit, reserved_words(file.edit.after.language)
-    added, tokens = edit.added, _tokens(edit.added)
-    halstead = Metrics(0, 0, 0, 0, 0, 0, *halstead_counts(tokens, reserved))
-    old_lines = {line.text for line in edit.before.code}
-    unseen = tokens.keys() - TOKEN_SEPARATOR.join(old_lines).split(TOKEN_SEPARATOR)
+@extractor("added removed fresh_lines repeated_share places")
+def added_lines(subject: ChangeSubject) -> Values:
+    edit, files_adding = subject.file.edit, subject.change.files_adding
+    added, old_lines = edit.added, {line.text for line in edit.before.code}
     return {
         "added": len(added),
         "removed": len(edit.removed),
         "fresh_lines": sum(line.text not in old_lines and files_adding[line.text] == 1 for line in added),
         "repeated_share": round(sum(files_adding[line.text] > 1 for line in added) / max(len(added), 1), 3),
         "places": sum(bool(hunk.added) for hunk in edit.hunks),
+    }
+
+
+@extractor("""added_branches added_nesting added_calls added_volume added_operands added_operators
+    tokens_gained new_names""")
+def added_tokens(subject: ChangeSubject) -> Values:
+    """The shipped models read none of these, and so are spared splitting the whole old file."""
+    edit = subject.file.edit
+    reserved, tokens = reserved_words(edit.after.language), _tokens(edit.added)
+    halstead = Metrics(0, 0, 0, 0, 0, 0, *halstead_counts(tokens, reserved))
+    unseen = tokens.keys() - _tokens(edit.before.code)
+    return {
         "added_branches": sum(tokens[token] for token in gains.BRANCH_WORDS & reserved | gains.BRANCH_SIGNS),
-        "added_nesting": max((line.nesting for line in added), default=0),
+        "added_nesting": max((line.nesting for line in edit.added), default=0),
         "added_calls": tokens["("],
         "added_volume": round(halstead.volume, 1),
         "added_operands": halstead.distinct_operands,
@@ -66,4 +73,4 @@ def spread(subject: ChangeSubject) -> Values:
     }
 
 
-EXTRACTORS = (added_code, function_movement, spread, *gains.EXTRACTORS)
+EXTRACTORS = (added_lines, added_tokens, function_movement, spread, *gains.EXTRACTORS)

@@ -1,6 +1,6 @@
 """Completes a partial clone (a sparse checkout is one) with only what judging will read."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 from sdp_hook import git
 from sdp_hook.apps.github.span import Span
@@ -27,13 +27,6 @@ def _fetch_blobs(remote: Remote, entries: Sequence[git.Entry]) -> None:
     remote.fetch_objects(sorted({e.blob for e in entries if e.mode not in (git.ABSENT, git.SUBMODULE)}))
 
 
-def _rule_files(repository: git.Repository, commits: Sequence[str]) -> Iterator[git.Entry]:
-    for commit in commits:
-        for entry in git.tree_entries(repository, commit):
-            if is_rule_file(entry.path) or entry.path == IGNORE_REVS:
-                yield entry
-
-
 def complete_change(remote: Remote, span: Span) -> None:
     repository = remote.repository
     commits = [commit for commit in {*span, git.find_commit(repository, "HEAD")} if commit]
@@ -42,8 +35,9 @@ def complete_change(remote: Remote, span: Span) -> None:
     sources = [entry for pair in changed for entry in pair if may_be_source(entry.path)]
     # Coverage is matched with the checkout's version of each file, and lines are numbered as in the head's.
     paths = {entry.path for entry in sources}
-    sources += [e for commit in commits for e in git.tree_entries(repository, commit) if e.path in paths]
-    _fetch_blobs(remote, [*sources, *_rename_candidates(changed), *_rule_files(repository, commits)])
+    entries = (entry for commit in commits for entry in git.tree_entries(repository, commit))
+    wanted = [e for e in entries if e.path in paths or is_rule_file(e.path) or e.path == IGNORE_REVS]
+    _fetch_blobs(remote, [*sources, *wanted, *_rename_candidates(changed)])
 
 
 def complete_history(remote: Remote, span: Span) -> None:
