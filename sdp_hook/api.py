@@ -123,7 +123,7 @@ def with_fresh_coverage(workspace: Workspace, paths: Iterable[str]) -> Workspace
     files = (workspace.root / path for path in paths if may_be_source(path))
     edited = max((file.stat().st_mtime for file in files if file.exists()), default=0)
     fresh = tuple(p for p in workspace.settings.coverage if p.exists() and p.stat().st_mtime >= edited)
-    return workspace._replace(settings=workspace.settings._replace(coverage=fresh))
+    return workspace.with_coverage(fresh)
 
 
 def models_of(workspace: Workspace) -> "Models":

@@ -285,6 +285,11 @@ class Report(NamedTuple):
         return [item for item in self.skipped if not item.by_rule]
 
     @property
+    def unexpected(self) -> list[Skipped]:
+        """Those that are unread, and those that the change itself took out of sight."""
+        return [item for item in self.skipped if not item.is_expected]
+
+    @property
     def undoes_a_fix(self) -> bool:
         return any(finding.undone for finding in self.files)
 

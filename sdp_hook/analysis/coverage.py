@@ -8,7 +8,7 @@ from sdp_hook.analysis.run import Run
 from sdp_hook.diff.matching import matching_lines
 from sdp_hook.errors import Unreadable
 from sdp_hook.report import Coverage
-from sdp_hook.sources.work_tree import IN_WORK_TREE, read_work_file
+from sdp_hook.sources.work_tree import IN_WORK_TREE, read_entry, read_work_file
 from sdp_hook.support.text import source_text
 
 Ran = Mapping[int, bool]
@@ -57,7 +57,7 @@ def lines_run(run: Run, blobs_by_path: Mapping[str, str], commit: str | None) ->
     with git.open_blobs(repository) as blobs:
 
         def version(path: str, name: str) -> list[str]:
-            return _lines(read_work_file(repository.root, path) if name == IN_WORK_TREE else blobs.read(name))
+            return _lines(read_entry(repository.root, blobs, git.Entry(path, "", name)))
 
         for path, blob in wanted.items():
             with suppress(Unreadable):

@@ -22,7 +22,7 @@ from sdp_hook.metrics.measuring import file_source
 from sdp_hook.report import Tests
 from sdp_hook.sources.conventions import kind_by_path
 from sdp_hook.sources.languages import language_of
-from sdp_hook.sources.work_tree import IN_WORK_TREE, read_work_file
+from sdp_hook.sources.work_tree import read_entry
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.text import source_text
 
@@ -92,8 +92,7 @@ def _added_words(scene: Scene, tests: Sequence[Versions]) -> dict[str, set[str]]
     with git.open_blobs(repository) as blobs:
         for new, old, *_ in tests[:MAX_TESTS_READ]:
             with suppress(Unreadable):
-                in_tree = new.blob == IN_WORK_TREE
-                after = read_work_file(repository.root, new.path) if in_tree else blobs.read(new.blob)
+                after = read_entry(repository.root, blobs, new)
                 before = blobs.read(old.blob) if old.mode != git.ABSENT else b""
                 added = {*source_text(after).split("\n")} - {*source_text(before).split("\n")}
                 found[new.path] = set(re.findall(r"\w+", " ".join(added)))

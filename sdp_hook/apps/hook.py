@@ -38,7 +38,7 @@ def _overview(workspace: Workspace, scopes: frozenset[str], top: int) -> str:
     tracked = [entry.path for entry in git.index_entries(workspace.require_repository())]
     may_be_split = sum(len(path) + 1 for path in tracked) > UNSPLIT_LENGTH
     report = api.rank_files(
-        workspace._replace(settings=workspace.settings._replace(coverage=())),
+        workspace.with_coverage(()),
         frozenset(filter(may_be_source, tracked)) if may_be_split else scopes,
         View(top=top),
     )
@@ -114,7 +114,7 @@ def _verdict(workspace: Workspace, arguments: Namespace, write: Callable[[str], 
         paths = (versions.new.path for change, _ in judged for versions in change.versions)
         workspace = api.with_fresh_coverage(workspace, paths)
     reports = [api.judge_change(workspace, change, within, view) for change, within in judged]
-    if any(report.shown or not all(item.is_expected for item in report.skipped) for report in reports):
+    if any(report.shown or report.unexpected for report in reports):
         for said in _said(reports, gate, "push" if pushed else "commit"):
             write(said)
     return any(report.reaches(gate) for report in reports)

@@ -12,9 +12,8 @@ from sdp_hook.git.versions import Versions
 from sdp_hook.metrics.measuring import Outcome, Source, blob_source, file_source, measure_all
 from sdp_hook.metrics.values import Measurement
 from sdp_hook.skipped import NEWLY, NEWLY_SILENCED, PASSING_FAILURES, SILENCED, Skipped
-from sdp_hook.sources.languages import EXTENSIONS
 from sdp_hook.sources.rule_changes import newly_left_out
-from sdp_hook.sources.scripts import UNSEEN
+from sdp_hook.sources.scripts import may_be_read
 from sdp_hook.sources.selection import verdicts
 from sdp_hook.sources.work_tree import IN_WORK_TREE, language_in
 from sdp_hook.sources.workspace import Workspace
@@ -47,15 +46,11 @@ class Change:
         return Counter(text for file in self.files for text in {line.text for line in file.edit.added})
 
 
-def _present(entry: git.Entry) -> bool:
-    return entry.mode not in (git.ABSENT, git.SUBMODULE)
-
-
 def _sides(versions: Versions, is_read: Callable[[git.Entry], bool]) -> list[git.Entry | None]:
     """The entries to measure. An earlier version that was no source file of ours counts as empty."""
     new, old, others = versions
     earlier = [entry if entry.is_file and is_read(entry) else None for entry in (old, *others)]
-    return [new if _present(new) else None, *earlier]
+    return [new if new.has_blob else None, *earlier]
 
 
 def _edit_or_reason(outcomes: Sequence[Outcome]) -> Edit | str:
@@ -89,10 +84,10 @@ def _withheld_after_failure(results: dict[str, Edit | str]) -> dict[str, Edit | 
 def _change(listed: Sequence[Versions], results: dict[str, Edit | str]) -> Change:
     edits = {path: edit for path, edit in results.items() if isinstance(edit, Edit)}
     edits = dict(zip(edits, without_moves(list(edits.values())), strict=True))
-    remaining = {v.new.path: v for v in listed if v.new.path in results and _present(v.new)}
+    remaining = {v.new.path: v for v in listed if v.new.path in results and v.new.has_blob}
     return Change(
         files=[
-            FileEdit(path, versions.old.path if _present(versions.old) else None, edits[path])
+            FileEdit(path, versions.old.path if versions.old.has_blob else None, edits[path])
             for path, versions in remaining.items()
             if path in edits and (edits[path].hunks or not versions.others)
         ],
@@ -105,11 +100,11 @@ def _changes(
 ) -> Iterator[Change]:
     repository = workspace.require_repository()
     language = cache(partial(language_in, repository.root, blobs))
-    all_files = [{v.new.path: v for v in c if language(v.new if _present(v.new) else v.old)} for c in changes]
+    all_files = [{v.new.path: v for v in c if language(v.new if v.new.has_blob else v.old)} for c in changes]
     verdict = verdicts(workspace.selection, repository, list({path for files in all_files for path in files}))
     all_sides = [
         {
-            path: _sides(versions, lambda entry: language(entry) in (*EXTENSIONS, UNSEEN))
+            path: _sides(versions, lambda entry: may_be_read(language(entry)))
             for path, versions in files.items()
             if not verdict[path].reason_to_skip
         }

@@ -76,7 +76,7 @@ def entries(report: Report, colour: bool) -> Iterator[str]:
 def unjudged(report: Report) -> Iterator[str]:
     """Silence would mean low risk. Files in other languages are only counted if the list is long."""
     languages = sentences.other_languages(report)
-    items = [item for item in report.skipped if not item.is_expected]
+    items = report.unexpected
     is_long = len(items) > UNREAD_LISTED
     named = [item for item in items if not (is_long and item.other_language)]
     for item in named[:UNREAD_LISTED]:

@@ -34,7 +34,7 @@ def _style(context: Context) -> Style:
 
 def _verdict(report: Report, label: str) -> str:
     title = f"Defect risk{f' ({code(label)})' if label else ''}:"
-    noun = "changed file" if report.mode == "change" else "file"
+    noun = sentences.file_noun(report)
     unread = f" {counted(len(report.unread), noun)} not read." if report.unread else ""
     if not report.files:
         review = f" Worth {sentences.verdict_words(report.verdict)}." if report.verdict else ""

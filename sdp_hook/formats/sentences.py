@@ -44,6 +44,10 @@ def where(path: str, place: Place, style: Style = PLAIN) -> str:
     return f"{style.link(text, path, place.line, place.end_line)} {style.words(f'({place.summary})')}"
 
 
+def file_noun(report: Report) -> str:
+    return "changed file" if report.mode == "change" else "file"
+
+
 def lead_in(finding: Finding) -> str:
     return "Read first: " if finding.change else "Look at "
 

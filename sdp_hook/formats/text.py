@@ -49,7 +49,7 @@ def _poorly_covered(report: Report) -> Iterator[str]:
 
 
 def _tally(report: Report) -> Iterator[str]:
-    noun = "changed file" if report.mode == "change" else "file"
+    noun = sentences.file_noun(report)
     if not report.files:
         unread = len(report.unread)
         nothing = f"No {noun} was judged." if report.skipped else f"No {noun}s to judge."
@@ -97,7 +97,7 @@ def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
     spoken = 0
     for report in reports:
         reviews[report.verdict.review if report.verdict else "skim"] += 1
-        unread |= {item.path: item for item in report.skipped if not item.is_expected}
+        unread |= {item.path: item for item in report.unexpected}
         if report.shown:
             spoken += 1
             lines = wrapped(report.subject, f"commit {(report.commit or '')[:12]}  ")

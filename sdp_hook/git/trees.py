@@ -17,6 +17,11 @@ class Entry(NamedTuple):
     def is_file(self) -> bool:
         return self.mode.startswith("100")
 
+    @property
+    def has_blob(self) -> bool:
+        """A file or a symbolic link."""
+        return self.mode not in (ABSENT, SUBMODULE)
+
 
 def empty_tree(repository: Repository) -> str:
     return repository.run("hash-object", "-t", "tree", "--stdin").strip()

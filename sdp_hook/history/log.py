@@ -69,7 +69,7 @@ def covers_window(repository: git.Repository, head: str, now: int) -> bool:
 @lru_cache(maxsize=1 << 14)
 def _source_path(path: str, mode: str) -> str:
     # Only its first line says what a script is in, and old versions are not read.
-    is_script = mode == "100755" and not extension_of(path)
+    is_script = mode == git.EXECUTABLE and not extension_of(path)
     return path if is_script or (mode.startswith("100") and language_of(path)) else ""
 
 

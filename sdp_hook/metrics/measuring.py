@@ -20,7 +20,13 @@ from sdp_hook.skipped import (
 )
 from sdp_hook.sources.contents import LFS_POINTER, is_lfs_pointer, reason_from_content
 from sdp_hook.sources.languages import EXTENSIONS, extension_of, language_of
-from sdp_hook.sources.scripts import OPENING_BYTES, UNSEEN, entry_language, file_language, script_language
+from sdp_hook.sources.scripts import (
+    OPENING_BYTES,
+    entry_language,
+    file_language,
+    may_be_read,
+    script_language,
+)
 from sdp_hook.sources.work_tree import blob_name, read_work_file
 from sdp_hook.support.cache import Cache, pack, unpack
 from sdp_hook.support.text import check_shape, source_text
@@ -58,7 +64,7 @@ def _reason_not_to_read(language: str | None) -> str:
 
 def file_source(root: Path, path: str, vouched_for: bool) -> Source | str:
     language = file_language(root, path)
-    if language not in (*EXTENSIONS, UNSEEN):
+    if not may_be_read(language):
         return _reason_not_to_read(language)
     try:
         content = read_work_file(root, path)
@@ -71,7 +77,7 @@ def blob_source(blobs: Blobs, entry: Entry, vouched_for: bool) -> Source | str:
     if entry.mode == SYMLINK:
         return SYMBOLIC_LINK
     language = entry_language(blobs, entry)
-    if language not in (*EXTENSIONS, UNSEEN):
+    if not may_be_read(language):
         return _reason_not_to_read(language)
     return Source(entry.path, entry.blob, partial(blobs.read, entry.blob), vouched_for)
 

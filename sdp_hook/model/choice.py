@@ -44,11 +44,15 @@ class Models(NamedTuple):
         return []
 
 
-def models_in(folder: Path | None) -> Models:
+def cards_in(folder: Path) -> list[Path]:
     """A team's folder holds one model, or a folder for each."""
+    return [*folder.glob(CARD), *sorted(folder.glob(f"*/{CARD}"))]
+
+
+def models_in(folder: Path | None) -> Models:
     if folder is None:
         return Models()
-    cards = [*folder.glob(CARD), *sorted(folder.glob(f"*/{CARD}"))]
+    cards = cards_in(folder)
     if not cards:
         raise SdpError(f"no model in {folder}: expected a {CARD} from sdp-train fit")
     return Models(folder, [load_model(card.parent) for card in cards])

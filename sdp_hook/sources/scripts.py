@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
-from sdp_hook.sources.languages import any_language_of, may_be_source
+from sdp_hook.sources.languages import EXTENSIONS, any_language_of, may_be_source
 
 OPENING_BYTES = 256
 UNSEEN = "script"  # an executable file that could not be opened: reading it will tell the user why
@@ -27,6 +27,10 @@ _INTERPRETERS = {
 }
 # These start another program, and name the language only if no later word does.
 _LAUNCHERS = ("uv", "pipx")
+
+
+def may_be_read(language: str | None) -> bool:
+    return language in EXTENSIONS or language == UNSEEN
 
 
 def script_language(opening: bytes) -> str | None:
@@ -60,7 +64,7 @@ def file_language(root: Path, path: str) -> str | None:
 def entry_language(blobs: git.Blobs, entry: git.Entry) -> str | None:
     if (language := any_language_of(entry.path)) or not may_be_source(entry.path):
         return language
-    if not entry.mode.startswith("100"):
+    if not entry.is_file:
         return None
     try:
         return script_language(blobs.read(entry.blob, OPENING_BYTES))

@@ -119,7 +119,7 @@ def work_tree_versions(repository: git.Repository, base: str) -> list[Versions]:
             old = originals.get(path, git.Entry(path, git.ABSENT, ""))
             looks = _looks(f"{root}/{path}")  # before it is read
             if path in missing:
-                if path not in sparse and old.mode not in (git.ABSENT, git.SUBMODULE):
+                if path not in sparse and old.has_blob:
                     found.append(Versions(git.Entry(path, git.ABSENT, ""), old))
             elif (is_rule_file(path) or file_language(root, path)) and (
                 path in staged or _differs(root, path, old, blobs)

@@ -43,6 +43,9 @@ class Workspace(NamedTuple):
     def selection(self) -> Selection:
         return Selection(*self.settings.patterns)
 
+    def with_coverage(self, reports: tuple[Path, ...]) -> "Workspace":
+        return self._replace(settings=self.settings._replace(coverage=reports))
+
     def require_repository(self) -> git.Repository:
         if self.repository is None:
             raise SdpError(f"cannot read commits in {self.root}: {self.why_no_repository}")

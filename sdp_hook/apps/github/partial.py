@@ -24,7 +24,7 @@ def _rename_candidates(differences: Sequence[git.Difference]) -> list[git.Entry]
 
 
 def _fetch_blobs(remote: Remote, entries: Sequence[git.Entry]) -> None:
-    remote.fetch_objects(sorted({e.blob for e in entries if e.mode not in (git.ABSENT, git.SUBMODULE)}))
+    remote.fetch_objects(sorted({e.blob for e in entries if e.has_blob}))
 
 
 def complete_change(remote: Remote, span: Span) -> None:

@@ -100,7 +100,7 @@ def _earlier_paths(workspace: Workspace, proposal: proposals.Proposal, scopes: f
 def _standing(workspace: Workspace, commit: str, report: Report) -> dict[str, Finding]:
     if not report.files:
         return {}
-    workspace = workspace._replace(settings=workspace.settings._replace(coverage=()))  # not read twice
+    workspace = workspace.with_coverage(())  # not read twice
     paths = frozenset(finding.path for finding in report.files)
     return {finding.path: finding for finding in api.rank_files(workspace, paths, View(top=0), commit).files}
 

@@ -13,7 +13,7 @@ NOT_YET = "This change edits the settings of sdp-hook. It was judged by those of
 
 def _table_at(repository: git.Repository, commit: str) -> SettingsTable:
     entries = git.tree_entries(repository, commit, SETTINGS_FILES)
-    names = {repository.root / entry.path: entry.blob for entry in entries if entry.mode.startswith("100")}
+    names = {repository.root / entry.path: entry.blob for entry in entries if entry.is_file}
     with git.open_blobs(repository) as blobs:
         return find_table(repository.root, lambda path: blobs.read(names[path]) if path in names else None)
 

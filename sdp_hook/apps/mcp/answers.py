@@ -47,7 +47,7 @@ def _file(whole: Answer) -> Answer:
 
 def _skipped(report: Report) -> Answer:
     """Each is named or counted. Those that no rule leaves out come first, and the rest only if all fit."""
-    unexpected = [item for item in report.skipped if not item.is_expected]
+    unexpected = report.unexpected
     expected = [item for item in report.skipped if item.is_expected]
     named = (unexpected + expected if len(report.skipped) <= MAX_SKIPPED else unexpected)[:MAX_SKIPPED]
     more = Counter(item.reason for item in (unexpected + expected)[len(named) :])
@@ -64,7 +64,7 @@ def on_change(report: Report) -> Answer:
     said = [
         sentences.verdict_line(report.verdict) if report.files and report.verdict else "No file was judged."
     ]
-    if unseen := sum(not item.is_expected for item in report.skipped):
+    if unseen := len(report.unexpected):
         said.append(f"Skipped {counted(unseen, 'file')} that may be of any risk.")
     return {
         "summary": " ".join(filter(None, (*said, sentences.credit(report)))),

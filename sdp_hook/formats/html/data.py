@@ -22,10 +22,6 @@ def _title(report: Report) -> str:
     return "Defect risk of this change" if report.mode == "change" else f"Defect risk by {report.view.by}"
 
 
-def _noun(report: Report) -> str:
-    return "changed file" if report.mode == "change" else "file"
-
-
 def _facts(report: Report) -> Iterator[str]:
     base = report.comparison.commit if report.comparison else report.base
     against = f" against {base[:HASH_LENGTH]}" if base else ""
@@ -34,14 +30,14 @@ def _facts(report: Report) -> Iterator[str]:
     elif report.mode == "change":
         yield f"uncommitted work{against}"
     unread = f", {len(report.unread):,} not read" if report.unread else ""
-    yield counted(len(report.files), _noun(report)) + unread
+    yield counted(len(report.files), sentences.file_noun(report)) + unread
     if report.files:  # history is not read when there is nothing to judge
         yield HISTORY[report.history]
 
 
 def _headline(report: Report) -> list[str]:
     if not report.files and not report.comparison:
-        return ["None judged." if report.unread else f"No {_noun(report)}s to judge."]
+        return ["None judged." if report.unread else f"No {sentences.file_noun(report)}s to judge."]
     if report.comparison or report.view.by != "file":
         return [printable(line) for line in views.summary(report) if line != sentences.TYPICAL]
     verdict = [sentences.verdict_line(report.verdict)] if report.verdict else []

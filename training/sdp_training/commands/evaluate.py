@@ -16,11 +16,8 @@ from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.terminal import open_output, printable
 from sdp_hook.support.wording import counted, percent
 from sdp_training.commands.options import add_mining_options, own_repository, sampling_of
-from sdp_training.evaluation.comparison import auc_lines, gain_line
+from sdp_training.evaluation.comparison import CHANCE, OWN, SHIPPED, auc_lines, gain_line
 from sdp_training.evaluation.hindsight import (
-    CHANCE,
-    OWN,
-    SHIPPED,
     Hindsight,
     can_judge,
     look_back,

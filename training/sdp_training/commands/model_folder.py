@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 
 from sdp_hook.errors import SdpError
 from sdp_hook.model.card import CARD, Model, save_model
+from sdp_hook.model.choice import cards_in
 
 FORESTS = f"forest-{'[0-9a-f]' * 12}.bin"
 # A model of other people's columns. sdp-scan refuses any folder that holds one.
@@ -52,7 +53,7 @@ def check_output(output: Path, subjects: Collection[str]) -> None:
     for folder in (output, *_places(output, subjects)):
         _try_writing(folder)
     replaceable = _places(output, {*subjects, TABLE})
-    for folder in (card.parent for card in (*output.glob(CARD), *sorted(output.glob(f"*/{CARD}")))):
+    for folder in (card.parent for card in cards_in(output)):
         if folder in replaceable and _holds_model(folder):
             continue
         subject = _subject_in(folder)

@@ -7,6 +7,8 @@ import numpy as np
 from sdp_hook.support.terminal import printable
 from sdp_training.evaluation.ranking import Columns, Floats, Interval, auc, auc_gain
 
+OWN, SHIPPED, CHANCE = "your model", "the shipped model", "chance"
+
 
 def auc_lines(rows: Columns, scores: Mapping[str, Floats]) -> Iterator[str]:
     for name, values in scores.items():

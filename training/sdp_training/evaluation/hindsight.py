@@ -10,12 +10,10 @@ from numpy.typing import NDArray
 from sdp_hook.features.registry import FROM_HISTORY
 from sdp_hook.model.card import Model
 from sdp_hook.model.choice import Models
-from sdp_training.evaluation.comparison import gain_over
+from sdp_training.evaluation.comparison import CHANCE, OWN, SHIPPED, gain_over
 from sdp_training.evaluation.ranking import LINES, MIN_FIXED, Floats, Interval, baselines
 from sdp_training.mining.rows import COLUMNS, TABLES
 from sdp_training.mining.site import Row
-
-OWN, SHIPPED, CHANCE = "your model", "the shipped model", "chance"
 
 
 class Hindsight(NamedTuple):

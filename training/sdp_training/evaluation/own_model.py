@@ -12,7 +12,7 @@ from sdp_hook.features.registry import SUPPLIED
 from sdp_hook.model.card import Model
 from sdp_hook.model.choice import shipped_model
 from sdp_training.data.tables import Table
-from sdp_training.evaluation.comparison import auc_lines, beats, verdict
+from sdp_training.evaluation.comparison import OWN, SHIPPED, auc_lines, beats, verdict
 from sdp_training.evaluation.ranking import LINES, auc, baselines
 from sdp_training.learning import splits
 from sdp_training.learning.balancing import smote
@@ -36,7 +36,6 @@ MIN_FIXED_TO_TEST = 5
 MAX_FUNCTIONS_TO_LEARN = 8_000
 TEST_SHARE = 0.25
 TABLE_FOLDS = 5
-OWN, SHIPPED = "your model", "the shipped model"
 # In a CSV report from sdp-scan these are results, not measurements.
 REPORT_COLUMNS = ("risk", "line", "start", "end", "past_fixes", "covered_lines", "measured_lines")
 
