@@ -21,7 +21,7 @@ from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
 
 if TYPE_CHECKING:
     from sdp_hook.analysis.run import Run
-    from sdp_hook.history.tracing import Tracer
+    from sdp_hook.history.past import Past
     from sdp_hook.model.choice import Models
 
 PathLike = str | os.PathLike[str]
@@ -43,15 +43,14 @@ class Memory:
     """The branch's past, kept between one process's runs until anything that it rests on differs."""
 
     def __init__(self) -> None:
-        self._kept: tuple[object, Tracer] | None = None
+        self._kept: tuple[object, Past] | None = None
 
-    def tracer(self, workspace: Workspace, moment: proposals.Moment) -> "Tracer":
+    def past(self, workspace: Workspace, moment: proposals.Moment) -> "Past":
         from sdp_hook.history.past import Past
-        from sdp_hook.history.tracing import Tracer
 
         rests_on = (workspace, moment, git.shallow_commits(workspace.require_repository()))
         if self._kept is None or self._kept[0] != rests_on:
-            self._kept = rests_on, Tracer(Past(workspace, moment.base, moment.now))
+            self._kept = rests_on, Past(workspace, moment.base, moment.now)
         return self._kept[1]
 
 
@@ -167,7 +166,7 @@ def usual_tests(workspace: Workspace, paths: Sequence[str], memory: Memory) -> M
 
     head, now = head_and_time(workspace.require_repository())
     moment = proposals.Moment(head, None, now)
-    return tests.usual_tests(workspace, memory.tracer(workspace, moment), moment, paths)
+    return tests.usual_tests(workspace, memory.past(workspace, moment), moment, paths)
 
 
 def proposal_of(workspace: Workspace, base: str | None, head: str | None, staged: bool) -> proposals.Proposal:
@@ -197,8 +196,8 @@ def judge_change(
         )
     from sdp_hook.analysis.judging import judge_proposal
 
-    tracer = memory.tracer(workspace, proposal.moment) if memory else None
-    return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal, tracer))
+    past = memory.past(workspace, proposal.moment) if memory else None
+    return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal, past))
 
 
 def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view: View) -> Iterator[Report]:

@@ -105,6 +105,21 @@ class Tests(NamedTuple):
     deleted: Sequence[str] = ()  # those of its test files that the change deletes
 
 
+class TestsToRun(NamedTuple):
+    path: str
+    cases: Sequence[str]
+    why: str
+
+
+class LostTest(NamedTuple):
+    """A fix's test that a change deletes or skips, while the fixed code remains."""
+
+    fix: PastFix
+    path: str
+    case: str | None
+    is_skipped: bool = False
+
+
 class Coverage(NamedTuple):
     """Of the lines that a report mentions: for a change, those that it adds."""
 
@@ -160,6 +175,7 @@ class ChangeFacts(NamedTuple):
     before: Metrics
     added: int
     removed: int
+    moved: int = 0
     undone: PastFix | None = None  # the change deletes what this fix added, and puts nothing in its place
     simplified: Place | None = None  # a tangled function that the change made simpler
 
@@ -173,7 +189,8 @@ class Finding(NamedTuple):
     change: ChangeFacts | None = None
     # Explaining costs far more than scoring, so only the findings that will be shown have this.
     explanation: Explanation | None = None
-    coverage: Coverage | None = None  # None if no report measured the file
+    coverage: Coverage | None = None  # None if no report measured the file as it is
+    has_stale_coverage: bool = False  # a report measured some other version of it
 
     @property
     def lines_to_review(self) -> int:
@@ -186,19 +203,13 @@ class Finding(NamedTuple):
     def is_worth_showing(self, lowest: str) -> bool:
         return at_least(self.level, lowest) or self.undone is not None
 
-    def trips(self, gate: str) -> bool:
-        if gate == "untested":
-            return self.level == "high" and bool(
-                self.change and self.coverage and self.coverage.untested_lines
-            )
-        return at_least(self.level, gate)
-
 
 class Verdict(NamedTuple):
     """On a whole change."""
 
     risk: float = 0.0
     review: Literal["skim", "normal", "careful"] = "skim"
+    why: Sequence[str] = ()
 
 
 class Folder(NamedTuple):
@@ -244,6 +255,7 @@ class View(NamedTuple):
     lowest: Level = "low"
     by: str = "file"
     detailed: bool = True  # False spares a change the scoring of its functions
+    is_hook: bool = False  # a hook reads coverage reports only if it has something to say
 
     def rank(self, risk: float, lines: int, coverage: Coverage | None, kind: str) -> float:
         """Lowest first. Opening something costs a few lines, or the smallest would always lead."""
@@ -273,6 +285,9 @@ class Report(NamedTuple):
     functions: Sequence[ScoredFunction] = ()  # by function: all of them, in order
     folders: Sequence[Folder] = ()  # by folder: all of them, in order
     comparison: Comparison | None = None
+    untested_from: str = "high"
+    tests_to_run: Sequence[TestsToRun] = ()  # for a change, the most telling first
+    lost_tests: Sequence[LostTest] = ()
 
     @property
     def shown(self) -> list[tuple[Finding, Explanation]]:
@@ -293,8 +308,19 @@ class Report(NamedTuple):
     def undoes_a_fix(self) -> bool:
         return any(finding.undone for finding in self.files)
 
+    def gated(self, gate: str) -> list[Finding]:
+        """The files whose level is high enough for a gate to look at them."""
+        if gate == "untested":
+            return [f for f in self.files if f.change and at_least(f.level, self.untested_from)]
+        return [finding for finding in self.files if at_least(finding.level, gate)]
+
+    def blocking(self, gate: str) -> list[Finding]:
+        return [
+            f for f in self.gated(gate) if gate != "untested" or (f.coverage and f.coverage.untested_lines)
+        ]
+
     def reaches(self, gate: str) -> bool:
-        return any(finding.trips(gate) for finding in self.files)
+        return bool(self.blocking(gate))
 
 
 def at_least(level: Level, gate: str) -> bool:

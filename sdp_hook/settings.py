@@ -22,4 +22,9 @@ class Settings(NamedTuple):
     extra_fix_pattern: str | None = None
     coverage: tuple[Path, ...] = ()
     # For "change", "file" and "function": the risk at which each level starts. Holds only what was set.
+    # For "change", "skim" is the risk of a whole change below which it may be skimmed.
     thresholds: Mapping[str, Mapping[str, float]] = {}
+    careful: tuple[str, ...] = ()  # patterns of the paths that always call for a careful review
+    issues: tuple[Path, ...] = ()  # trackers' exports, which say which tickets are bugs
+    not_fixes: tuple[str, ...] = ()  # commits' names, in lower case and perhaps abbreviated
+    untested_from: str = "high"  # the level from which the `untested` gate looks

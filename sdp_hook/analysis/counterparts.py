@@ -10,7 +10,6 @@ from sdp_hook.diff.edits import edit_between
 from sdp_hook.diff.touched import earlier_functions
 from sdp_hook.errors import SdpError
 from sdp_hook.history.past import Past
-from sdp_hook.history.tracing import Tracer
 from sdp_hook.metrics.measuring import blob_source, file_source, measure_all
 from sdp_hook.metrics.values import Function
 from sdp_hook.report import Finding, Folder, Report, ScoredFunction
@@ -34,7 +33,7 @@ def renames_since(workspace: Workspace, commit: str) -> dict[str, str]:
         return {old.path: new.path for old, new in changed if old.path != new.path}
 
     origins: dict[str, str] = {}  # empty for a path that its file has left
-    for renamed in (*Tracer(past).renames_since(commit), up_to_index(head)):
+    for renamed in (*past.renames_since(commit), up_to_index(head)):
         arrived = {new: origin for old, new in renamed.items() if (origin := origins.get(old, old))}
         origins |= dict.fromkeys(renamed, "") | arrived
     at_once = {old: new for old, new in up_to_index(commit).items() if not origins.get(new)}

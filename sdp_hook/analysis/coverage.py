@@ -5,9 +5,11 @@ from contextlib import suppress
 
 from sdp_hook import git
 from sdp_hook.analysis.run import Run
+from sdp_hook.diff.changes import FileEdit
 from sdp_hook.diff.matching import matching_lines
+from sdp_hook.diff.proposals import Proposal
 from sdp_hook.errors import Unreadable
-from sdp_hook.report import Coverage
+from sdp_hook.report import Coverage, Finding
 from sdp_hook.sources.work_tree import IN_WORK_TREE, read_entry, read_work_file
 from sdp_hook.support.text import source_text
 
@@ -67,3 +69,22 @@ def lines_run(run: Run, blobs_by_path: Mapping[str, str], commit: str | None) ->
                     pairs = matching_lines(theirs, ours).items()
                     found[path] = {own + 1: ran[other + 1] for own, other in pairs if other + 1 in ran}
     return found
+
+
+def with_added_coverage(
+    run: Run, proposal: Proposal, findings: Sequence[Finding], files: Sequence[FileEdit]
+) -> tuple[list[Finding], dict[str, Ran]]:
+    """Each finding with the coverage of its added lines, and what ran in each file."""
+    added = {file.path: [line.number for line in file.edit.added] for file in files}
+    ran = lines_run(
+        run,
+        {new.path: new.blob for new, *_ in proposal.versions if new.path in added},
+        proposal.moment.commit,
+    )
+    return [f._replace(coverage=coverage_of(ran.get(f.path), added[f.path])) for f in findings], ran
+
+
+def with_file_coverage(run: Run, findings: Sequence[Finding]) -> tuple[list[Finding], dict[str, Ran]]:
+    """The same for files as they stand in the work tree."""
+    ran = lines_run_in_work_tree(run, [finding.path for finding in findings])
+    return [f._replace(coverage=coverage_of(ran.get(f.path))) for f in findings], ran

@@ -13,7 +13,6 @@ from sdp_hook.diff.shortening import shortened_in
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.history.past import Past
 from sdp_hook.history.titles import title_of
-from sdp_hook.history.tracing import Tracer
 from sdp_hook.report import ChangeFacts, Finding, PastFix, Report, Verdict, is_within
 from sdp_hook.sources.languages import language_of
 from sdp_hook.support.wording import counted
@@ -35,7 +34,7 @@ def _findings(scene: Scene, subjects: Sequence[ChangeSubject]) -> list[Finding]:
     def facts(subject: ChangeSubject) -> ChangeFacts:
         path, old_path, edit = subject.file
         sizes = len(edit.added), len(edit.removed)
-        return ChangeFacts(old_path, edit.before.metrics, *sizes, undone.get(path), simplified_in(edit))
+        return ChangeFacts(old_path, edit.before.metrics, *sizes, 0, undone.get(path), simplified_in(edit))
 
     pairs = zip(scored(scene, scene.model("change"), subjects), subjects, strict=True)
     return [finding._replace(change=facts(subject)) for finding, subject in pairs]
@@ -48,7 +47,7 @@ def _on_deleted(run: Run, proposal: proposals.Proposal) -> list[str]:
     return [f"Deleted, and so given no score: {counted(count, 'source file')}."] if count else []
 
 
-def _judged(run: Run, proposal: proposals.Proposal, change: Change, tracer: Tracer) -> Report:
+def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past) -> Report:
     """The whole change is read whatever the scopes, so that no score depends on which paths were named."""
     base, commit, _ = proposal.moment
     skipped = [item for item in change.skipped if is_within(item.path, run.scopes)]
@@ -58,7 +57,7 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, tracer: Trac
         report = Report("change", commit, "none", [], skipped, verdict=verdict, view=run.view, base=base)
         return report._replace(notes=_on_deleted(run, proposal))
 
-    scene = scene_at(run, proposal.moment, tracer)
+    scene = scene_at(run, proposal.moment, past)
     subjects = {file.path: ChangeSubject(file, change, scene.lookup.history) for file in files}
     findings = in_order(_findings(scene, list(subjects.values())), run.view)
     if any(finding.is_worth_showing(run.view.lowest) for finding in findings):
@@ -70,20 +69,20 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, tracer: Trac
     return report._replace(verdict=verdict_on(model, findings, skipped), base=base)
 
 
-def judge_proposal(run: Run, proposal: proposals.Proposal, tracer: Tracer | None = None) -> Report:
+def judge_proposal(run: Run, proposal: proposals.Proposal, past: Past | None = None) -> Report:
     base, _, now = proposal.moment
     change = read_change(run.workspace, proposal.versions)
-    return _judged(run, proposal, change, tracer or Tracer(Past(run.workspace, base, now)))
+    return _judged(run, proposal, change, past or Past(run.workspace, base, now))
 
 
 def judge_each(run: Run, commits: Mapping[str, git.Commit]) -> Iterator[Report]:
     """A run of first-parent commits, oldest first. Their history is read once."""
     repository, names = run.workspace.require_repository(), list(commits)
     earliest = min((commit.time for commit in commits.values()), default=0)
-    tracer = Tracer(Past(run.workspace, names[-1] if names else None, earliest))
+    past = Past(run.workspace, names[-1] if names else None, earliest)
     for start in range(0, len(names), COMMITS_AT_ONCE):
         batch = {name: commits[name] for name in names[start : start + COMMITS_AT_ONCE]}
         proposed = proposals.each_of(repository, batch)
         changes = read_changes(run.workspace, [proposal.versions for proposal in proposed])
         for commit, proposal, change in zip(batch.values(), proposed, changes, strict=True):
-            yield _judged(run, proposal, change, tracer)._replace(subject=title_of(commit.message))
+            yield _judged(run, proposal, change, past)._replace(subject=title_of(commit.message))

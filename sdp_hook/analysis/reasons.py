@@ -52,7 +52,7 @@ def _partners(scene: Scene, subject: FileSubject | ChangeSubject) -> list[str]:
     """Those that add most to `partner_fixes`: often changed with the file, and often fixed."""
     history, admits = subject.history, scene.run.workspace.selection.admits
     together: Counter[str] = Counter()
-    for unit, name in scene.tracer.units(subject.old_path or "", scene.moment.base, scene.moment.now):
+    for unit, name in scene.past.work_on(subject.old_path or "", scene.moment):
         together.update(new for _, new, edited, *_ in unit.files if edited and new and new != name)
     weights = {
         path: count * history.of(path, path)["fixes"]

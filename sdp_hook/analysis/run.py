@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sdp_hook.diff.changes import FileEdit
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.features.subjects import FileSubject
-from sdp_hook.history.past import Lookup
-from sdp_hook.history.tracing import Tracer
+from sdp_hook.history.past import Lookup, Past
 from sdp_hook.model.card import Model
 from sdp_hook.model.choice import Models
 from sdp_hook.report import View
@@ -33,7 +32,7 @@ class Scene(NamedTuple):
 
     run: Run
     moment: Moment
-    tracer: Tracer
+    past: Past
     lookup: Lookup
 
     def model(self, subject: str) -> Model:
@@ -41,11 +40,10 @@ class Scene(NamedTuple):
 
     def pasts(self, files: Sequence[FileSubject | FileEdit]) -> dict[str, "FilePast"]:
         """By each file's present path, the past of its lines as they are in the base."""
-        base, commit, now = self.moment
         old_paths = {file.path: file.old_path for file in files if file.old_path}
-        found = self.tracer.lines(list(old_paths.values()), base, now, commit)
+        found = self.past.lines(list(old_paths.values()), self.moment)
         return {path: found[old] for path, old in old_paths.items() if old in found}
 
 
-def scene_at(run: Run, moment: Moment, tracer: Tracer) -> Scene:
-    return Scene(run, moment, tracer, tracer.past.after(moment.base, moment.now, moment.commit))
+def scene_at(run: Run, moment: Moment, past: Past) -> Scene:
+    return Scene(run, moment, past, past.activity(moment))

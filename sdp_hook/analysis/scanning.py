@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import cache, partial
 
 from sdp_hook import git
-from sdp_hook.analysis.coverage import Ran, coverage_of, lines_run_in_work_tree
+from sdp_hook.analysis.coverage import with_file_coverage
 from sdp_hook.analysis.folders import folders_of
 from sdp_hook.analysis.functions import Scored, ranked_functions, riskiest_first, scored_functions
 from sdp_hook.analysis.past_fixes import cited, fixes_in_file
@@ -19,7 +19,6 @@ from sdp_hook.errors import Unreadable
 from sdp_hook.features.subjects import FileSubject
 from sdp_hook.history.lines import FilePast
 from sdp_hook.history.past import Past
-from sdp_hook.history.tracing import Tracer
 from sdp_hook.metrics.files import measure_entries, measure_paths
 from sdp_hook.metrics.measuring import file_source
 from sdp_hook.metrics.values import Measurement
@@ -79,14 +78,13 @@ def _explanations(
 
 
 def _scene(run: Run, moment: Moment) -> Scene:
-    return scene_at(run, moment, Tracer(Past(run.workspace, moment.base, moment.now)))
+    return scene_at(run, moment, Past(run.workspace, moment.base, moment.now))
 
 
 def _report(
     scene: Scene,
     measured: Mapping[str, Measurement],
     skipped: Sequence[Skipped],
-    ran: Mapping[str, Ran],
 ) -> Report:
     run, committed = scene.run, _committed(scene)
     workspace, view = run.workspace, run.view
@@ -94,9 +92,8 @@ def _report(
     files = {p: FileSubject(p, names.get(p), found, scene.lookup.history) for p, found in measured.items()}
 
     model = scene.model("file")
-    findings = [
-        f._replace(coverage=coverage_of(ran.get(f.path))) for f in scored(scene, model, list(files.values()))
-    ]
+    findings = scored(scene, model, list(files.values()))
+    findings, ran = (findings, {}) if scene.moment.commit else with_file_coverage(run, findings)
     findings = in_order(findings, view)
     shown = [files[finding.path] for finding in to_show(findings, view) if view.by == "file" or view.detailed]
     opened = list(files.values()) if view.by == "function" else shown
@@ -128,7 +125,7 @@ def scan_work_tree(run: Run) -> Report:
     now = git.commit_time(repository, head) if repository and head else 0
     scene = cache(partial(_scene, run, Moment(head, None, now)))
     measured, skipped = measure_paths(workspace, paths, partial(file_source, workspace.root), meanwhile=scene)
-    return _report(scene(), measured, unlisted + skipped, lines_run_in_work_tree(run, measured))
+    return _report(scene(), measured, unlisted + skipped)
 
 
 def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None) -> Report:
@@ -139,4 +136,4 @@ def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None)
     ]
     measured, skipped = measure_entries(run.workspace, entries)
     scene = _scene(run, Moment(commit, commit, git.commit_time(repository, commit)))
-    return _report(scene, measured, skipped, {})
+    return _report(scene, measured, skipped)

@@ -53,4 +53,5 @@ def report_of(
         thresholds=model.thresholds,
         repository=run.workspace.root.name,
         has_coverage=bool(run.workspace.settings.coverage),
+        untested_from=run.workspace.settings.untested_from,
     )

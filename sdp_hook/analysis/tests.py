@@ -16,7 +16,7 @@ from sdp_hook.diff.proposals import Moment
 from sdp_hook.diff.touched import touched_functions
 from sdp_hook.errors import Unreadable
 from sdp_hook.git.versions import Versions
-from sdp_hook.history.tracing import Tracer
+from sdp_hook.history.past import Past
 from sdp_hook.metrics.files import measure_paths
 from sdp_hook.metrics.measuring import file_source
 from sdp_hook.report import Tests
@@ -110,9 +110,9 @@ def _names_in(file: FileEdit) -> set[str]:
     return {name for name in telling if name != "anonymous"}
 
 
-def _companions(tracer: Tracer, moment: Moment, path: str | None) -> tuple[Counter[str], int]:
+def _companions(past: Past, moment: Moment, path: str | None) -> tuple[Counter[str], int]:
     """How often each test file came with the file's latest changes, and how many those are."""
-    recent = list(islice(tracer.units(path or "", moment.base, moment.now), RECENT_CHANGES))
+    recent = list(islice(past.work_on(path or "", moment), RECENT_CHANGES))
     tests = (
         new for unit, _ in recent for _, new, edited, *_ in unit.files if edited and new and _is_test(new)
     )
@@ -129,9 +129,7 @@ def _usual(
     return Tests((), often, counts[often[0]], out_of) if often else Tests((), inside or named)
 
 
-def usual_tests(
-    workspace: Workspace, tracer: Tracer, moment: Moment, files: Sequence[str]
-) -> dict[str, Tests]:
+def usual_tests(workspace: Workspace, past: Past, moment: Moment, files: Sequence[str]) -> dict[str, Tests]:
     """For files as they stand in the work tree."""
     repository, root = workspace.require_repository(), workspace.root
     paths = {p for p in git.work_tree_paths(repository) if not _is_test(p) or os.path.lexists(root / p)}
@@ -139,7 +137,7 @@ def usual_tests(
     names, old_paths = _Names(paths), {new.path: old.path for old, new in staged}
     found = {}
     for path, measurement in measure_paths(workspace, files, partial(file_source, root))[0].items():
-        companions = _companions(tracer, moment, old_paths.get(path, path))
+        companions = _companions(past, moment, old_paths.get(path, path))
         tests = _usual(companions, paths, [path] if measurement.own_tests else [], names.tests_of(path))
         found[path] = tests._replace(usual=tests.usual[:MAX_USUAL])
     return found
@@ -161,7 +159,7 @@ def tests_for(scene: Scene, files: Sequence[FileEdit], versions: Sequence[Versio
         before, after = file.edit.before.own_tests, file.edit.after.own_tests
         namesakes, inside = names.tests_of(file.path), [file.path] if after else []
         named = [test for test in namesakes if test in paths]
-        found = _usual(_companions(scene.tracer, scene.moment, file.old_path), paths, inside, named)
+        found = _usual(_companions(scene.past, scene.moment, file.old_path), paths, inside, named)
         related = {*named, *(found.usual if found.came_with else ())}
         mentioned = _names_in(file) if words else set()
         own = [test for test in sorted(changed) if test in related or mentioned & words.get(test, set())]

@@ -20,10 +20,9 @@ def _a_fix_added_such_lines(scene: Scene, file: FileEdit) -> bool:
     history, path = scene.lookup.history, file.old_path or ""
     if history and not history.of(path, path)["fixes"]:
         return False
-    units = scene.tracer.units(path, scene.moment.base, scene.moment.now)
+    units = scene.past.work_on(path, scene.moment)
     fixes = {unit.commits[0]: name for unit, name in units if unit.is_fix}
-    branch = scene.tracer.landings
-    parents = {c: branch[landed - 1].parent if (landed := branch.landed(c)) else None for c in fixes}
+    parents = {c: scene.past.parent_of(c) for c in fixes}
     patches = commit_patches(scene.run.workspace.require_repository(), parents, {*fixes.values()})
     hunks = (hunk for found in patches.values() for patch in found for hunk in patch.hunks)
     # Without its zero bytes, UTF-16 has the same words.

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sdp_hook.analysis.coverage import Ran, coverage_of, lines_run
+from sdp_hook.analysis.coverage import Ran, with_added_coverage
 from sdp_hook.analysis.functions import riskiest_first, scored_functions
 from sdp_hook.analysis.past_fixes import (
     MAX_PAST_FIXES,
@@ -110,14 +110,7 @@ def with_explanations(
     subjects: Mapping[str, ChangeSubject],
 ) -> list[Finding]:
     run = scene.run
-    blobs = {new.path: new.blob for new, *_ in proposal.versions if new.path in subjects}
-    ran = lines_run(run, blobs, proposal.moment.commit)
-    findings = [
-        f._replace(
-            coverage=coverage_of(ran.get(f.path), (line.number for line in subjects[f.path].file.edit.added))
-        )
-        for f in findings
-    ]
+    findings, ran = with_added_coverage(run, proposal, findings, [each.file for each in subjects.values()])
     findings = in_order(findings, run.view)
     shown = [(finding, subjects[finding.path]) for finding in to_show(findings, run.view)]
     explanations = _explanations(scene, shown, proposal.versions, ran) if shown else {}

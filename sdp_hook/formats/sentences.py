@@ -140,7 +140,7 @@ def _linked_lines(path: str, numbers: Sequence[int], style: Style) -> str:
 def coverage_line(finding: Finding, style: Style = PLAIN) -> str:
     coverage = finding.coverage
     if coverage is None:
-        return "Coverage: not measured"
+        return f"Coverage: {'the report is stale' if finding.has_stale_coverage else 'not measured'}"
     if not coverage.total:
         return f"Coverage: the report counts none of {'the added' if finding.change else 'its'} lines"
     if not finding.change:
@@ -251,9 +251,9 @@ def other_languages(report: Report) -> str:
 
 def gate_lines(report: Report, gate: str) -> Iterator[str]:
     """Only `untested` needs words of its own: for the other gates, the levels say it all."""
-    for finding in report.files if gate == "untested" and report.mode == "change" else ():
-        if finding.coverage and finding.trips(gate):
-            unrun = _linked_lines(finding.path, finding.coverage.untested_lines, PLAIN)
-            yield f"fail-on untested: {finding.path} is high, and no test ran {unrun}"
-        elif finding.level == "high" and finding.coverage is None:
-            yield f"fail-on untested: {finding.path} is high, but was not measured"
+    for finding in report.gated(gate) if gate == "untested" else ():
+        start = f"fail-on untested: {finding.path} is {finding.level}"
+        if finding.coverage and (unrun := finding.coverage.untested_lines):
+            yield f"{start}, and no test ran {_linked_lines(finding.path, unrun, PLAIN)}"
+        elif finding.coverage is None and not finding.has_stale_coverage:
+            yield f"{start}, but was not measured"

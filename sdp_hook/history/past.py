@@ -1,17 +1,21 @@
 """The history that a run may use, and why it sometimes has none."""
 
 import zlib
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
+from sdp_hook.diff.proposals import Moment
 from sdp_hook.git.dates import latest_credible
-from sdp_hook.history.activity import MIN_COMMITS, History, history_at
-from sdp_hook.history.branch import Branch, admitted_by
+from sdp_hook.history.activity import MIN_COMMITS, SWEEPING, History, history_at
+from sdp_hook.history.branch import Branch, admitted_by, width_of
 from sdp_hook.history.log import (
     WINDOW,
     YEAR,
     Landing,
+    Unit,
     cut_at,
     ignored_at_each,
     ignored_commits,
@@ -21,6 +25,11 @@ from sdp_hook.history.log import (
 from sdp_hook.history.timeline import Timeline
 from sdp_hook.report import HistoryState
 from sdp_hook.sources.workspace import Workspace
+
+if TYPE_CHECKING:
+    from sdp_hook.history.file_pasts import FilePasts
+    from sdp_hook.history.lines import FilePast
+    from sdp_hook.history.replay import Prepare
 
 
 class Lookup(NamedTuple):
@@ -36,7 +45,11 @@ def _without(state: HistoryState, cause: str) -> Lookup:
 class Past:
     """The branch that ends at `tip`, read once, for any moment from `earliest` on."""
 
-    def __init__(self, workspace: Workspace, tip: str | None, earliest: int) -> None:
+    def __init__(
+        self, workspace: Workspace, tip: str | None, earliest: int, prepare: "Prepare | None" = None
+    ) -> None:
+        """`prepare` hears of each round of patches before git is asked for them."""
+        self._prepare = prepare
         self.workspace, self.tip, self.earliest = workspace, tip, earliest
         self._since = earliest - WINDOW
         self._patterns = (workspace.settings.fix_pattern, workspace.settings.extra_fix_pattern)
@@ -105,8 +118,9 @@ class Past:
             return self._ignored_at_landings[judged]
         return ignored_commits(self.workspace.require_repository(), judged, self.workspace.cache)
 
-    def after(self, commit: str | None, now: int, judged: str | None) -> Lookup:
-        """History up to a first-parent commit of the branch. `judged` is None for uncommitted work."""
+    def activity(self, moment: Moment) -> Lookup:
+        """How often and how lately each file had been changed and fixed."""
+        commit, judged, now = moment
         if not self.workspace.use_history:
             return Lookup(None, "none")
         if self.workspace.repository is None:
@@ -121,3 +135,50 @@ class Past:
         if history is None:
             return _without("none", f"under {MIN_COMMITS} commits to source files in {WINDOW // YEAR} years")
         return Lookup(history, "full")
+
+    @cached_property
+    def _readable(self) -> Branch:
+        if self.workspace.repository and self.workspace.use_history:
+            with suppress(git.GitError):  # scoring has already said why there is no history
+                return self.branch
+        return Branch(Timeline(0), range(0), bool)
+
+    @cached_property
+    def _pasts(self) -> "FilePasts":
+        from sdp_hook.history.file_pasts import FilePasts  # imported late: a silent hook reads no lines
+
+        return FilePasts(self, self._prepare)
+
+    def lines(self, paths: Collection[str], moment: Moment) -> dict[str, "FilePast"]:
+        """The files as they are at the moment's base."""
+        base, judged, now = moment
+        if not (paths and (landed := self._readable.landed(base))):
+            return {}
+        return self._pasts.of(paths, landed, now, self.ignored(judged))
+
+    def work_on(self, path: str, moment: Moment) -> Iterator[tuple[Unit, str]]:
+        """The work that edited a file, newest first and none of it sweeping, with the file's name then."""
+        branch, (base, _, now) = self._readable, moment
+        landed = branch.landed(base)
+        while path:
+            name, path = path, ""
+            for index in reversed([i for i in branch.touching(name) if i < landed]):
+                for unit in reversed(branch[index].units):
+                    for old, _, edited in (file for file in unit.files if file[1] == name):
+                        is_recent = unit.time >= now - WINDOW
+                        if edited and is_recent and width_of(unit, branch.admits) <= SWEEPING:
+                            yield unit, name
+                        if old != name:
+                            path, landed = old or "/", index  # no file has that name, so the search ends
+                if path:
+                    break
+
+    def renames_since(self, commit: str) -> Iterator[dict[str, str]]:
+        """The old and new paths of each unit of work after one of the branch's commits, oldest first."""
+        later = self._readable[landed:] if (landed := self._readable.landed(commit)) else ()
+        for unit in (unit for landing in later for unit in sorted(landing.units, key=lambda unit: unit.time)):
+            yield {old: new for old, new, _ in unit.files if old and new and old != new}
+
+    def parent_of(self, commit: str) -> str | None:
+        """Of a first-parent commit of the branch."""
+        return self._readable[landed - 1].parent if (landed := self._readable.landed(commit)) else None

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sdp_hook.errors import SdpError, Unreadable
+from sdp_hook.report import LEVELS
 from sdp_hook.settings import GATES, Patterns, Settings
 from sdp_hook.sources.selection import matcher
 from sdp_hook.support.text import read_file, source_text
@@ -20,6 +21,10 @@ NAMES = (
     "model",
     "coverage",
     "thresholds",
+    "careful",
+    "issues",
+    "not-fixes",
+    "untested-from",
 )
 THRESHOLD_LEVELS = ("high", "elevated")
 SCAN_SUBJECTS = ("file", "function")
@@ -139,11 +144,11 @@ def _check_names(names: Iterable[str], known: Sequence[str], origin: str) -> Non
             raise SdpError(f"{origin}: no setting named {name!r}; did you mean {_nearest(name, known)!r}?")
 
 
-def _levels(value: object, origin: str, sub_tables: Sequence[str] = ()) -> dict[str, float]:
+def _levels(value: object, origin: str, names: Sequence[str] = THRESHOLD_LEVELS) -> dict[str, float]:
     if not isinstance(value, dict):
         raise SdpError(f"{origin} must be a table, such as {{ high = 0.3, elevated = 0.15 }}")
-    _check_names(_plain(value), (*THRESHOLD_LEVELS, *sub_tables), origin)
-    levels = {name: share for name, share in _plain(value).items() if name in THRESHOLD_LEVELS}
+    _check_names(_plain(value), names, origin)
+    levels = {name: share for name, share in _plain(value).items() if name not in SCAN_SUBJECTS}
     for name, share in levels.items():
         if type(share) not in (int, float) or not 0 <= share <= 1:
             raise SdpError(
@@ -156,32 +161,55 @@ def _levels(value: object, origin: str, sub_tables: Sequence[str] = ()) -> dict[
 
 def _thresholds(table: SettingsTable) -> dict[str, dict[str, float]]:
     value, origin = table.values.get("thresholds", {}), f"{table.path.name}: thresholds"
-    found = {"change": _levels(value, origin, SCAN_SUBJECTS)}
+    found = {"change": _levels(value, origin, (*THRESHOLD_LEVELS, "skim", *SCAN_SUBJECTS))}
     found |= {name: _levels(_plain(value).get(name, {}), f"{origin}.{name}") for name in SCAN_SUBJECTS}
     return {subject: levels for subject, levels in found.items() if levels}
 
 
-def gate_of(table: SettingsTable) -> str:
-    gate = (_text(table, "fail-on") or "never").strip().lower()
-    if gate not in GATES:
+def _choice(table: SettingsTable, name: str, choices: Sequence[str], default: str) -> str:
+    word = (_text(table, name) or default).strip().lower()
+    if word not in choices:
         raise SdpError(
-            f"{table.path.name}: fail-on cannot be {gate!r}; did you mean {_nearest(gate, GATES)!r}?"
+            f"{table.path.name}: {name} cannot be {word!r}; did you mean {_nearest(word, choices)!r}?"
         )
-    return gate
+    return word
+
+
+def gate_of(table: SettingsTable) -> str:
+    return _choice(table, "fail-on", GATES, "never")
+
+
+def _paths(table: SettingsTable, name: str, example: str) -> tuple[Path, ...]:
+    return tuple(
+        table.path.parent / path for path in _texts(table, name, f'paths, such as ["{example}"]') if path
+    )
+
+
+def _commits(table: SettingsTable, name: str) -> tuple[str, ...]:
+    commits = tuple(text.strip().lower() for text in _texts(table, name, 'commits, such as ["9f3c2ab"]'))
+    for commit in commits:
+        if not re.fullmatch(r"[0-9a-f]{7,64}", commit):
+            raise SdpError(
+                f"{table.path.name}: {name} takes seven or more digits of a commit's hash, not {commit!r}"
+            )
+    return commits
 
 
 def settings_from(table: SettingsTable) -> Settings:
     _check_names(table.values, NAMES, table.path.name)
     model = _text(table, "model")
-    reports = _texts(table, "coverage", 'paths, such as ["coverage.xml"]')
     return Settings(
         patterns=Patterns(_patterns(table, "include"), _patterns(table, "exclude")),
         fail_on=gate_of(table),
         fix_pattern=_expression(table, "fix-pattern"),
         model=table.path.parent / model if model else None,
         extra_fix_pattern=_expression(table, "extra-fix-pattern"),
-        coverage=tuple(table.path.parent / report for report in reports if report),
+        coverage=_paths(table, "coverage", "coverage.xml"),
         thresholds=_thresholds(table),
+        careful=_patterns(table, "careful"),
+        issues=_paths(table, "issues", "Jira.csv"),
+        not_fixes=_commits(table, "not-fixes"),
+        untested_from=_choice(table, "untested-from", LEVELS, "high"),
     )
 
 

@@ -5,9 +5,9 @@ import pytest
 
 from repos import Repo, by_path, report, scan, simple
 from sdp_hook import git
+from sdp_hook.diff.proposals import Moment
 from sdp_hook.history.log import DAY
 from sdp_hook.history.past import Past
-from sdp_hook.history.tracing import Tracer
 from sdp_hook.sources.workspace import find_workspace
 
 
@@ -21,7 +21,7 @@ def grown(repo):
 def features(repo, path="a.py"):
     workspace = find_workspace([repo.path])
     head = git.require_commit(workspace.repository, "HEAD")
-    return Past(workspace, head, repo.time).after(head, repo.time, None).history.of(path, path)
+    return Past(workspace, head, repo.time).activity(Moment(head, None, repo.time)).history.of(path, path)
 
 
 def edit(repo, message, days=1):
@@ -144,15 +144,15 @@ def past(repo, use_cache=True):
 
 def at_head(repo, use_cache=True):
     whole = past(repo, use_cache)
-    return whole.after(whole.tip, whole.earliest, None)
+    return whole.activity(Moment(whole.tip, None, whole.earliest))
 
 
 def traced(repo, paths, use_cache):
     whole = past(repo, use_cache)
-    tracer, moment = Tracer(whole), (whole.tip, whole.earliest)
-    files = tracer.lines(paths, *moment, None)
+    moment = Moment(whole.tip, None, whole.earliest)
+    files = whole.lines(paths, moment)
     lines = [(f.lines, f.work, f.through(range(len(f.lines) + 1), 0)) for f in files.values()]
-    return whole.landings, lines, [list(tracer.units(path, *moment)) for path in paths]
+    return whole.landings, lines, [list(whole.work_on(path, moment)) for path in paths]
 
 
 def misdated(repo, date, count=1):
@@ -287,11 +287,14 @@ def test_git_is_asked_only_about_what_is_new(grown, monkeypatch):
     last = edit(grown, "Fix another")
     whole, started, start = past(grown), [], subprocess.Popen
     monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(a) or start(*a, **k))
-    assert whole.after(last, grown.time, None).history.of("a.py", "a.py")["fixes"] == 1
+    assert whole.activity(Moment(last, None, grown.time)).history.of("a.py", "a.py")["fixes"] == 1
     assert len(started) == 2
 
     whole = Past(whole.workspace, last, grown.time - 3 * DAY)
-    whole.after(last, grown.time, last)
+    whole.activity(Moment(last, last, grown.time))
     started.clear()
-    fixes = [whole.after(first, grown.time, c).history.of("a.py", "a.py")["fixes"] for c in (first, last)]
+    fixes = [
+        whole.activity(Moment(first, c, grown.time)).history.of("a.py", "a.py")["fixes"]
+        for c in (first, last)
+    ]
     assert (fixes, started) == ([1, 0], [])

@@ -108,7 +108,7 @@ def _judge(runner: Runner, event: Event, inputs: Inputs, room: int, write: Calla
         _warn(troubles, report, write)
 
     require_judged(report, review.gate)
-    if blocking := sum(finding.trips(review.gate) for finding in report.files):
+    if blocking := len(report.blocking(review.gate)):
         message = f"Blocked by fail-on {review.gate}: {counted(blocking, 'file')}. The summary says why."
         write(github.command("error", message, title="sdp-hook"))
         return GATE_TRIPPED

@@ -10,7 +10,6 @@ from sdp_hook.history.activity import SWEEPING
 from sdp_hook.history.log import IGNORE_REVS, WINDOW
 from sdp_hook.history.past import Past
 from sdp_hook.history.replay import Request
-from sdp_hook.history.tracing import Tracer
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.work_tree import is_rule_file
 from sdp_hook.sources.workspace import Workspace
@@ -75,5 +74,5 @@ class _PatchFetcher:
 
 def complete_patches(remote: Remote, workspace: Workspace, moment: Moment, paths: Collection[str]) -> None:
     """Those that tell which fixes wrote the files' lines. Judging then finds them in the cache."""
-    tracer = Tracer(Past(workspace, moment.base, moment.now), _PatchFetcher(remote).fetch)
-    tracer.lines(paths, moment.base, moment.now, moment.commit)
+    past = Past(workspace, moment.base, moment.now, _PatchFetcher(remote).fetch)
+    past.lines(paths, moment)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sdp_hook.diff.changes import Change, FileEdit, read_changes
+from sdp_hook.diff.proposals import Moment
 from sdp_hook.features.registry import SUPPLIED, extract
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.git.patches import commit_patches
@@ -69,7 +70,7 @@ def _rows(
 ) -> Iterator[Row]:
     workspace, (landing, steps) = site.past.workspace, landed
     assert landing.parent
-    history = site.past.after(landing.parent, landing.time, landing.commit).history
+    history = site.past.activity(Moment(landing.parent, landing.commit, landing.time)).history
     paths = frozenset(file.path for file in change.files if file.edit.hunks)
     followed = {step.new for step in steps}
     # A file whose lines we do not follow would pass for one that was never fixed.

@@ -4,6 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 
 from sdp_hook import git
+from sdp_hook.diff.proposals import Moment
 from sdp_hook.features.registry import SUPPLIED, extract
 from sdp_hook.features.subjects import FileSubject, FunctionSubject, functions_of
 from sdp_hook.history.lines import LineHistory
@@ -59,7 +60,7 @@ def snapshot_rows(site: Site, sampling: Sampling) -> tuple[list[Row], list[Row]]
         entries = [entry for entry in entries if workspace.selection.admits(entry.path)]
         random.Random(commit).shuffle(entries)
         measured, _ = measure_entries(workspace, entries[: sampling.files_per_snapshot])
-        history = past.after(commit, now, commit).history
+        history = past.activity(Moment(commit, commit, now)).history
         files = [FileSubject(path, path, measurement, history) for path, measurement in measured.items()]
         later = [pair for pair in site.steps[landed:] if pair[0].time <= now + HORIZON]
 
