@@ -177,6 +177,7 @@ class ChangeFacts(NamedTuple):
     removed: int
     moved: int = 0
     undone: PastFix | None = None  # the change deletes what this fix added, and puts nothing in its place
+    weakens_own_tests: bool = False  # it may, as it takes lines from the tests inside the file or skips one
     simplified: Place | None = None  # a tangled function that the change made simpler
 
 

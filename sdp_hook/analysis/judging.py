@@ -6,14 +6,14 @@ from sdp_hook import git
 from sdp_hook.analysis.places import simplified_in
 from sdp_hook.analysis.run import Run, Scene, scene_at
 from sdp_hook.analysis.scoring import in_order, report_of, scored
-from sdp_hook.analysis.verdict import is_all_read, verdict_on
+from sdp_hook.analysis.verdict import verdict_on
 from sdp_hook.diff import proposals
 from sdp_hook.diff.changes import Change, FileEdit, read_change, read_changes
 from sdp_hook.diff.shortening import shortened_in
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.history.past import Past
 from sdp_hook.history.titles import title_of
-from sdp_hook.report import ChangeFacts, Finding, PastFix, Report, Verdict, is_within
+from sdp_hook.report import ChangeFacts, Finding, PastFix, Report, is_within
 from sdp_hook.sources.languages import language_of
 from sdp_hook.support.wording import counted
 
@@ -34,7 +34,9 @@ def _findings(scene: Scene, subjects: Sequence[ChangeSubject]) -> list[Finding]:
     def facts(subject: ChangeSubject) -> ChangeFacts:
         path, old_path, edit = subject.file
         sizes = len(edit.added), len(edit.removed)
-        return ChangeFacts(old_path, edit.before.metrics, *sizes, 0, undone.get(path), simplified_in(edit))
+        return ChangeFacts(
+            old_path, edit.before.metrics, *sizes, 0, undone.get(path), False, simplified_in(edit)
+        )
 
     pairs = zip(scored(scene, scene.model("change"), subjects), subjects, strict=True)
     return [finding._replace(change=facts(subject)) for finding, subject in pairs]
@@ -53,7 +55,7 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past) 
     skipped = [item for item in change.skipped if is_within(item.path, run.scopes)]
     files = [file for file in change.files if is_within(file.path, run.scopes)]
     if not files:
-        verdict = Verdict(0.0, "skim" if is_all_read(skipped) else "normal")
+        verdict = verdict_on(run.workspace, proposal, run.scopes)
         report = Report("change", commit, "none", [], skipped, verdict=verdict, view=run.view, base=base)
         return report._replace(notes=_on_deleted(run, proposal))
 
@@ -66,7 +68,9 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past) 
         findings = with_explanations(scene, proposal, findings, subjects)
     model = scene.model("change")
     report = report_of(scene, "change", model, findings, skipped)
-    return report._replace(verdict=verdict_on(model, findings, skipped), base=base)
+    return report._replace(
+        verdict=verdict_on(run.workspace, proposal, run.scopes, findings, model), base=base
+    )
 
 
 def judge_proposal(run: Run, proposal: proposals.Proposal, past: Past | None = None) -> Report:

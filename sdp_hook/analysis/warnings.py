@@ -18,7 +18,7 @@ from sdp_hook.analysis.places import places_in_change
 from sdp_hook.analysis.reasons import explained
 from sdp_hook.analysis.run import Scene
 from sdp_hook.analysis.scoring import in_order, to_show
-from sdp_hook.analysis.tests import tests_for
+from sdp_hook.analysis.testing.pairing import tests_for
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.matching import matching_lines
 from sdp_hook.diff.proposals import Proposal

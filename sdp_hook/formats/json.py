@@ -21,7 +21,7 @@ from sdp_hook.report import (
     Shap,
 )
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 
 def _date(time: int) -> str:
@@ -58,7 +58,7 @@ def _coverage(coverage: Coverage | None) -> dict[str, Any] | None:
     }
 
 
-def _shap(shap: Shap, advice: str, line: int) -> dict[str, Any]:
+def _shap(shap: Shap, line: int) -> dict[str, Any]:
     return {
         "base_value": shap.base_value,
         "contributions": shap.contributions,
@@ -69,7 +69,6 @@ def _shap(shap: Shap, advice: str, line: int) -> dict[str, Any]:
                 "value": reason.value,
                 "contribution": reason.contribution,
                 "text": reason.text,
-                "advice": advice,
                 "line": line,
             }
             for reason in shap.reasons
@@ -103,20 +102,20 @@ def _file(finding: Finding, explanation: Explanation) -> dict[str, Any]:
             "old_path": change.old_path,
             "added": change.added,
             "removed": change.removed,
+            "moved": change.moved,
             "metrics_before": change.before.with_derived(),
             "undoes_fix": change.undone and change.undone.commit,
             "simplified": change.simplified and _place(change.simplified),
         },
-        "place": _place(explanation.place),
         "places": list(map(_place, explanation.places)),
         "past_fixes": list(map(_fix, explanation.past_fixes)),
         "recent_change": explanation.recent and _fix(explanation.recent),
         "tests": tests and {"changed": list(tests.changed), "usual": list(tests.usual)},
         "coverage": _coverage(finding.coverage),
         "next_step": step or None,
-        **_shap(explanation.shap, step, explanation.place.line),
+        **_shap(explanation.shap, explanation.place.line),
         "functions": [
-            _function(f) | {"score": f.risk, "changed": f.changed}
+            _function(f) | {"changed": f.changed}
             for f in sorted(explanation.functions, key=lambda f: (f.start, -f.end))
         ],
     }
@@ -130,7 +129,7 @@ def _ranked_functions(report: Report) -> dict[str, Any]:
             "coverage": _coverage(f.coverage),
             "past_fixes": list(map(_fix, f.past_fixes)),
         }
-        | _shap(f.shap, "", f.start)
+        | _shap(f.shap, f.start)
         for f in report.functions
         if f.shap
     ]
@@ -178,7 +177,7 @@ def document(report: Report) -> dict[str, Any]:
         "mode": report.mode,
         "commit": report.commit,
         "history": report.history,
-        "verdict": verdict and {"risk": verdict.risk, "review": verdict.review},
+        "verdict": verdict and {"risk": verdict.risk, "review": verdict.review, "why": list(verdict.why)},
         "files": [_file(finding, explanation) for finding, explanation in report.shown],
         "skipped": [{"path": item.path, "reason": item.reason} for item in report.skipped],
         "notes": list(report.notes),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from sdp_hook.report import Explanation, Finding, Mode, PastFix, Place, Reason, Report, Tests, Verdict
+from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import ago, counted, line_ranges, listed, percent
 
 EVENTS: dict[Mode, str] = {
@@ -234,7 +235,8 @@ def verdict_words(verdict: Verdict) -> str:
 
 
 def verdict_line(verdict: Verdict) -> str:
-    return f"Whole change: {percent(verdict.risk)} risk, worth {verdict_words(verdict)}."
+    why = printable("; ".join(verdict.why))
+    return f"Whole change: {percent(verdict.risk)} risk, worth {verdict_words(verdict)}{why and ': '}{why}."
 
 
 def credit(report: Report, style: Style = PLAIN) -> str:

@@ -151,7 +151,7 @@ def test_a_silent_hook_reads_no_patch(repo, fix, monkeypatch):
 
 def test_deleting_what_a_fix_added_is_said_whatever_the_level(repo, fix):
     file = staged(repo, BASKET)
-    assert (file["level"], file["change"]["undoes_fix"], file["place"]["function"]) == (
+    assert (file["level"], file["change"]["undoes_fix"], file["places"][0]["function"]) == (
         "low",
         fix,
         "Basket.total",

@@ -77,7 +77,7 @@ def test_the_untested_gate_trips_until_the_added_lines_are_run(risky):
     assert f"{PATH} is high, and no test ran lines 16-17, 20" in err
     file = by_path(report(risky.path, "--staged", "--coverage", "../lcov.info"))[PATH]
     assert file["coverage"] == {"covered": 1, "total": 4, "untested_lines": [16, 17, 20]}
-    assert (file["place"]["function"], file["next_step"]) == (
+    assert (file["places"][0]["function"], file["next_step"]) == (
         "settle_0",
         "Add a test that runs lines 16-17, 20.",
     )

@@ -1,0 +1,35 @@
+"""The text of any version of any file, for the facts that look beyond the measured source."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+
+from sdp_hook import git
+from sdp_hook.errors import Unreadable
+from sdp_hook.sources.work_tree import read_entry
+from sdp_hook.support.text import source_text
+
+
+class Contents:
+    def __init__(self, repository: git.Repository, blobs: git.Blobs) -> None:
+        self._root, self._blobs = repository.root, blobs
+        self.of = lru_cache(maxsize=64)(self._text)
+
+    def _text(self, entry: git.Entry) -> str | None:
+        """Empty where the entry is no file, and None where it is one that cannot be read."""
+        if not entry.is_file:
+            return ""
+        with suppress(Unreadable):
+            return source_text(read_entry(self._root, self._blobs, entry))
+        return None
+
+    def at(self, commit: str, path: str) -> str | None:
+        """None if the commit has no such file, or it cannot be read."""
+        # git takes one request a line, so a name that holds a line break would be read as two.
+        return None if "\n" in path else self.of(git.Entry(path, "100644", f"{commit}:{path}"))
+
+
+@contextmanager
+def open_contents(repository: git.Repository) -> Iterator[Contents]:
+    with git.open_blobs(repository) as blobs:
+        yield Contents(repository, blobs)
