@@ -11,16 +11,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
 from sdp_hook.diff import proposals
+from sdp_hook.diff.proposals import Proposal as Proposal
 from sdp_hook.errors import SdpError
 from sdp_hook.git.commits import head_and_time
 from sdp_hook.report import EVERYTHING, Report, Tests, Verdict, View, is_within
 from sdp_hook.settings import Settings
 from sdp_hook.sources.languages import may_be_source
-from sdp_hook.sources.settings_files import load_settings, passed_over
+from sdp_hook.sources.settings_files import find_table, gate_of, load_settings, passed_over
 from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
 
 if TYPE_CHECKING:
     from sdp_hook.analysis.run import Run
+    from sdp_hook.git.fetching import Remote
     from sdp_hook.history.past import Past
     from sdp_hook.model.choice import Models
 
@@ -80,6 +82,11 @@ def open_workspace(paths: Sequence[Path], options: Options) -> Workspace:
     return configured(workspace, load_settings(workspace.root), options)
 
 
+def gate_in_settings(folder: Path) -> str:
+    """Read on its own, so that a mistake in another setting does not open the gate."""
+    return gate_of(find_table(find_workspace([folder]).root))
+
+
 def _known_to_git(workspace: Workspace, scope: str, revisions: Sequence[str]) -> bool:
     repository = workspace.require_repository()
     commits = filter(None, (git.find_commit(repository, name) for name in revisions))
@@ -136,7 +143,7 @@ def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
 
     models = models_of(workspace)
     coverage = cache(partial(_coverage, workspace))
-    if view.lowest != "high":  # a hook reads them only if it has something to say
+    if not view.is_hook:  # a hook reads them only if it has something to say
         coverage()
     return Run(workspace, models, scopes, view, coverage)
 
@@ -169,8 +176,13 @@ def usual_tests(workspace: Workspace, paths: Sequence[str], memory: Memory) -> M
     return tests.usual_tests(workspace, memory.past(workspace, moment), moment, paths)
 
 
-def proposal_of(workspace: Workspace, base: str | None, head: str | None, staged: bool) -> proposals.Proposal:
+def proposal_of(
+    workspace: Workspace, base: str | None = None, head: str | None = None, staged: bool = False
+) -> Proposal:
     """What is staged, all since `base`, or else all uncommitted work."""
+    for name, revision in {"base": base, "head": head}.items():
+        if revision == "":  # as a variable that was never set gives
+            raise SdpError(f"{name} is empty: name a commit, or leave it out")
     if staged and (base or head):
         raise SdpError("staged takes neither base nor head")
     if head and not base:
@@ -181,15 +193,45 @@ def proposal_of(workspace: Workspace, base: str | None, head: str | None, staged
     return proposals.branch(repository, base, head) if base else proposals.uncommitted(repository)
 
 
+def proposal_between(workspace: Workspace, start: str | None, end: str) -> Proposal:
+    """From one commit to another, with no search for a merge base. With no start, `end` is a first commit."""
+    return proposals.between(workspace.require_repository(), start, end)
+
+
+def proposal_pushed(workspace: Workspace, tip: str, remote_tip: str | None) -> Proposal:
+    """The commits of a pushed ref that no remote has yet."""
+    return proposals.pushed(workspace.require_repository(), tip, remote_tip)
+
+
+def fetch_history(remote: "Remote", start: str | None, end: str) -> None:
+    """Into a shallow or partial clone, so that a change gets the scores that a full clone would give."""
+    from sdp_hook.history import completing
+
+    completing.complete_history(remote, start, end)
+
+
+def fetch_patches(remote: "Remote", workspace: Workspace, proposal: Proposal, scopes: frozenset[str]) -> None:
+    """Into a partial clone, so that the past fixes of the changed files can be named."""
+    from sdp_hook.history import completing
+
+    paths = [
+        old.path
+        for new, old, _ in proposal.versions
+        if old.is_file and new.is_file and is_within(new.path, scopes)
+        if may_be_source(new.path) and workspace.selection.reason_to_skip(new.path) is None
+    ]
+    completing.complete_patches(remote, workspace, proposal.moment, paths)
+
+
 def judge_change(
     workspace: Workspace,
-    proposal: proposals.Proposal,
+    proposal: Proposal,
     scopes: frozenset[str],
     view: View,
     memory: Memory | None = None,
 ) -> Report:
     if not proposal.touches_source:
-        if view.lowest != "high":
+        if not view.is_hook:
             _coverage(workspace)  # a broken report is a fault whatever the change
         return _noted(
             workspace, Report("change", proposal.moment.commit, "none", [], [], verdict=Verdict(), view=view)

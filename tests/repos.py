@@ -88,12 +88,12 @@ class Repo:
             command,
             cwd=self.path,
             env=os.environ | dates | (env or {}),
-            input=stdin,
+            # As bytes, because a text-mode pipe on Windows would end each line with CRLF.
+            input=None if stdin is None else stdin.encode(errors="surrogateescape"),
             capture_output=True,
-            encoding="utf-8",
-            errors="surrogateescape",
         )
-        return Result(done.returncode, done.stdout, done.stderr)
+        out, err = (data.decode(errors="surrogateescape") for data in (done.stdout, done.stderr))
+        return Result(done.returncode, out.replace("\r\n", "\n"), err.replace("\r\n", "\n"))
 
     def git(self, *arguments, stdin=None):
         result = self.run("git", *arguments, stdin=stdin)

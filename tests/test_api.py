@@ -41,7 +41,16 @@ def test_work_before_the_first_commit_is_judged(repo):
     assert [file.path for file in sdp_hook.judge(repo.path).files] == ["a.py"]
 
 
-@pytest.mark.parametrize("arguments", [{"head": "HEAD"}, {"base": "HEAD", "staged": True}, {"base": "none"}])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        {"head": "HEAD"},
+        {"base": "HEAD", "staged": True},
+        {"base": "none"},
+        {"base": ""},
+        {"base": "HEAD", "head": ""},
+    ],
+)
 def test_a_mistake_is_our_own_error(working, arguments):
     with pytest.raises(sdp_hook.SdpError):
         sdp_hook.judge(working.path, **arguments)

@@ -3,22 +3,21 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 from sdp_hook import api, git
+from sdp_hook.api import Proposal
 from sdp_hook.apps import pushing
 from sdp_hook.apps.arguments import options_of, parse
 from sdp_hook.apps.pushing import Push
-from sdp_hook.diff import proposals
-from sdp_hook.diff.proposals import Proposal
 from sdp_hook.errors import SdpError
 from sdp_hook.formats.context import Context
 from sdp_hook.report import EVERYTHING, Report, View
 from sdp_hook.sources.languages import may_be_source
-from sdp_hook.sources.settings_files import find_table, gate_of, passed_over, settings_from
-from sdp_hook.sources.workspace import Workspace, find_workspace
+from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.exits import COULD_NOT_JUDGE, GATE_TRIPPED
 from sdp_hook.support.terminal import note, open_output, wants_colour
 
@@ -62,7 +61,9 @@ def _pushes(workspace: Workspace, arguments: Namespace) -> tuple[Sequence[Push],
         return None
     # Another runner's `--hook FILE ...`, which does not say what it is the hook of.
     if pushing.running_push() is not None or (
-        arguments.paths and not proposals.staged(repository).versions and pushing.is_ahead(repository)
+        arguments.paths
+        and not api.proposal_of(workspace, staged=True).versions
+        and pushing.is_ahead(repository)
     ):
         return pushing.untold(repository), git.find_commit(repository, "HEAD")
     return None
@@ -86,23 +87,25 @@ def _said(reports: Sequence[Report], gate: str, action: str) -> Iterator[str]:
         yield way_past_gate(gate, action, "PRE_COMMIT" in os.environ)
 
 
-def _verdict(workspace: Workspace, arguments: Namespace, write: Callable[[str], None]) -> bool:
+def _trips_gate(workspace: Workspace, arguments: Namespace, write: Callable[[str], None]) -> bool:
     """Says what there is to say, and returns whether the gate tripped."""
     repository = workspace.require_repository()
     gate, top = workspace.settings.fail_on, arguments.top or FILES_SHOWN
-    view = View(arguments.sort, top, "elevated" if gate == "elevated" else "high", detailed=False)
+    view = View(
+        arguments.sort, top, "elevated" if gate == "elevated" else "high", detailed=False, is_hook=True
+    )
     # git hands its own pre-push hook the remote's name and address, not paths.
     scopes = frozenset(map(workspace.relative, () if arguments.push_hook else arguments.paths)) or EVERYTHING
     base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
 
     if pushed := _pushes(workspace, arguments):
         pushes, named = pushed
-        changes = [(pushing.proposal_of(repository, push), push.tip == named) for push in pushes]
+        changes = [(api.proposal_pushed(workspace, *push), push.tip == named) for push in pushes]
         judged = [_with_absent_files(workspace, c, scopes if known else EVERYTHING) for c, known in changes]
     elif base and tip:
-        judged = [_with_absent_files(workspace, proposals.branch(repository, base, tip), scopes)]
+        judged = [_with_absent_files(workspace, api.proposal_of(workspace, base, tip), scopes)]
     else:
-        judged = [Judged(staged := proposals.staged(repository), scopes)]
+        judged = [Judged(staged := api.proposal_of(workspace, staged=True), scopes)]
         is_idle = staged.moment.base and not staged.versions and not git.commits_being_merged(repository)
         if arguments.paths and is_idle:
             write(_overview(workspace, scopes, top))
@@ -120,27 +123,26 @@ def _verdict(workspace: Workspace, arguments: Namespace, write: Callable[[str], 
     return any(report.reaches(gate) for report in reports)
 
 
-def _gate_among(argv: Sequence[str]) -> str | None:
-    """Read on its own, so that a mistake in another option does not open the gate."""
+def _has_gate(argv: Sequence[str]) -> bool:
+    """Read on its own, so that a mistake in another option or setting does not open the gate."""
     words = [part for word in argv for part in word.split("=", 1)]
-    return next((value for option, value in pairwise(words) if option == "--fail-on"), None)
+    gate = next((value for option, value in pairwise(words) if option == "--fail-on"), None)
+    with suppress(Exception):
+        gate = gate or api.gate_in_settings(Path())
+    return gate not in (None, "never")
 
 
 def run(argv: Sequence[str]) -> int:
-    gate = _gate_among(argv)
     try:
-        workspace = find_workspace([Path()])
-        table = find_table(workspace.root)
-        gate = gate or gate_of(table)
         arguments = parse(argv)
-        workspace = api.configured(workspace, settings_from(table), options_of(arguments))
-        for message in passed_over(workspace.root, [Path()]):
+        workspace = api.open_workspace([Path()], options_of(arguments))
+        for message in workspace.notes:  # said now, since most commits get no report
             note(message)
         with open_output(None, for_people=True) as write:
-            tripped = _verdict(workspace, arguments, write)
+            tripped = _trips_gate(workspace._replace(notes=()), arguments, write)
     except Exception as error:  # even a bug of ours must not cost anybody their commit
         cause = error if isinstance(error, SdpError | OSError) else f"internal error: {error!r}"
-        blocks = gate not in (None, "never")
+        blocks = _has_gate(argv)
         note(
             f"sdp-scan could not judge this change: {cause}" + (" (--no-verify goes ahead)" if blocks else "")
         )

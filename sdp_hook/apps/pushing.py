@@ -1,19 +1,22 @@
 """What a push hook is to judge. git lists the refs on standard input, which runners seldom pass on."""
 
 import os
+import sys
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from select import select
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.diff import proposals
 from sdp_hook.git.pushes import newest_published, push_arguments, tips_sent_by, unpublished_tips
 from sdp_hook.support.processes import ancestor_commands
 from sdp_hook.support.terminal import note
 
 # git writes its list while we are still starting.
 INPUT_WAIT_SECONDS = 2.0
+POLL_SECONDS = 0.005
 GUESSED = (
     "sdp-scan could not tell which refs are being pushed, and judged the current branch. "
     "Run it as sdp-scan --push-hook with git's standard input (lefthook: use_stdin: true)."
@@ -28,29 +31,33 @@ class Push(NamedTuple):
     remote_tip: str | None = None
 
 
-def proposal_of(repository: git.Repository, push: Push) -> proposals.Proposal:
-    """With nothing published, the whole history is being pushed. That is old code, so only the tip counts."""
-    if base := newest_published(repository, *push):
-        return proposals.branch(repository, base, push.tip)
-    return proposals.between(repository, git.find_commit(repository, f"{push.tip}^"), push.tip)
+def _has_input() -> bool:
+    """Whether reading standard input would return at once, with data or with its end."""
+    if sys.platform == "win32":  # where select takes only sockets
+        import _winapi
+        import msvcrt
+
+        with suppress(OSError):  # it has been closed, or is no pipe
+            return bool(_winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))[0])
+        return True
+    return bool(select([0], [], [], 0)[0])
 
 
 def _input_lines() -> list[str]:
-    """What has come by the deadline: a runner may leave standard input open and never write to it."""
-    from threading import Thread
+    """What has come by the deadline: a runner may leave standard input open and never write to it.
 
-    chunks: list[bytes] = []
-
-    def read() -> None:
-        with suppress(OSError):
-            while chunk := os.read(0, 65_536):
-                chunks.append(chunk)
-
-    if not os.isatty(0):
-        reader = Thread(target=read, daemon=True)
-        reader.start()
-        reader.join(INPUT_WAIT_SECONDS)
-    return os.fsdecode(b"".join(chunks)).splitlines()
+    We poll, because on Windows a thread that is left waiting for input makes the import of numpy hang.
+    """
+    received, deadline = b"", time.monotonic() + INPUT_WAIT_SECONDS
+    with suppress(OSError):
+        while not os.isatty(0) and time.monotonic() < deadline:
+            if not _has_input():
+                time.sleep(POLL_SECONDS)
+            elif chunk := os.read(0, 65_536):
+                received += chunk
+            else:
+                break
+    return os.fsdecode(received).splitlines()
 
 
 def running_push() -> list[str] | None:

@@ -7,7 +7,6 @@ from pathlib import Path
 from sdp_hook import api, formats
 from sdp_hook.apps.arguments import is_change, options_of, parse
 from sdp_hook.apps.overwriting import check_output
-from sdp_hook.diff import proposals
 from sdp_hook.errors import SdpError
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.sentences import gate_lines
@@ -39,14 +38,8 @@ def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) 
     scopes = api.scopes_of(workspace, paths, list(filter(None, revisions)))
     if arguments.commits is not None:
         return api.judge_commits(workspace, arguments.commits, scopes, view)
-    repository = workspace.require_repository()
-    if arguments.staged:
-        return [api.judge_change(workspace, proposals.staged(repository), scopes, view)]
-    return [
-        api.judge_change(
-            workspace, proposals.branch(repository, arguments.base, arguments.head), scopes, view
-        )
-    ]
+    proposal = api.proposal_of(workspace, arguments.base, arguments.head, arguments.staged)
+    return [api.judge_change(workspace, proposal, scopes, view)]
 
 
 def _notes(report: Report, arguments: Namespace, gate: str) -> list[str]:

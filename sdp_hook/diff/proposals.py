@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sdp_hook import git
 from sdp_hook.errors import SdpError
 from sdp_hook.git.commits import head_and_time
+from sdp_hook.git.pushes import newest_published
 from sdp_hook.git.versions import Versions, committed_versions, staged_versions
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.work_tree import work_tree_versions
@@ -22,7 +23,7 @@ class Moment(NamedTuple):
 
 class Proposal(NamedTuple):
     moment: Moment
-    versions: Sequence[Versions]
+    versions: Sequence[Versions]  # of every changed file, source or not
 
     @property
     def touches_source(self) -> bool:
@@ -69,6 +70,13 @@ def between(repository: git.Repository, base: str | None, commit: str, now: int 
     _require_parents(repository, [commit])
     moment = Moment(base, commit, git.commit_time(repository, commit) if now is None else now)
     return Proposal(moment, committed_versions(repository, base or git.empty_tree(repository), commit))
+
+
+def pushed(repository: git.Repository, tip: str, remote_tip: str | None) -> Proposal:
+    """With nothing published, the whole history is being pushed. That is old code, so only the tip counts."""
+    if base := newest_published(repository, tip, remote_tip):
+        return branch(repository, base, tip)
+    return between(repository, git.find_commit(repository, f"{tip}^"), tip)
 
 
 def each_of(repository: git.Repository, commits: Mapping[str, git.Commit]) -> list[Proposal]:

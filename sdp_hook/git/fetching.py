@@ -2,12 +2,15 @@
 
 import os
 from base64 import b64encode
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from sdp_hook.git.commits import shallow_commits
+from sdp_hook.git.diffs import Difference
 from sdp_hook.git.repository import GitError, Repository
+from sdp_hook.git.trees import ABSENT, Entry
 
 # After this many, the server is taken to be out of reach.
 MAX_FAILURES = 2
@@ -21,6 +24,9 @@ FETCH = (
     "--no-recurse-submodules",
     "--stdin",
 )
+# Not --shallow-since: at a merge with one old parent it cuts off every parent, and lists commits that it
+# never sent, after which git cannot deepen the clone at all.
+DEEPER = (*(f"--deepen={count}" for count in (128, 256, 512, 1024, 2048, 4096)), "--unshallow")
 
 
 def _config_variables(environment: Mapping[str, str], config: Mapping[str, str]) -> dict[str, str]:
@@ -93,6 +99,16 @@ class Remote:
             config = {"fetch.negotiationAlgorithm": "noop"}
             self._run(*FETCH, "--filter=blob:none", "origin", stdin="\n".join(names), config=config)
 
+    def fetch_blobs(self, entries: Iterable[Entry]) -> None:
+        self.fetch_objects(sorted({entry.blob for entry in entries if entry.has_blob}))
+
+    def deepen(self, tips: Sequence[str], is_enough: Callable[[], bool]) -> None:
+        """Fetches ever more of a shallow clone's history."""
+        for step in DEEPER:
+            if self.gave_up or not shallow_commits(self.repository) or is_enough():
+                return
+            self.fetch(tips, step)
+
     def tip(self, branch: str) -> str | None:
         rows = map(str.split, self._run("ls-remote", "origin", branch).splitlines())
         return next((commit for commit, name in rows if name == branch), None)
@@ -101,6 +117,13 @@ class Remote:
         asked = ("--objects", "--no-walk", "--quiet", "--missing=print", "--filter=blob:none", "--stdin")
         listing = self.repository.run("rev-list", *asked, stdin="\n".join(commits))
         self.fetch_objects([line[1:] for line in listing.splitlines() if line.startswith("?")])
+
+
+def rename_candidates(differences: Sequence[Difference]) -> list[Entry]:
+    """git compares their contents, to tell a renamed file from a new one."""
+    added = [new for old, new in differences if old.mode == ABSENT]
+    deleted = [old for old, new in differences if new.mode == ABSENT]
+    return added + deleted if added and deleted else []
 
 
 def is_partial(repository: Repository) -> bool:

@@ -19,6 +19,19 @@ BUFFERED = {"GIT_FLUSH": "0"}
 NOT_FROM_HERE = {"NoDefaultCurrentDirectoryInExePath": "1"}
 # With these dropped, the refs and the graft file alone say what is replaced.
 REPLACERS = ("GIT_NO_REPLACE_OBJECTS", "GIT_REPLACE_REF_BASE", "GIT_GRAFT_FILE")
+# These change what a path means to git, or the form of its answers. Magit sets the first for every hook.
+STYLES = (
+    "GIT_LITERAL_PATHSPECS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+    "GIT_DIFF_OPTS",
+    "GIT_ATTR_SOURCE",
+    "GIT_REDIRECT_STDIN",
+    "GIT_REDIRECT_STDOUT",
+    "GIT_REDIRECT_STDERR",
+)
+NOT_INHERITED = frozenset(LOCATORS + REPLACERS + STYLES)
 EXHAUSTED = ("out of memory", "cannot allocate memory", "too many open files")
 SETTINGS = (
     "core.fsmonitor=false",
@@ -102,7 +115,7 @@ def _run(arguments: Sequence[str], folder: Path, environment: Mapping[str, str],
 
 def find_repository(folder: Path) -> Repository | None:
     """The repository that holds a folder. Raises FileNotFoundError if git is not installed."""
-    environment = {name: value for name, value in os.environ.items() if name not in LOCATORS + REPLACERS}
+    environment = {name: value for name, value in os.environ.items() if name not in NOT_INHERITED}
     environment |= OFFLINE | BUFFERED | NOT_FROM_HERE
     work_tree = os.environ.get("GIT_WORK_TREE")
     if work_tree and "GIT_DIR" in os.environ and folder.resolve().is_relative_to(Path(work_tree).resolve()):

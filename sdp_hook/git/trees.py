@@ -1,11 +1,13 @@
 """What a commit, the index or the work tree holds."""
 
+import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sdp_hook.git.repository import Repository
 
-EXECUTABLE, SYMLINK, SUBMODULE, ABSENT = "100755", "120000", "160000", "000000"
+REGULAR, EXECUTABLE, SYMLINK, SUBMODULE, ABSENT = "100644", "100755", "120000", "160000", "000000"
 
 
 class Entry(NamedTuple):
@@ -30,6 +32,34 @@ def empty_tree(repository: Repository) -> str:
 def index_entries(repository: Repository) -> list[Entry]:
     rows = (row.split("\t", 1) for row in repository.fields("ls-files", "-z", "--stage"))
     return list({path: Entry(path, *head.split()[:2]) for head, path in rows}.values())
+
+
+def fingerprint(status: os.stat_result) -> tuple[int, int, int]:
+    """What git notes of a file in its index, to tell later whether it has been written to."""
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size % 2**32
+
+
+def index_fingerprints(repository: Repository) -> dict[str, tuple[int, int, int]]:
+    """The `fingerprint` that each file had when it was known to equal its entry in the index.
+
+    A file that is as new as the index is left out: it may have been written again within one clock tick.
+    """
+    index = repository.root / repository.environment.get("GIT_INDEX_FILE", repository.git_dir / "index")
+    written = int(index.stat().st_mtime) if index.exists() else 0
+    # Only --debug shows them. Should its form ever change, we find none, and read every file.
+    row = re.compile(r"([^\0]+)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n.*\n.*\n  size: (\d+).*\n")
+    listing, position, found = repository.run("ls-files", "-z", "--debug"), 0, {}
+    while match := row.match(listing, position):
+        changed, changed_ns, modified, modified_ns, size = map(int, match.groups()[1:])
+        if size and modified < written:  # git sets the size to zero when it is in doubt itself
+            found[match[1]] = changed * 10**9 + changed_ns, modified * 10**9 + modified_ns, size
+        position = match.end()
+    return found
+
+
+def tracks_file_modes(repository: Repository) -> bool:
+    """False where the file system cannot say which files are executable."""
+    return repository.run("config", "--type=bool", "--default=true", "core.fileMode").strip() == "true"
 
 
 def tree_entries(repository: Repository, commit: str, paths: Sequence[str] = ()) -> list[Entry]:

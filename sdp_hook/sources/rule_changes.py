@@ -8,19 +8,19 @@ from posixpath import basename
 from sdp_hook import git
 from sdp_hook.errors import SdpError, Unreadable
 from sdp_hook.git.versions import Versions
-from sdp_hook.sources.selection import Selection, Verdict, verdicts
+from sdp_hook.sources.selection import Ruling, Selection, rulings
 from sdp_hook.sources.settings_files import SETTINGS_FILES, find_table, settings_from
 from sdp_hook.sources.work_tree import IN_WORK_TREE, is_rule_file, read_entry
 from sdp_hook.sources.workspace import Workspace
 
 
-def _verdicts_under(
+def _rulings_under(
     workspace: Workspace, blobs: git.Blobs, rules: Mapping[str, git.Entry | None], paths: Sequence[str]
-) -> dict[str, Verdict]:
+) -> dict[str, Ruling]:
     """As if the rule files held these entries. git takes any other `.gitattributes` from the index."""
     repository, selection = workspace.require_repository(), workspace.selection
     if not rules:
-        return verdicts(selection, repository, paths)
+        return rulings(selection, repository, paths)
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory() as name:
@@ -42,7 +42,7 @@ def _verdicts_under(
             selection = Selection()
             with suppress(SdpError):
                 selection = Selection(*settings_from(find_table(folder)).patterns)
-        return verdicts(selection, repository.with_work_tree(folder), paths)
+        return rulings(selection, repository.with_work_tree(folder), paths)
 
 
 def newly_left_out(
@@ -58,7 +58,7 @@ def newly_left_out(
 
     def judged(entries: Sequence[git.Entry], paths: Sequence[str]) -> list[bool]:
         present = {entry.path: entry for entry in entries if entry.path in absent and entry.is_file}
-        found = _verdicts_under(workspace, blobs, absent | present, paths)
+        found = _rulings_under(workspace, blobs, absent | present, paths)
         return [found[path].reason_to_skip is None for path in paths]
 
     before = judged([old for old, _ in edited], [versions.old.path for versions in suspects])

@@ -40,19 +40,24 @@ class Selection(Patterns):
         return language_of(path) is not None and self.reason_to_skip(path) is None
 
 
-class Verdict(NamedTuple):
+class Ruling(NamedTuple):
+    """What the settings, git's attributes and a file's path say about judging it."""
+
     reason_to_skip: str | None
     # Somebody said that this is real source, so its looks do not count against it.
     vouched_for: bool
 
 
-def verdicts(
+def rulings(
     selection: Selection, repository: git.Repository | None, paths: Sequence[str]
-) -> dict[str, Verdict]:
+) -> dict[str, Ruling]:
     attributes = git.attributes(repository, paths, list(_ATTRIBUTES)) if repository and paths else {}
     found = {}
     for path in paths:
         marks = {_ATTRIBUTES[name]: value for name, value in attributes.get(path, {}).items()}
         vouched_for = marks.get("generated") is False or selection.insists_on(path)
-        found[path] = Verdict(selection.reason_to_skip(path, marks.items()), vouched_for)
+        found[path] = Ruling(selection.reason_to_skip(path, marks.items()), vouched_for)
     return found
+
+
+verdicts = rulings

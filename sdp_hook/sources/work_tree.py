@@ -1,26 +1,23 @@
 """How the work tree differs from a commit."""
 
 import os
-import time
+import stat
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from posixpath import basename
 
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
+from sdp_hook.git.trees import REGULAR, fingerprint, index_fingerprints, tracks_file_modes
 from sdp_hook.git.versions import Versions
 from sdp_hook.skipped import OUT_OF_MEMORY, SYMBOLIC_LINK
 from sdp_hook.sources.contents import is_lfs_pointer
-from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.scripts import entry_language, file_language
 from sdp_hook.sources.settings_files import SETTINGS_FILES
 from sdp_hook.support.text import read_file, source_text
 
 IN_WORK_TREE = "work tree"
-# A file this new could be written again within one tick of a file system's clock.
-SETTLED_SECONDS = 3
-# For a process that runs on: the blob that each file was no different from, and how the file then looked.
-_unchanged: dict[str, tuple[str, tuple[int, ...]]] = {}
 
 
 def blob_name(content: bytes) -> str:
@@ -66,14 +63,13 @@ def _name_of_large(file: Path) -> str | None:
 
 
 def _differs(root: Path, path: str, old: git.Entry, blobs: git.Blobs) -> bool:
+    """Whether a file's content is not the entry's, apart from its encoding and line ends."""
     try:
+        if (root / path).is_symlink():
+            return blob_name(os.fsencode((root / path).readlink())) != old.blob
         content = read_work_file(root, path)
     except Unreadable as error:
-        if str(error) == SYMBOLIC_LINK:
-            return old.mode != git.SYMLINK
-        return _name_of_large(root / path) != old.blob
-    if old.mode == git.ABSENT:
-        return True
+        return str(error) == SYMBOLIC_LINK or _name_of_large(root / path) != old.blob
     if blob_name(content) == old.blob:
         return False
     with suppress(Unreadable):
@@ -86,45 +82,71 @@ def _differs(root: Path, path: str, old: git.Entry, blobs: git.Blobs) -> bool:
     return True
 
 
-def _looks(file: str) -> tuple[int, ...]:
+def _status(file: str) -> os.stat_result | None:
     with suppress(OSError):
-        status = os.lstat(file)
-        if max(status.st_mtime, status.st_ctime) < time.time() - SETTLED_SECONDS:
-            return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-    return ()
+        return os.lstat(file)
+    return None
 
 
-def _is_as_last_seen(file: str, old: git.Entry | None) -> bool:
-    return old is not None and file in _unchanged and _unchanged[file] == (old.blob, _looks(file))
+class _WorkTree:
+    """What each path holds now. We compare files ourselves, since git would run the repository's filters."""
+
+    def __init__(self, repository: git.Repository, blobs: git.Blobs) -> None:
+        self._repository, self._blobs, self._root = repository, blobs, repository.root
+        self._fingerprints = index_fingerprints(repository)
+
+    @cached_property
+    def _sparse(self) -> set[str]:
+        return git.outside_sparse_checkout(self._repository)
+
+    @cached_property
+    def _tracks_modes(self) -> bool:
+        return tracks_file_modes(self._repository)
+
+    def _mode(self, status: os.stat_result, indexed: git.Entry) -> str:
+        if stat.S_ISLNK(status.st_mode):
+            return git.SYMLINK
+        mode = git.EXECUTABLE if status.st_mode & stat.S_IXUSR else REGULAR
+        return indexed.mode if indexed.is_file and mode != indexed.mode and not self._tracks_modes else mode
+
+    def _submodule(self, indexed: git.Entry) -> git.Entry:
+        """A repository at the commit that it has checked out. Git would not store anything else here."""
+        folder = self._root / indexed.path
+        with suppress(git.GitError):
+            nested = git.find_repository(folder) if (folder / ".git").exists() else None
+            if nested and nested.root == folder and (commit := git.find_commit(nested, "HEAD")):
+                return git.Entry(indexed.path, git.SUBMODULE, commit)
+        return indexed if indexed.mode == git.SUBMODULE else git.Entry(indexed.path, git.ABSENT, "")
+
+    def entry(self, indexed: git.Entry, old: git.Entry) -> git.Entry:
+        """`old` itself if the path holds just what it held in the base."""
+        path = indexed.path
+        status = _status(f"{self._root}/{path}")
+        if status is None:
+            return indexed if path in self._sparse else git.Entry(path, git.ABSENT, "")
+        if not (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)):
+            return self._submodule(indexed)
+        if indexed == old and self._fingerprints.get(path) == fingerprint(status):
+            return old
+        mode = self._mode(status, indexed)
+        # Where there are no links, git writes one as a file that holds its target.
+        is_alike = old.path == path and (mode == old.mode or old.mode == git.SYMLINK)
+        if is_alike and not _differs(self._root, path, old, self._blobs):
+            return old
+        return git.Entry(path, mode, IN_WORK_TREE)
 
 
 def work_tree_versions(repository: git.Repository, base: str) -> list[Versions]:
-    """We compare the files ourselves, because git would run the repository's filters on them."""
-    root = repository.root
+    """Every file that differs from `base`, source or not, tracked or not. Ignored files are left out."""
     staged = {new.path: Versions(new, old) for old, new in git.differences(repository, base, None)}
-    originals = {entry.path: entry for entry in git.tree_entries(repository, base)}
-    originals |= {path: versions.old for path, versions in staged.items()}
-    listed = sorted({*git.work_tree_paths(repository), *staged})
-    paths = [
-        path
-        for path in listed
-        if (path in staged or not _is_as_last_seen(f"{root}/{path}", originals.get(path)))
-        and (may_be_source(path) or is_rule_file(path))
-    ]
-    missing = {path for path in paths if not ((root / path).is_file() or (root / path).is_symlink())}
-    sparse = missing & git.outside_sparse_checkout(repository) if missing else set()
-    found = [staged[path] for path in sparse if path in staged]
+    in_base = {entry.path: entry for entry in git.tree_entries(repository, base)}
+    found = []
     with git.open_blobs(repository) as blobs:
-        for path in paths:
-            old = originals.get(path, git.Entry(path, git.ABSENT, ""))
-            looks = _looks(f"{root}/{path}")  # before it is read
-            if path in missing:
-                if path not in sparse and old.has_blob:
-                    found.append(Versions(git.Entry(path, git.ABSENT, ""), old))
-            elif (is_rule_file(path) or file_language(root, path)) and (
-                path in staged or _differs(root, path, old, blobs)
-            ):
-                found.append(Versions(git.Entry(path, "100644", IN_WORK_TREE), old))
-            elif looks:
-                _unchanged[f"{root}/{path}"] = old.blob, looks
-    return sorted(found)
+        work_tree = _WorkTree(repository, blobs)
+        for path in sorted({*(path.rstrip("/") for path in git.work_tree_paths(repository)), *staged}):
+            unstaged = in_base.get(path) or git.Entry(path, git.ABSENT, "")
+            indexed, old, _ = staged.get(path) or Versions(unstaged, unstaged)
+            new = work_tree.entry(indexed, old)
+            if new != old and not new.mode == old.mode == git.ABSENT:
+                found.append(Versions(new, old))
+    return found

@@ -15,6 +15,8 @@ Result = TypeVar("Result")
 
 # Fewer leave a worker idle at the end. More wait on us to hand them out.
 CHUNKS_PER_WORKER = 6
+# Windows refuses a larger pool.
+MAX_WORKERS = 61
 
 
 def _serve_quietly() -> None:
@@ -33,7 +35,7 @@ def _serve_quietly() -> None:
 class Workers(ExitStack):
     def __init__(self, count: int) -> None:
         super().__init__()
-        self._count = count
+        self._count = min(count, MAX_WORKERS)
         self._pool: Executor | None = None
 
     def start(self) -> None:

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from sdp_hook import api, git
-from sdp_hook.apps.github import partial
+from sdp_hook.apps.github.bounds import Bounds, complete_change, find_bounds
 from sdp_hook.apps.github.event import Event
 from sdp_hook.apps.github.inputs import Inputs
 from sdp_hook.apps.github.renumbering import at_head
 from sdp_hook.apps.github.runner import Runner
 from sdp_hook.apps.github.settings import choose_settings
-from sdp_hook.apps.github.span import Span, fetch_history, find_span
-from sdp_hook.diff import proposals
 from sdp_hook.errors import SdpError
 from sdp_hook.git import fetching
 from sdp_hook.git.fetching import Remote
@@ -39,34 +37,32 @@ def _open_checkout(folder: Path) -> Workspace:
     return workspace
 
 
-def _check_scopes(repository: git.Repository, span: Span, scopes: frozenset[str]) -> None:
+def _check_scopes(repository: git.Repository, bounds: Bounds, scopes: frozenset[str]) -> None:
     """A mistyped path would let every change through the gate."""
     for scope in sorted(scopes - {""}):
-        if not any(git.tree_entries(repository, commit, [scope]) for commit in span if commit):
+        if not any(git.tree_entries(repository, commit, [scope]) for commit in bounds if commit):
             raise SdpError(f"paths: no such file or folder: {scope} (give one a line, with no wildcards)")
 
 
-def _touches_source(repository: git.Repository, span: Span, scopes: frozenset[str]) -> bool:
-    changed = git.differences(repository, span.start or git.empty_tree(repository), span.end)
+def _touches_source(repository: git.Repository, bounds: Bounds, scopes: frozenset[str]) -> bool:
+    changed = git.differences(repository, bounds.start or git.empty_tree(repository), bounds.end)
     return any(may_be_source(new.path) and is_within(new.path, scopes) for _, new in changed)
 
 
-def _fetch_for(remote: Remote, event: Event, scopes: frozenset[str]) -> Span:
+def _fetch_for(remote: Remote, event: Event, scopes: frozenset[str]) -> Bounds:
     repository = remote.repository
-    span, is_partial = find_span(remote, event), fetching.is_partial(repository)
-    if is_partial:
-        partial.complete_change(remote, span)
+    bounds = find_bounds(remote, event)
+    if fetching.is_partial(repository):
+        complete_change(remote, bounds)
         if remote.gave_up:  # files that cannot be read would pass any gate
             raise SdpError(
                 f"this partial clone lacks the changed files ({remote.failures[-1]}): "
                 "give actions/checkout fetch-depth: 0, and no filter or sparse-checkout"
             )
-    _check_scopes(repository, span, scopes)
-    if _touches_source(repository, span, scopes):
-        fetch_history(remote, span)
-        if is_partial:
-            partial.complete_history(remote, span)
-    return span
+    _check_scopes(repository, bounds, scopes)
+    if _touches_source(repository, bounds, scopes):
+        api.fetch_history(remote, bounds.start, bounds.end)
+    return bounds
 
 
 def _configured(
@@ -88,15 +84,6 @@ def _configured(
     return api.configured(workspace, settings, options)
 
 
-def _earlier_paths(workspace: Workspace, proposal: proposals.Proposal, scopes: frozenset[str]) -> list[str]:
-    return [
-        old.path
-        for new, old, *_ in proposal.versions
-        if old.is_file and new.is_file and is_within(new.path, scopes)
-        if may_be_source(new.path) and workspace.selection.reason_to_skip(new.path) is None
-    ]
-
-
 def _standing(workspace: Workspace, commit: str, report: Report) -> dict[str, Finding]:
     if not report.files:
         return {}
@@ -111,20 +98,19 @@ def review_event(runner: Runner, event: Event, inputs: Inputs) -> Review:
     workspace = _open_checkout(inputs.checkout)
     repository = workspace.require_repository()
     remote = Remote(repository, runner.server_url, runner.api.token)
-    span = _fetch_for(remote, event, inputs.scopes)
+    bounds = _fetch_for(remote, event, inputs.scopes)
 
-    settings, notes = choose_settings(repository, span, event.is_proposal)
-    workspace = _configured(workspace, settings, inputs, event, span.head)
-    proposal = proposals.between(repository, span.start, span.end)
+    settings, notes = choose_settings(repository, bounds, event.is_proposal)
+    workspace = _configured(workspace, settings, inputs, event, bounds.head)
+    proposal = api.proposal_between(workspace, bounds.start, bounds.end)
     if fetching.is_partial(repository):
-        paths = _earlier_paths(workspace, proposal, inputs.scopes)
-        partial.complete_patches(remote, workspace, proposal.moment, paths)
+        api.fetch_patches(remote, workspace, proposal, inputs.scopes)
     report = api.judge_change(workspace, proposal, inputs.scopes, View())
     if remote.gave_up:
         notes.append("The history could not be fetched. Give actions/checkout fetch-depth: 0.")
     return Review(
-        at_head(repository, report._replace(notes=[*report.notes, *notes]), span.head),
+        at_head(repository, report._replace(notes=[*report.notes, *notes]), bounds.head),
         workspace.settings.fail_on,
-        _standing(workspace, span.end, report),
+        _standing(workspace, bounds.end, report),
         remote.failures[-1] if remote.gave_up else None,
     )

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from sdp_hook import git
-from sdp_hook.apps.github.span import Span
+from sdp_hook.apps.github.bounds import Bounds
 from sdp_hook.errors import SdpError
 from sdp_hook.settings import Settings
 from sdp_hook.sources.settings_files import SETTINGS_FILES, SettingsTable, find_table, settings_from
@@ -25,15 +25,17 @@ def _edits_settings(repository: git.Repository, start: str, end: str) -> bool:
     return True
 
 
-def choose_settings(repository: git.Repository, span: Span, is_proposal: bool) -> tuple[Settings, list[str]]:
+def choose_settings(
+    repository: git.Repository, bounds: Bounds, is_proposal: bool
+) -> tuple[Settings, list[str]]:
     """The settings, and what the reader should be told about them."""
-    if not (is_proposal and span.base and span.start):
-        return settings_from(_table_at(repository, span.end)), []
-    if not _edits_settings(repository, span.start, span.end):
-        return settings_from(_table_at(repository, span.base)), []
-    proposed = settings_from(_table_at(repository, span.end))  # a mistake is better found before the merge
+    if not (is_proposal and bounds.base and bounds.start):
+        return settings_from(_table_at(repository, bounds.end)), []
+    if not _edits_settings(repository, bounds.start, bounds.end):
+        return settings_from(_table_at(repository, bounds.base)), []
+    proposed = settings_from(_table_at(repository, bounds.end))  # a mistake is better found before the merge
     try:
-        return settings_from(_table_at(repository, span.base)), [NOT_YET]
+        return settings_from(_table_at(repository, bounds.base)), [NOT_YET]
     except SdpError as error:
         # Or the change that mends them could never pass.
         return proposed, [f"Used this change's own settings, as those of its base are invalid ({error})."]

@@ -1,52 +1,33 @@
-"""Completes a partial clone (a sparse checkout is one) with only what judging will read."""
+"""Fetches what a shallow or partial clone lacks of the past, and no more than judging will read."""
 
 from collections.abc import Collection, Sequence
 
 from sdp_hook import git
-from sdp_hook.apps.github.span import Span
 from sdp_hook.diff.proposals import Moment
-from sdp_hook.git.fetching import Remote
+from sdp_hook.git.fetching import Remote, is_partial, rename_candidates
 from sdp_hook.history.activity import SWEEPING
-from sdp_hook.history.log import IGNORE_REVS, WINDOW
+from sdp_hook.history.log import IGNORE_REVS, WINDOW, covers_window
 from sdp_hook.history.past import Past
 from sdp_hook.history.replay import Request
 from sdp_hook.sources.languages import may_be_source
-from sdp_hook.sources.work_tree import is_rule_file
 from sdp_hook.sources.workspace import Workspace
 
 
-def _rename_candidates(differences: Sequence[git.Difference]) -> list[git.Entry]:
-    """git compares their contents, to tell a renamed file from a new one."""
-    added = [new for old, new in differences if old.mode == git.ABSENT]
-    deleted = [old for old, new in differences if new.mode == git.ABSENT]
-    return added + deleted if added and deleted else []
-
-
-def _fetch_blobs(remote: Remote, entries: Sequence[git.Entry]) -> None:
-    remote.fetch_objects(sorted({e.blob for e in entries if e.has_blob}))
-
-
-def complete_change(remote: Remote, span: Span) -> None:
+def complete_history(remote: Remote, start: str | None, end: str) -> None:
+    """The commits before a change, as far back as the models read, so that scores equal a full clone's."""
     repository = remote.repository
-    commits = [commit for commit in {*span, git.find_commit(repository, "HEAD")} if commit]
-    remote.fetch_trees(commits)
-    changed = git.differences(repository, span.start or git.empty_tree(repository), span.end)
-    sources = [entry for pair in changed for entry in pair if may_be_source(entry.path)]
-    # Coverage is matched with the checkout's version of each file, and lines are numbered as in the head's.
-    paths = {entry.path for entry in sources}
-    entries = (entry for commit in commits for entry in git.tree_entries(repository, commit))
-    wanted = [e for e in entries if e.path in paths or is_rule_file(e.path) or e.path == IGNORE_REVS]
-    _fetch_blobs(remote, [*sources, *wanted, *_rename_candidates(changed)])
-
-
-def complete_history(remote: Remote, span: Span) -> None:
-    repository = remote.repository
-    graph = git.commit_graph(repository, span.end, git.commit_time(repository, span.end) - WINDOW)
+    now = git.commit_time(repository, end)
+    tips = [commit for commit in (start, end) if commit]
+    remote.deepen(tips, lambda: all(covers_window(repository, tip, now) for tip in tips))
+    if not is_partial(repository):
+        return
+    remote.fetch_blobs([entry for tip in tips for entry in git.tree_entries(repository, tip, [IGNORE_REVS])])
+    graph = git.commit_graph(repository, end, now - WINDOW)
     parents = {commit: facts.parents[0] for commit, facts in graph.items() if facts.parents}
     remote.fetch_trees([*graph, *parents.values()])
     if not remote.gave_up:
         changes = git.commit_differences(repository, parents).values()
-        _fetch_blobs(remote, [entry for changed in changes for entry in _rename_candidates(changed)])
+        remote.fetch_blobs([entry for changed in changes for entry in rename_candidates(changed)])
 
 
 class _PatchFetcher:
@@ -69,7 +50,7 @@ class _PatchFetcher:
         self._swept.update(*(request.paths for request in sweeping))
         # git is asked for many paths by their extensions, and then reads other files too.
         swept = [e for e in self._entries(sweeping) if e.path in self._swept or len(self._swept) > SWEEPING]
-        _fetch_blobs(self._remote, [*self._entries(narrow), *swept])
+        self._remote.fetch_blobs([*self._entries(narrow), *swept])
 
 
 def complete_patches(remote: Remote, workspace: Workspace, moment: Moment, paths: Collection[str]) -> None:

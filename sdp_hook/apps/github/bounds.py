@@ -1,20 +1,17 @@
-"""Finds where an event's change starts and ends, fetching what a shallow checkout lacks."""
+"""Finds where an event's change starts and ends, fetching what a shallow or partial checkout lacks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.apps.github.event import Event
 from sdp_hook.errors import SdpError
-from sdp_hook.git.fetching import Remote
-from sdp_hook.history.log import covers_window
-
-# Not --shallow-since: at a merge with one old parent it cuts off every parent, and lists commits that it
-# never sent, after which git cannot deepen the clone at all.
-DEEPER = (*(f"--deepen={count}" for count in (128, 256, 512, 1024, 2048, 4096)), "--unshallow")
+from sdp_hook.git.fetching import Remote, rename_candidates
+from sdp_hook.sources.languages import may_be_source
+from sdp_hook.sources.work_tree import is_rule_file
 
 
-class Span(NamedTuple):
+class Bounds(NamedTuple):
     start: str | None  # the merge base; None if the change is a first commit
     end: str  # the head, or GitHub's trial merge if only that can be compared with the base
     base: str | None
@@ -24,13 +21,6 @@ class Span(NamedTuple):
 def _fetch_missing(remote: Remote, commits: Sequence[str]) -> None:
     if missing := [commit for commit in commits if not git.find_commit(remote.repository, commit)]:
         remote.fetch(missing, *(["--depth=32"] if git.shallow_commits(remote.repository) else []))
-
-
-def _deepen(remote: Remote, tips: Sequence[str], is_enough: Callable[[], bool]) -> None:
-    for step in DEEPER:
-        if remote.gave_up or not git.shallow_commits(remote.repository) or is_enough():
-            return
-        remote.fetch(tips, step)
 
 
 def _sides_are_whole(repository: git.Repository, base: str, head: str) -> bool:
@@ -57,14 +47,14 @@ def _require(remote: Remote, commit: str | None) -> str:
     return found
 
 
-def _last_commit(remote: Remote, head: str) -> Span:
+def _last_commit(remote: Remote, head: str) -> Bounds:
     _fetch_missing(remote, [head])
     head = _require(remote, head)
-    _deepen(remote, [head], lambda: head not in git.shallow_commits(remote.repository))
+    remote.deepen([head], lambda: head not in git.shallow_commits(remote.repository))
     parent = next(
         (_require(remote, parent) for parent in git.named_parents(remote.repository, head)[:1]), None
     )
-    return Span(parent, head, parent, head)
+    return Bounds(parent, head, parent, head)
 
 
 def _base_commit(remote: Remote, base: str) -> str:
@@ -76,7 +66,7 @@ def _base_commit(remote: Remote, base: str) -> str:
     return tip
 
 
-def find_span(remote: Remote, event: Event) -> Span:
+def find_bounds(remote: Remote, event: Event) -> Bounds:
     assert event.head
     if event.base is None:
         return _last_commit(remote, event.head)
@@ -85,18 +75,24 @@ def find_span(remote: Remote, event: Event) -> Span:
     base = trial[1] if trial else _base_commit(remote, event.base)
     _fetch_missing(remote, [base, event.head])
     base, head = _require(remote, base), _require(remote, event.head)
-    _deepen(remote, [base, head], lambda: _sides_are_whole(repository, base, head))
+    remote.deepen([base, head], lambda: _sides_are_whole(repository, base, head))
     start = git.merge_base(repository, base, head)
     if trial and not (start and _sides_are_whole(repository, base, head)):
-        return Span(base, trial[0], base, head)
+        return Bounds(base, trial[0], base, head)
     if start is None:
         raise _no_base(remote)
-    return Span(start, head, base, head)
+    return Bounds(start, head, base, head)
 
 
-def fetch_history(remote: Remote, span: Span) -> None:
-    """As far back as the models read, so that scores equal a full clone's."""
+def complete_change(remote: Remote, bounds: Bounds) -> None:
+    """Fetches into a partial clone (a sparse checkout is one) the files that judging the change reads."""
     repository = remote.repository
-    now = git.commit_time(repository, span.end)
-    tips = [commit for commit in (span.start, span.end) if commit]
-    _deepen(remote, tips, lambda: all(covers_window(repository, tip, now) for tip in tips))
+    commits = [commit for commit in {*bounds, git.find_commit(repository, "HEAD")} if commit]
+    remote.fetch_trees(commits)
+    changed = git.differences(repository, bounds.start or git.empty_tree(repository), bounds.end)
+    sources = [entry for pair in changed for entry in pair if may_be_source(entry.path)]
+    # Coverage is matched with the checkout's version of each file, and lines are numbered as in the head's.
+    paths = {entry.path for entry in sources}
+    entries = (entry for commit in commits for entry in git.tree_entries(repository, commit))
+    wanted = [entry for entry in entries if entry.path in paths or is_rule_file(entry.path)]
+    remote.fetch_blobs([*sources, *wanted, *rename_candidates(changed)])
