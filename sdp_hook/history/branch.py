@@ -63,14 +63,10 @@ class Branch(Sequence[Landing]):
         return found
 
     def touching(self, path: str) -> list[int]:
-        """The landings that name a path, as either name of a file that is judged."""
+        """The landings that name a path, as either name of a file."""
         timeline, span = self._timeline, self._span
         if path not in self._touching and path in timeline.path_numbers:
-            brought, old, new, _ = timeline.files
-            landings = {
-                timeline.brought.landing[brought[row]]
-                for row in self._rows_by_path[timeline.path_numbers[path]]
-                if self.admits(timeline.paths[old[row]]) or self.admits(timeline.paths[new[row]])
-            }
+            rows = self._rows_by_path[timeline.path_numbers[path]]
+            landings = {timeline.brought.landing[timeline.files.brought[row]] for row in rows}
             self._touching[path] = sorted(index - span.start for index in landings if index in span)
         return self._touching.get(path, [])

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import dropwhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
@@ -179,6 +180,20 @@ class Past:
         for unit in (unit for landing in later for unit in sorted(landing.units, key=lambda unit: unit.time)):
             yield {old: new for old, new, _ in unit.files if old and new and old != new}
 
+    def fixes_to(self, path: str, moment: Moment) -> Iterator[tuple[Unit, str]]:
+        """The part of `work_on` whose messages say that they are fixes."""
+        return ((unit, name) for unit, name in self.work_on(path, moment) if unit.is_fix)
+
+    def path_now(self, path: str, commit: str, moment: Moment) -> str | None:
+        """What the file that had this path in a unit of work is called at the base. None if it was deleted."""
+        branch = self._readable
+        units = (unit for landing in branch[: branch.landed(moment.base)] for unit in landing.units)
+        for unit in dropwhile(lambda unit: unit.commits[0] != commit, units):
+            path = next((new for old, new, _ in unit.files if old and old == path), path)
+        return path or None
+
     def parent_of(self, commit: str) -> str | None:
-        """Of a first-parent commit of the branch."""
-        return self._readable[landed - 1].parent if (landed := self._readable.landed(commit)) else None
+        """The commit to compare a unit of work with."""
+        if landed := self._readable.landed(commit):
+            return self._readable[landed - 1].parent
+        return next(iter(git.named_parents(self.workspace.require_repository(), commit)), None)
