@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from sdp_hook.errors import SdpError
+from sdp_hook.sources.coverage.finding import find_reports as find_reports
 from sdp_hook.sources.coverage.matching import Matcher
 from sdp_hook.sources.coverage.reading import read_report
 from sdp_hook.sources.coverage.values import BadReport, Lines, record
@@ -17,7 +18,8 @@ def read_coverage(reports: Sequence[Path], root: Path, paths: Collection[str]) -
     """
     matcher = Matcher(root, paths)
     merged: dict[str, Lines] = {}
-    for report in reports:
+    found, missing = find_reports(reports)
+    for report in (*missing, *found):
         try:
             measured = matcher.match(read_report(report), report)
         except BadReport as fault:
