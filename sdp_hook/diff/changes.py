@@ -14,7 +14,7 @@ from sdp_hook.metrics.values import Measurement
 from sdp_hook.skipped import NEWLY, NEWLY_SILENCED, PASSING_FAILURES, SILENCED, Skipped
 from sdp_hook.sources.rule_changes import newly_left_out
 from sdp_hook.sources.scripts import may_be_read
-from sdp_hook.sources.selection import verdicts
+from sdp_hook.sources.selection import rulings
 from sdp_hook.sources.work_tree import IN_WORK_TREE, language_in
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.terminal import with_progress
@@ -101,12 +101,12 @@ def _changes(
     repository = workspace.require_repository()
     language = cache(partial(language_in, repository.root, blobs))
     all_files = [{v.new.path: v for v in c if language(v.new if v.new.has_blob else v.old)} for c in changes]
-    verdict = verdicts(workspace.selection, repository, list({path for files in all_files for path in files}))
+    ruling = rulings(workspace.selection, repository, list({path for files in all_files for path in files}))
     all_sides = [
         {
             path: _sides(versions, lambda entry: may_be_read(language(entry)))
             for path, versions in files.items()
-            if not verdict[path].reason_to_skip
+            if not ruling[path].reason_to_skip
         }
         for files in all_files
     ]
@@ -115,13 +115,13 @@ def _changes(
         for path, entries in (item for sides in all_sides for item in sides.items()):
             for entry in filter(None, entries):
                 if entry.blob == IN_WORK_TREE:
-                    yield file_source(repository.root, path, verdict[path].vouched_for)
+                    yield file_source(repository.root, path, ruling[path].vouched_for)
                 else:
-                    yield blob_source(blobs, entry, verdict[path].vouched_for)
+                    yield blob_source(blobs, entry, ruling[path].vouched_for)
 
     with closing(measure_all(sources(), workspace.cache, workspace.jobs, with_code=True)) as outcomes:
         for listed, files, sides in zip(changes, all_files, all_sides, strict=True):
-            left_out = {path: reason for path in files if (reason := verdict[path].reason_to_skip)}
+            left_out = {path: reason for path in files if (reason := ruling[path].reason_to_skip)}
             newly = newly_left_out(workspace, blobs, listed, [files[path] for path in left_out])
             results: dict[str, Edit | str] = {
                 p: NEWLY[why] if p in newly else why for p, why in left_out.items()

@@ -24,12 +24,21 @@ class Hunk(NamedTuple):
 
 
 class Edit:
-    def __init__(self, before: Measurement, after: Measurement, hunks: Sequence[Hunk]) -> None:
-        self.before, self.after = before, after
+    def __init__(
+        self,
+        before: Measurement,
+        after: Measurement,
+        hunks: Sequence[Hunk],
+        moved: Sequence[CodeLine] = (),
+        departed: Sequence[CodeLine] = (),
+    ) -> None:
+        self.before, self.after, self.moved, self.departed = before, after, moved, departed
+        self.moved_count = len(moved) + len(departed)
         self.hunks = [hunk for hunk in hunks if hunk.added or hunk.removed]
         self.added = [line for hunk in hunks for line in hunk.added]
         self.removed = [line for hunk in hunks for line in hunk.removed]
         self.size = len(self.added) + len(self.removed)
+        self.changes_code = bool(self.size or self.moved_count)
 
     @property
     def language(self) -> str:
@@ -59,7 +68,7 @@ def _only(edit: Edit, removed: Callable[[CodeLine], object], added: Callable[[Co
         hunk._replace(removed=list(filter(removed, hunk.removed)), added=list(filter(added, hunk.added)))
         for hunk in edit.hunks
     ]
-    return Edit(edit.before, edit.after, hunks)
+    return Edit(edit.before, edit.after, hunks, edit.moved, edit.departed)
 
 
 def _remaining(edit: Edit, source: Side, target: Side) -> Edit:
@@ -74,7 +83,8 @@ def _remaining(edit: Edit, source: Side, target: Side) -> Edit:
                 removed = added = []
         return hunk._replace(removed=removed, added=added)
 
-    return Edit(edit.before, edit.after, list(map(rest, edit.hunks)))
+    moved = [line for line in edit.added if line.number not in target.hunk_of]
+    return Edit(edit.before, edit.after, list(map(rest, edit.hunks)), sorted([*edit.moved, *moved]))
 
 
 def without_moves(edits: Sequence[Edit]) -> list[Edit]:

@@ -18,6 +18,7 @@ class Touched(NamedTuple):
     before: Function | None  # None if the old version of the file did not have it
     added: Sequence[CodeLine]
     removed: Sequence[CodeLine]  # numbered as in the old version
+    came_from: str | None = None  # the old path of the other file that `before` was in
 
 
 def _by_function(lines: Iterable[CodeLine]) -> defaultdict[int, list[CodeLine]]:
