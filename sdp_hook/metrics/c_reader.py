@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sdp_hook.metrics.lexer import lex
-from sdp_hook.metrics.reading import Reading, qualified
+from sdp_hook.metrics.reading import ParsedFile, qualified
 from sdp_hook.metrics.stream import Definition, Stream
 
 DECISIONS = frozenset("if for while catch case && || ?".split())
@@ -232,20 +232,22 @@ def _decisions(stream: Stream, definitions: list[Definition], directives: list[i
     ]
 
 
-def read(text: str) -> Reading:
-    reading, joined = lex(text, "c")
-    code, conditions = {}, []
+def read(text: str) -> ParsedFile:
+    parsed, joined = lex(text, "c")
+    lines, code, conditions = text.split("\n"), {}, []
     in_directive, previous = False, 0
-    for number, words in reading.tokens.items():
+    for number, words in parsed.tokens.items():
         if not (in_directive and joined.issuperset(range(previous + 1, number + 1))):
             in_directive = words[0] == "#"
             if not in_directive:
                 code[number] = words
             elif words[1:2] in DECIDING_DIRECTIVES:
                 conditions.append(number)
+            elif words[1:2] == ["define"] and words[3:4] == ["("] and f"{words[2]}(" not in lines[number - 1]:
+                words[2] += " "  # with a space before its bracket, a macro takes no arguments
         previous = number
 
     stream = Stream(code)
     definitions = list(_definitions(stream))
-    stream.report(definitions, _decisions(stream, definitions, conditions), reading)
-    return reading
+    stream.report(definitions, _decisions(stream, definitions, conditions), parsed)
+    return parsed

@@ -1,14 +1,16 @@
 """Vue and Svelte components: their script blocks, at their true line numbers."""
 
 import re
+from typing import NamedTuple
 
 from sdp_hook.errors import Unreadable
 from sdp_hook.metrics import tree_reader
-from sdp_hook.metrics.reading import Reading
+from sdp_hook.metrics.reading import ParsedFile
 
-# An attribute may hold a `>`, as in `generic="T extends Array<U>"`, and a quoted `<!--` opens no comment.
+_COMMENT = r"""(?<!["'`])<!--(?s:.*?)(?:-->|\Z)"""  # a quoted `<!--` opens none
+# An attribute may hold a `>`, as in `generic="T extends Array<U>"`.
 _BLOCK = re.compile(
-    r"""(?<!["'`])<!--.*?(?:-->|\Z)
+    rf"""{_COMMENT}
     |(?:^\ufeff?|(?<=>))[ \t]*+<script(?=[\s>])(?P<attributes>(?:[^<>"']++|"[^"]*+"|'[^']*+')*+)
     (?:(?<=/)>|>(?P<code>.*?)(?:</script\s*>|\Z))""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
@@ -21,27 +23,50 @@ DIALECTS = {
 }
 
 
-def read(text: str) -> Reading:
-    pieces, position, dialects = [], 0, {"javascript"}
+class Component(NamedTuple):
+    """Both parts keep the file's line numbers."""
+
+    script: str
+    markup: str
+    dialect: str
+    script_lines: set[int]
+
+
+def _line_breaks(text: str) -> str:
+    return "\n" * text.count("\n") or " "
+
+
+def split(text: str) -> Component:
+    script, markup, dialects = [], [], {"javascript"}
+    position, line, script_lines = 0, 1, set[int]()
     for block in _BLOCK.finditer(text):
-        if not block["code"]:
+        if not (code := block["code"]):
             continue
         kinds = dict(_KIND.findall(block["attributes"].lower()))
         kind = kinds.get("lang") or kinds.get("type", "js")
-        if kind in DIALECTS:
-            dialects.add(DIALECTS[kind])
-            pieces += ["\n" * text.count("\n", position, block.start("code")) or " ", block["code"]]
-            position = block.end("code")
-        elif "lang" in kinds:  # a `type` that we do not know is data, such as JSON
-            raise Unreadable("its script is not in a language that sdp-scan reads")
-    script = "".join(pieces)
-    reading = tree_reader.read(script, next(d for d in ("tsx", "typescript", "javascript") if d in dialects))
-    line, counted = 1, set[int]()
-    for gap, code in zip(pieces[::2], pieces[1::2], strict=True):
-        line += gap.count("\n")
+        if kind not in DIALECTS:
+            if "lang" in kinds:
+                raise Unreadable("its script is not in a language that sdp-scan reads")
+            continue  # a `type` that we do not know is data, such as JSON
+        dialects.add(DIALECTS[kind])
+        before, position = text[position : block.start("code")], block.end("code")
+        script += [_line_breaks(before), code]
+        markup += [before, _line_breaks(code)]
+        line += before.count("\n")
         lines = code.split("\n")
         # The tags' own lines count only if code shares them.
-        counted.update(range(line + (not lines[0].strip()), line + len(lines) - (not lines[-1].strip())))
+        script_lines.update(range(line + (not lines[0].strip()), line + len(lines) - (not lines[-1].strip())))
         line += len(lines) - 1
-    reading.uncounted_lines = set(range(1, text.count("\n") + 2)) - counted
-    return reading
+    dialect = next(d for d in ("tsx", "typescript", "javascript") if d in dialects)
+    bare_markup = re.sub(_COMMENT, lambda found: _line_breaks(found[0]), "".join([*markup, text[position:]]))
+    return Component("".join(script), bare_markup, dialect, script_lines)
+
+
+def read(text: str) -> ParsedFile:
+    component = split(text)
+    parsed = tree_reader.read(component.script, component.dialect)
+    parsed.uncounted_lines = set(range(1, text.count("\n") + 2)) - component.script_lines
+    for number, line in enumerate(component.markup.split("\n"), 1):
+        if tokens := re.findall(r"\w+|\S", line):
+            parsed.markup[number] = tokens
+    return parsed

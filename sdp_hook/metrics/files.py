@@ -7,7 +7,7 @@ from sdp_hook.metrics.measuring import Source, blob_source, measure_all
 from sdp_hook.metrics.values import Measurement
 from sdp_hook.skipped import SILENCED, Skipped
 from sdp_hook.sources.scripts import entry_language
-from sdp_hook.sources.selection import verdicts
+from sdp_hook.sources.selection import rulings
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.terminal import with_progress
 
@@ -20,8 +20,8 @@ def measure_paths(
     source: Callable[[str, bool], Source | str],
     meanwhile: Callable[[], object] = tuple,
 ) -> Measured:
-    verdict = verdicts(workspace.selection, workspace.repository, paths)
-    sources = (verdict[path].reason_to_skip or source(path, verdict[path].vouched_for) for path in paths)
+    ruling = rulings(workspace.selection, workspace.repository, paths)
+    sources = (ruling[path].reason_to_skip or source(path, ruling[path].vouched_for) for path in paths)
     outcomes = measure_all(sources, workspace.cache, workspace.jobs, with_code=False, meanwhile=meanwhile)
     measured, skipped = {}, []
     for path, outcome in zip(paths, with_progress(outcomes, len(paths), "Measuring file"), strict=True):

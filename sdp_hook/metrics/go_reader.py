@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sdp_hook.metrics.lexer import lex
-from sdp_hook.metrics.reading import ANONYMOUS, Reading, qualified
+from sdp_hook.metrics.reading import ANONYMOUS, ParsedFile, qualified
 from sdp_hook.metrics.stream import Definition, Stream
 
 DECISIONS = frozenset("if for case && ||".split())
@@ -59,8 +59,8 @@ def _parameter_count(stream: Stream, opener: int) -> int:
     return parts[:-1].count(",") + 1 if parts else 0
 
 
-def read(text: str) -> Reading:
-    reading, _ = lex(text, "go")
-    stream = Stream(reading.tokens)
-    stream.report(_definitions(stream), stream.find(DECISIONS), reading)
-    return reading
+def read(text: str) -> ParsedFile:
+    parsed, _ = lex(text, "go")
+    stream = Stream(parsed.tokens)
+    stream.report(_definitions(stream), stream.find(DECISIONS), parsed)
+    return parsed

@@ -27,7 +27,9 @@ def _words(listed: str) -> frozenset[str]:
 
 COMMENTS = _words("comment line_comment block_comment html_comment hash_bang_line shebang")
 INTERPOLATIONS = _words("interpolation template_substitution")
-PROSE = _words("jsx_text string_fragment string_content heredoc_content text")
+# The text between a string's interpolations, in which every space matters.
+FRAGMENTS = _words("string_fragment string_content heredoc_content")
+MARKUP_TEXT = _words("jsx_text text")
 
 JAVASCRIPT = Grammar(
     "tree_sitter_javascript",
@@ -121,3 +123,7 @@ GRAMMARS = {
         stand_in=b"final",
     ),
 }
+
+
+def dialect_of(path: str, language: str) -> str:
+    return "tsx" if path.lower().endswith(".tsx") else language

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from sdp_hook.metrics.reading import Reading
+from sdp_hook.metrics.reading import ParsedFile
 
 _SIGNS = r"::|:=|\*\*|<<=|>>=|\|\||&&|[=!]==?|[-=]>|\+\+|--|[-+<>^&|]=|\.\.\.|\\\n|\S"
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
@@ -64,15 +64,15 @@ def _split(text: str, language: str) -> list[str]:
     return tokens
 
 
-def lex(text: str, language: str) -> tuple[Reading, set[int]]:
+def lex(text: str, language: str) -> tuple[ParsedFile, set[int]]:
     """Tokens and comments by line, and the lines that carry on the one before without a real line break."""
-    reading, joined = Reading(), set[int]()
+    parsed, joined = ParsedFile(), set[int]()
     line = 1
     words: list[str] = []
     for token in [*_split(text, language), "\n"]:
         if token == "\n":
             if words:
-                reading.tokens[line] = words
+                parsed.tokens[line] = words
                 words = []
             line += 1
         elif "\n" not in token and ("/" not in token or token[:2] not in ("//", "/*")):
@@ -80,14 +80,14 @@ def lex(text: str, language: str) -> tuple[Reading, set[int]]:
         else:
             breaks = token.count("\n")
             if token[0] == "/":
-                reading.add_comment(line, token)
+                parsed.add_comment(line, token)
             elif token != "\\\n":
                 words.append(token)
-                reading.continued_lines.update(range(line + 1, line + token.rstrip().count("\n") + 1))
+                parsed.continued_lines.update(range(line + 1, line + token.rstrip().count("\n") + 1))
             if breaks:
                 if words:
-                    reading.tokens[line] = words
+                    parsed.tokens[line] = words
                     words = []
                 joined.update(range(line + 1, line + breaks + 1))
                 line += breaks
-    return reading, joined
+    return parsed, joined

@@ -8,7 +8,7 @@ import lizard_languages
 from lizard_core.file_analyzer import condition_counter, line_counter, preprocessing
 from lizard_core.file_info_builder import FileInfoBuilder
 
-from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span
+from sdp_hook.metrics.reading import ANONYMOUS, Outline, ParsedFile
 from sdp_hook.metrics.swift_names import qualify
 
 # lizard chooses by extension and reads any that it does not know as C, so we name the extension ourselves.
@@ -36,7 +36,7 @@ def _swift_misreadings(tokens: Sequence[str]) -> Iterator[str]:
     return chain.from_iterable(rewritten)
 
 
-def _record(tokens: Iterable[str], line: int, reader: Any, reading: Reading) -> list[str]:
+def _record(tokens: Iterable[str], line: int, reader: Any, parsed: ParsedFile) -> list[str]:
     """Note each token and comment. lizard gets no comment back, so none can forgive or stop anything."""
     code: list[str] = []
     for token in tokens:
@@ -44,35 +44,35 @@ def _record(tokens: Iterable[str], line: int, reader: Any, reading: Reading) -> 
         if first == "\n":
             line += token.count("\n")
         elif first in "/#" and reader.get_comment_from_token(token) is not None:
-            reading.add_comment(line, token)
+            parsed.add_comment(line, token)
             breaks = token.count("\n")
             code += "\n" * breaks or " "
             line += breaks
             continue
         elif first == "#" and len(token) > 1 and token[1] not in '"#':
             # A directive or attribute comes as one token, comments and all.
-            reading.add_token(line, "#")
-            _record(reader.generate_tokens(token.replace("#", " ")), line, reader, reading)
+            parsed.add_token(line, "#")
+            _record(reader.generate_tokens(token.replace("#", " ")), line, reader, parsed)
             line += token.count("\n")
         elif token.isspace() or token == "\\\n":
             line += token.count("\n")
         else:
-            reading.add_token(line, token)
+            parsed.add_token(line, token)
             line += token.count("\n")
         code.append(token)
     return code
 
 
-def read(text: str, language: str) -> Reading:
+def read(text: str, language: str) -> ParsedFile:
     context = FileInfoBuilder(f"source.{LIZARD_EXTENSIONS[language]}")
     reader = lizard_languages.get_reader_for(context.fileinfo.filename)(context)
     if language == "python":
         reader.conditions = reader.conditions - {"finally"} | {"assert"}  # as radon counts
 
-    reading = Reading()
+    parsed = ParsedFile()
     # Without an end for it to find, lizard searches the whole file again for each comment left open.
     closed = text if language == "python" else f"{text}\n/**/"
-    code = _record(reader.generate_tokens(closed), 1, reader, reading)
+    code = _record(reader.generate_tokens(closed), 1, reader, parsed)
     tokens = _swift_misreadings(code) if language == "swift" else iter(code)
     for step in (preprocessing, line_counter, condition_counter):
         tokens = step(tokens, reader)
@@ -82,8 +82,10 @@ def read(text: str, language: str) -> Reading:
     for found in context.fileinfo.function_list:
         name = found.name.rpartition(".")[2] or found.name or ANONYMOUS
         counts = found.cyclomatic_complexity, found.parameter_count
-        reading.spans.append(Span(name, found.start_line, found.end_line, *counts, name))
+        parsed.outlines.append(
+            Outline(name, found.start_line, found.end_line, *counts, name, name == ANONYMOUS)
+        )
     if language == "swift":
-        qualify(reading)
-    reading.outside_decisions = context.global_pseudo_function.cyclomatic_complexity - 1
-    return reading
+        qualify(parsed)
+    parsed.outside_decisions = context.global_pseudo_function.cyclomatic_complexity - 1
+    return parsed

@@ -2,13 +2,14 @@
 
 import ast
 import re
+import threading
 import warnings
 from itertools import accumulate
 
 from radon.visitors import ComplexityVisitor
 
 from sdp_hook.metrics.nesting import indents_of
-from sdp_hook.metrics.reading import Reading, Span, qualified
+from sdp_hook.metrics.reading import Outline, ParsedFile, qualified
 
 # `tokenize` splits f-strings differently from one interpreter to the next, and stops at broken code.
 TOKEN = re.compile(
@@ -24,6 +25,8 @@ TOKEN = re.compile(
 _KEYWORD = re.compile(r"if|or|and|while|try|assert|match|def|class")
 # The interpreter's own limits move with the depth of the caller's stack. Ours are lower, and fixed.
 MAX_DEPTH = 1_000
+_FILE_NAME = "<source read by sdp-scan>"
+_PARSING = threading.Lock()
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _LEAVES = (ast.Name, ast.Constant, ast.expr_context, ast.operator, ast.cmpop)
@@ -63,45 +66,51 @@ def _parameter_count(arguments: ast.arguments) -> int:
     return len(named) + bool(arguments.vararg) + bool(arguments.kwarg)
 
 
-def _parse(text: str) -> ast.Module:
+def _quietly_parsed(text: str) -> ast.Module:
+    """The filter matches our made-up file name alone. `catch_warnings` would silence other threads too."""
+    with _PARSING:
+        warnings.filterwarnings("ignore", module=_FILE_NAME)
+        return ast.parse(text, _FILE_NAME)
+
+
+def parse(text: str) -> ast.Module:
     """The parser also raises MemoryError for source that is too deep, and on 3.11 does not say which."""
     try:
-        return ast.parse(text)
+        return _quietly_parsed(text)
     except MemoryError:
         # If as much flat source fails too, the machine is at fault.
         ast.parse("a," * len(re.findall(r"\w+|\S", text)))
     try:
-        return ast.parse(text)
+        return _quietly_parsed(text)
     except MemoryError as error:
         raise RecursionError from error
 
 
-def _functions(text: str) -> Reading:
+def _functions(text: str) -> ParsedFile:
     weights = (MAX_DEPTH if _KEYWORD.search(line) else len(line) for line in text.split("\n"))
     weight_up_to = list(accumulate(weights, initial=0))
-    with warnings.catch_warnings(action="ignore"):
-        module = _OneScope(_parse(text).body, weight_up_to)
-    reading = Reading()
-    reading.outside_decisions = module.complexity - 1
+    module = _OneScope(parse(text).body, weight_up_to)
+    parsed = ParsedFile()
+    parsed.outside_decisions = module.complexity - 1
     pending = [(node, "") for node in module.definitions]
     while pending:
         node, around = pending.pop()
         scope, full_name = _OneScope(node.body, weight_up_to), qualified(around, node.name)
         pending += [(inner, full_name) for inner in scope.definitions]
         if isinstance(node, ast.ClassDef):
-            reading.outside_decisions += scope.complexity - 1
+            parsed.outside_decisions += scope.complexity - 1
         else:
             end = node.end_lineno or node.lineno
-            reading.spans.append(
-                Span(node.name, node.lineno, end, scope.complexity, _parameter_count(node.args), full_name)
+            parsed.outlines.append(
+                Outline(node.name, node.lineno, end, scope.complexity, _parameter_count(node.args), full_name)
             )
-    return reading
+    return parsed
 
 
-def _qualify_by_indentation(text: str, reading: Reading) -> None:
+def _qualify_by_indentation(text: str, parsed: ParsedFile) -> None:
     indents, names = indents_of(text.split("\n")), {}
     scopes = [(-1, "")]
-    for number, words in reading.tokens.items():
+    for number, words in parsed.tokens.items():
         if words[0] in (")", "]", "}"):
             continue
         indent = indents[number]
@@ -111,13 +120,15 @@ def _qualify_by_indentation(text: str, reading: Reading) -> None:
         if keyword in ("def", "class"):
             names[number] = qualified(scopes[-1][1], name)
             scopes.append((indent, names[number]))
-    reading.spans = [span._replace(qualified_name=names.get(span.start, span.name)) for span in reading.spans]
+    parsed.outlines = [
+        outline._replace(qualified_name=names.get(outline.start, outline.name)) for outline in parsed.outlines
+    ]
 
 
-def _record(text: str, reading: Reading) -> None:
+def _record(text: str, parsed: ParsedFile) -> None:
     tokens = [*TOKEN.findall(text.rstrip()), "\n"]
     line, brackets, starts_statement = 1, 0, True
-    by_line = reading.tokens
+    by_line = parsed.tokens
     for index, token in enumerate(tokens):
         if token[-1] not in "\"'\n([{}])" and token[0] != "#":
             by_line[line].append(token)
@@ -126,12 +137,12 @@ def _record(text: str, reading: Reading) -> None:
             starts_statement = brackets == 0
             continue
         elif token[0] == "#":
-            reading.add_comment(line, token)
+            parsed.add_comment(line, token)
         elif token[-1] in "\"'\n":
             if starts_statement and tokens[index + 1][0] in "\n#":  # a docstring
-                reading.comment_lines.update(range(line, line + token.rstrip().count("\n") + 1))
+                parsed.comment_lines.update(range(line, line + token.rstrip().count("\n") + 1))
             elif token != "\\\n":
-                reading.add_token(line, token)
+                parsed.add_token(line, token)
             line += token.count("\n")
         else:
             by_line[line].append(token)
@@ -139,15 +150,15 @@ def _record(text: str, reading: Reading) -> None:
         starts_statement = False
 
 
-def read(text: str) -> Reading:
-    reading = Reading()
-    _record(text, reading)
+def read(text: str) -> ParsedFile:
+    parsed = ParsedFile()
+    _record(text, parsed)
     try:
-        reading.take_functions(_functions(text))
+        parsed.take_functions(_functions(text))
     except (SyntaxError, ValueError, RecursionError):
         # Python 2, syntax newer than this interpreter, or an expression too deep to parse or visit.
         from sdp_hook.metrics import lizard_reader
 
-        reading.take_functions(lizard_reader.read(text, "python"))
-        _qualify_by_indentation(text, reading)
-    return reading
+        parsed.take_functions(lizard_reader.read(text, "python"))
+        _qualify_by_indentation(text, parsed)
+    return parsed

@@ -9,7 +9,7 @@ SILENCER = "sdp-scan: ignore"
 LONGEST_QUALIFIER = 200  # or names would grow with the square of their nesting
 
 
-class Span(NamedTuple):
+class Outline(NamedTuple):
     """A function as its reader sees it. `cyclomatic` leaves out the functions nested in it."""
 
     name: str
@@ -18,18 +18,21 @@ class Span(NamedTuple):
     cyclomatic: int
     parameters: int
     qualified_name: str
+    nameless: bool = False
 
 
-class Reading:
+class ParsedFile:
     def __init__(self) -> None:
-        self.spans: list[Span] = []
+        self.outlines: list[Outline] = []
         self.outside_decisions = 0
         self.tokens: defaultdict[int, list[str]] = defaultdict(list)
+        self.comments: list[tuple[int, str]] = []  # each with its first line
         self.comment_lines: set[int] = set()
         # Lines that only continue a string: they are code, but start no token.
         self.continued_lines: set[int] = set()
         # Lines that are not even blank: a component's markup, or tests beside the code.
         self.uncounted_lines: set[int] = set()
+        self.markup: dict[int, list[str]] = {}  # a component's tokens outside its scripts
         self.own_tests = 0
         self.silenced = False
 
@@ -39,14 +42,15 @@ class Reading:
             self.continued_lines.update(range(line + 1, line + token.rstrip().count("\n") + 1))
 
     def add_comment(self, line: int, comment: str) -> None:
+        self.comments.append((line, comment))
         self.comment_lines.update(range(line, line + comment.rstrip().count("\n") + 1))
         if SILENCER in comment:
             # The marker must follow the comment's sign, and not be quoted, so that prose silences nothing.
             marker = rf"""(?m)(?:(?<![`"'])(?:#|//|/\*)|^[ \t]*\*)[ \t*]*{SILENCER}(?![\w-])"""
             self.silenced |= re.search(marker, comment) is not None
 
-    def take_functions(self, other: "Reading") -> None:
-        self.spans, self.outside_decisions = other.spans, other.outside_decisions
+    def take_functions(self, other: "ParsedFile") -> None:
+        self.outlines, self.outside_decisions = other.outlines, other.outside_decisions
 
 
 def qualified(scope: str, name: str, separator: str = ".") -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from zlib import crc32
 
 from sdp_hook.metrics.lexer import lex
-from sdp_hook.metrics.reading import Reading, qualified
+from sdp_hook.metrics.reading import ParsedFile, qualified
 from sdp_hook.metrics.stream import Definition, Stream
 
 BRANCHES = frozenset("if for while loop && || ? else match".split())
@@ -63,26 +63,26 @@ def _tests(stream: Stream) -> Iterator[range]:
             yield range(first, done)
 
 
-def _without_tests(reading: Reading, text: str) -> Stream:
+def _without_tests(parsed: ParsedFile, text: str) -> Stream:
     """Take out the tests, with the comments and blank lines that lead up to them."""
-    stream = Stream(reading.tokens)
+    stream = Stream(parsed.tokens)
     tests = list(_tests(stream)) if "test" in text or "bench" in text else []
     for test in reversed(tests):
         first = stream.line_of(test.start - 1) + 1 if test.start else 1
-        while first in reading.continued_lines:
+        while first in parsed.continued_lines:
             first += 1
         last = stream.line_of(test[-1]) if len(test) < stream.size else text.count("\n") + 1
         for line in range(min(first, stream.line_of(test.start)), last + 1):
             start = stream.start_of(line)
-            del reading.tokens[line][max(test.start - start, 0) : test.stop - start]
-            if not reading.tokens[line]:
-                del reading.tokens[line]
-                reading.uncounted_lines.add(line)
+            del parsed.tokens[line][max(test.start - start, 0) : test.stop - start]
+            if not parsed.tokens[line]:
+                del parsed.tokens[line]
+                parsed.uncounted_lines.add(line)
     if not tests:
         return stream
     words = (word for test in tests for word in stream.tokens[test.start : test.stop])
-    reading.own_tests = crc32("\t".join(words).encode(errors="replace")) or 1
-    return Stream(reading.tokens)
+    parsed.own_tests = crc32("\t".join(words).encode(errors="replace")) or 1
+    return Stream(parsed.tokens)
 
 
 def _implemented_type(stream: Stream, keyword: int, body: int) -> str:
@@ -152,8 +152,8 @@ def _decisions(stream: Stream) -> Iterator[int]:
             yield at
 
 
-def read(text: str) -> Reading:
-    reading, _ = lex(text, "rust")
-    stream = _without_tests(reading, text)
-    stream.report(_definitions(stream), list(_decisions(stream)), reading)
-    return reading
+def read(text: str) -> ParsedFile:
+    parsed, _ = lex(text, "rust")
+    stream = _without_tests(parsed, text)
+    stream.report(_definitions(stream), list(_decisions(stream)), parsed)
+    return parsed

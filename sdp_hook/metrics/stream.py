@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain, compress, count
 from typing import NamedTuple
 
-from sdp_hook.metrics.reading import Reading, Span
+from sdp_hook.metrics.reading import ANONYMOUS, Outline, ParsedFile
 
 _BRACKETS = frozenset("()[]{}")
 
@@ -92,7 +92,7 @@ class Stream:
         commas = sum(self.tokens[at] == "," for at in self.outside_angles(opener + 1))
         return commas + (self.tokens[last] not in (",", "..."))
 
-    def report(self, definitions: Iterable[Definition], decisions: list[int], reading: Reading) -> None:
+    def report(self, definitions: Iterable[Definition], decisions: list[int], parsed: ParsedFile) -> None:
         """Give each decision to the innermost function whose body holds it."""
         decisions.sort()
         ordered = sorted(definitions, key=lambda definition: definition.body)
@@ -106,8 +106,16 @@ class Stream:
             )
             counts[around[-1] if around else -1] -= counts[index]
             around.append(index)
-        reading.outside_decisions = counts.pop()
-        reading.spans = [
-            Span(d.name, self.line_of(d.first), self.line_of(d.last), 1 + own, d.parameters, d.qualified_name)
+        parsed.outside_decisions = counts.pop()
+        parsed.outlines = [
+            Outline(
+                d.name,
+                self.line_of(d.first),
+                self.line_of(d.last),
+                1 + own,
+                d.parameters,
+                d.qualified_name,
+                d.name == ANONYMOUS,
+            )
             for d, own in zip(ordered, counts, strict=True)
         ]

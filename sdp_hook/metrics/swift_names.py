@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sdp_hook.metrics.reading import Reading, qualified
+from sdp_hook.metrics.reading import ParsedFile, qualified
 from sdp_hook.metrics.stream import Stream
 
 DECLARATIONS = frozenset("class struct enum extension actor var".split())
@@ -24,11 +24,11 @@ def _scopes(stream: Stream) -> Iterator[tuple[int, int, str]]:
             yield stream.line_of(at), stream.line_of(stream.end_of(end)), name
 
 
-def qualify(reading: Reading) -> None:
+def qualify(parsed: ParsedFile) -> None:
     # Of two that start together a type comes first, and then the longer function.
-    scopes = [(first, -1, -last, name) for first, last, name in _scopes(Stream(reading.tokens))]
-    spans = sorted(reading.spans, key=lambda span: (span.start, -span.end))
-    scopes += [(span.start, index, -span.end, span.name) for index, span in enumerate(spans)]
+    scopes = [(first, -1, -last, name) for first, last, name in _scopes(Stream(parsed.tokens))]
+    outlines = sorted(parsed.outlines, key=lambda outline: (outline.start, -outline.end))
+    scopes += [(outline.start, index, -outline.end, outline.name) for index, outline in enumerate(outlines)]
     around: list[tuple[int, int, str, str]] = []
     for first, index, negated_last, name in sorted(scopes):
         while around and around[-1][1] < -negated_last:
@@ -38,5 +38,5 @@ def qualify(reading: Reading) -> None:
         full_name = outer if (name, first) == (outer_name, outer_first) else qualified(outer, name)
         around.append((first, -negated_last, name, full_name))
         if index >= 0:
-            spans[index] = spans[index]._replace(qualified_name=full_name)
-    reading.spans = spans
+            outlines[index] = outlines[index]._replace(qualified_name=full_name)
+    parsed.outlines = outlines

@@ -8,8 +8,8 @@ from importlib.util import find_spec, module_from_spec
 
 from tree_sitter import Language, Node, Parser
 
-from sdp_hook.metrics.grammars import COMMENTS, GRAMMARS, INTERPOLATIONS, PROSE, Grammar
-from sdp_hook.metrics.reading import ANONYMOUS, Reading, Span, qualified
+from sdp_hook.metrics.grammars import COMMENTS, FRAGMENTS, GRAMMARS, INTERPOLATIONS, MARKUP_TEXT, Grammar
+from sdp_hook.metrics.reading import ANONYMOUS, Outline, ParsedFile, qualified
 
 # Ten times what sound source of the largest size takes.
 MAX_PARSE_SECONDS = 20
@@ -39,21 +39,21 @@ def _language(grammar: Grammar) -> Language:
     return Language(getattr(module_from_spec(binding), grammar.entry)())
 
 
-def _parse(grammar: Grammar, source: bytes) -> Node:
+def parse(grammar: Grammar, source: bytes) -> Node:
     """Recovering from error after error can take quadratic time, so past a deadline the input runs dry."""
     source = source.replace(b"\0", b" ")  # which some grammars take for the end
-    deadline = time.process_time() + MAX_PARSE_SECONDS
+    deadline = time.thread_time() + MAX_PARSE_SECONDS
 
     def feed(offset: int, _: object) -> bytes:
-        return source[offset : offset + 4096] if time.process_time() < deadline else b""
+        return source[offset : offset + 4096] if time.thread_time() < deadline else b""
 
     root = Parser(_language(grammar)).parse(feed).root_node  # a parser cannot be shared between threads
-    if time.process_time() >= deadline:
+    if time.thread_time() >= deadline:
         raise TimeoutError
     return root
 
 
-def _text(source: bytes, node: Node) -> str:
+def text_of(source: bytes, node: Node) -> str:
     return source[node.start_byte : node.end_byte].decode(errors="replace")
 
 
@@ -95,20 +95,20 @@ def _scope_name(source: bytes, node: Node, parent: Node, in_function: bool) -> s
             return ""
     variable = next((child for child in node.children if child.type == "variable_declaration"), None)
     name = variable.children[0] if variable else _name(node, parent)
-    return _text(source, name) if name and not name.type.endswith("_pattern") else ""
+    return text_of(source, name) if name and not name.type.endswith("_pattern") else ""
 
 
-def _span(source: bytes, node: Node, parent: Node, scope: str) -> Span:
+def _outline(source: bytes, node: Node, parent: Node, scope: str) -> Outline:
     # Annotations above the name belong to the node, but nobody calls that the function's first line.
     named = _name(node, parent)
     start, end = (named or node).start_point.row + 1, node.end_point.row + 1
-    name = _text(source, named) if named else ANONYMOUS
+    name = text_of(source, named) if named else ANONYMOUS
     target = parent.child_by_field_name("left") if parent.type == "assignment_expression" else None
-    path = _text(source, target).removeprefix("this.").replace(".prototype.", ".") if target else ""
+    path = text_of(source, target).removeprefix("this.").replace(".prototype.", ".") if target else ""
     own_name = path if path.replace(".", "").isidentifier() else name
     if node.type == "function_definition":  # an indented body takes in the blank lines and comments after it
         end = _last_line(node)
-    return Span(name, start, end, 1, _parameter_count(node), qualified(scope, own_name))
+    return Outline(name, start, end, 1, _parameter_count(node), qualified(scope, own_name), not named)
 
 
 def _last_line(node: Node) -> int:
@@ -124,19 +124,19 @@ def _is_default_arm(node: Node) -> bool:
     )
 
 
-def read(text: str, dialect: str) -> Reading:
+def read(text: str, dialect: str) -> ParsedFile:
     grammar = GRAMMARS[dialect]
     source = text.encode()
-    root = _parse(grammar, source)
+    root = parse(grammar, source)
     if root.has_error and grammar.unknown:
         known = re.sub(grammar.unknown, lambda found: grammar.stand_in.ljust(len(found[0])), source)
-        root = _parse(grammar, known)
-    reading = Reading()
-    decisions = {-1: 0}  # by index into reading.spans; -1 is outside any function
+        root = parse(grammar, known)
+    parsed = ParsedFile()
+    decisions = {-1: 0}  # by index into parsed.outlines; -1 is outside any function
 
-    by_line, deciding_tokens = reading.tokens, grammar.deciding_tokens
+    by_line, deciding_tokens = parsed.tokens, grammar.deciding_tokens
     notable = grammar.functions | grammar.decisions | grammar.scopes | grammar.strings | deciding_tokens
-    notable |= COMMENTS | PROSE | grammar.cut | {"operator_identifier", "type_arguments"}
+    notable |= COMMENTS | FRAGMENTS | MARKUP_TEXT | grammar.cut | {"operator_identifier", "type_arguments"}
 
     # An explicit stack, because a long chain of operators is a very deep tree.
     stack = [(iter(root.children), root, -1, "")]
@@ -166,28 +166,31 @@ def read(text: str, dialect: str) -> Reading:
                 if kind in grammar.decisions and not _is_default_arm(node):
                     decisions[owner] += 1
                 elif kind in grammar.functions and _has_body(node):
-                    owner = len(reading.spans)
+                    owner = len(parsed.outlines)
                     decisions[owner] = 0
-                    reading.spans.append(_span(source, node, parent, scope))
-                    scope = reading.spans[-1].qualified_name
+                    parsed.outlines.append(_outline(source, node, parent, scope))
+                    scope = parsed.outlines[-1].qualified_name
                 elif kind in grammar.scopes:
                     scope = qualified(scope, _scope_name(source, node, parent, owner >= 0))
                 stack.append((iter(children), node, owner, scope))
                 break
 
-            written = _text(source, node)
+            written = text_of(source, node)
+            if kind in FRAGMENTS:
+                parsed.add_token(node.start_point.row + 1, f'"{written}"')
+                continue
             token = written.strip()
             if not token:
                 continue
             line = node.start_point.row + 1 + written.count("\n", 0, written.index(token[0]))
             if kind in COMMENTS:
-                reading.add_comment(line, token)
+                parsed.add_comment(line, token)
             elif kind in grammar.cut:
                 by_line[line] += re.findall(PIECES, token)
-            elif kind in PROSE or (is_string and token[0] not in "\"'`$" and node.is_named):
-                reading.add_token(line, f'"{token}"')
+            elif kind in MARKUP_TEXT or (is_string and token[0] not in "\"'`$" and node.is_named):
+                parsed.add_token(line, f'"{token}"')
             else:
-                reading.add_token(line, token)
+                parsed.add_token(line, token)
                 if node.start_byte > line_end and token == written:
                     # Plain tokens up to the end of this line need not be asked where they are.
                     line_start, words = node.start_byte, by_line[line]
@@ -198,6 +201,8 @@ def read(text: str, dialect: str) -> Reading:
         else:
             stack.pop()
 
-    reading.spans = [span._replace(cyclomatic=1 + decisions[i]) for i, span in enumerate(reading.spans)]
-    reading.outside_decisions = decisions[-1]
-    return reading
+    parsed.outlines = [
+        outline._replace(cyclomatic=1 + decisions[i]) for i, outline in enumerate(parsed.outlines)
+    ]
+    parsed.outside_decisions = decisions[-1]
+    return parsed

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from sdp_hook.report import Metrics
 
 TOKEN_SEPARATOR = "\t"
+OUTSIDE = -1  # in place of an index, for a line that is in no function
 
 
 class Function(NamedTuple):
@@ -15,16 +16,18 @@ class Function(NamedTuple):
     end: int
     metrics: Metrics
     qualified_name: str  # with the types and functions around it, such as `Basket.total`
+    nameless: bool = False  # its `name` only describes it, as for a callback, so several may share one
 
 
 class CodeLine(NamedTuple):
-    """A line that starts at least one token, without its comments and layout."""
+    """A line that starts at least one token, without its layout and the comments that no tool obeys."""
 
     number: int
     nesting: int
-    function: int  # an index into `Measurement.functions`, or -1
+    function: int  # an index into `Measurement.functions`, or OUTSIDE
     text: str  # tokens, joined by TOKEN_SEPARATOR
     indent: int = 0  # columns, with tabs expanded
+    counted: bool = True  # False for markup and for comments that tools obey, which are in no metric
 
 
 class Measurement(NamedTuple):

@@ -200,7 +200,7 @@ a { color: red }
 def test_a_component_is_its_script_blocks(language):
     result = measure(f"a.{language}", COMPONENT)
     assert outline(f"a.{language}", COMPONENT) == [("a", 2, 2, 1), ("f", 10, 13, 2)]
-    assert [line.number for line in result.code] == [2, 10, 12, 13]
+    assert [line.number for line in result.code if line.counted] == [2, 10, 12, 13]
     assert (result.language, *result.metrics[:4]) == (language, 4, 0, 1, 2)
 
 

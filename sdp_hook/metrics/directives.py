@@ -1,0 +1,66 @@
+"""Comments that change how a program is built or run.
+
+A compiler, an interpreter, a bundler or a framework obeys these, so an edit to one is an edit to the program.
+Comments that only steer a linter, a formatter or a type checker are not among them.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+_JAVASCRIPT = (
+    r"^/// *<(?:reference|amd-)|@(?:jsx\w*|vite-ignore|ngInject)\b|[#@]__[A-Z_]+__|^/\* *webpack[A-Z]\w+:"
+)
+_JVM_SCRIPT = r"^//(?:> using |(?:DEPS|JAVA|SOURCES|REPOS|\w+_OPTIONS) |/usr/bin/env )"
+_DIRECTIVES = {
+    "go": r"^//(?:go:\w|line |export |extern | ?\+build )",
+    "python": r"^#.*\bcoding[:=] *[-\w.]+ *(?:$|-\*-|;)|fileencoding=|^# *(?:cython|distutils): *\w+ *=",
+    "ruby": r"(?i)^#(?:.*-\*-)? *(?:frozen.string.literal|(?:en)?coding|shareable.constant.value) *[:=] *\S+"
+    r" *(?:$|-\*-|;)",
+    "php": r"@[A-Z]\w*[\\(]",  # annotations that Doctrine and Symfony read as the program runs
+    "swift": r"^// *swift-tools-version",
+    **dict.fromkeys(("javascript", "typescript", "vue", "svelte"), _JAVASCRIPT),
+    **dict.fromkeys(("java", "kotlin", "scala"), _JVM_SCRIPT),
+}
+Comment = tuple[int, str]  # its first line, and its text
+
+
+def _cgo_preambles(comments: Sequence[Comment], lines: Sequence[str]) -> Iterator[Comment]:
+    """The comments right above `import "C"` are C code."""
+    below = 0
+    for number, text in reversed(comments):
+        last = number + text.count("\n")
+        if last + 1 == below or (
+            last < len(lines) and lines[last].split()[-2:] in (["import", '"C"'], ['"C"'])
+        ):
+            below = number
+            yield number, text
+
+
+def _script_metadata(comments: Sequence[Comment]) -> Iterator[Comment]:
+    """The block in which a Python script lists its dependencies."""
+    is_inside = False
+    for number, text in comments:
+        is_inside = text == "# /// script" or (is_inside and text != "# ///")
+        if is_inside:
+            yield number, text
+
+
+def directive_lines(comments: Sequence[Comment], lines: Sequence[str], language: str) -> dict[int, str]:
+    """The text of each line of such a comment, by line number."""
+    obeyed = [(1, lines[0])] if lines and re.match(r"#!(?!\[)", lines[0]) else []
+    if comments and language in _DIRECTIVES:
+        search = re.compile(_DIRECTIVES[language]).search
+        for number, text in comments:
+            if found := search(text):
+                start = text.rfind("\n", 0, found.start()) + 1  # any lines above it are prose
+                obeyed.append((number + text.count("\n", 0, start), text[start:]))
+    if language == "go":
+        obeyed += _cgo_preambles(comments, lines)
+    elif language == "python":
+        obeyed += _script_metadata(comments)
+    return {
+        number: " ".join(line.split())
+        for first, text in obeyed
+        for number, line in enumerate(text.split("\n"), first)
+        if line.strip()
+    }
