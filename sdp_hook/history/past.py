@@ -1,7 +1,7 @@
 """The history that a run may use, and why it sometimes has none."""
 
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import dropwhile
@@ -30,7 +30,8 @@ from sdp_hook.sources.workspace import Workspace
 if TYPE_CHECKING:
     from sdp_hook.history.file_pasts import FilePasts
     from sdp_hook.history.lines import FilePast
-    from sdp_hook.history.replay import Prepare
+    from sdp_hook.history.replay import Prepare, Replay
+    from sdp_hook.history.steps import Step
 
 
 class Lookup(NamedTuple):
@@ -197,3 +198,22 @@ class Past:
         if landed := self._readable.landed(commit):
             return self._readable[landed - 1].parent
         return next(iter(git.named_parents(self.workspace.require_repository(), commit)), None)
+
+    @cached_property
+    def _replay(self) -> "Replay":
+        return self._pasts._replay
+
+    def replay(self, landings: Sequence[Landing]) -> Iterator[tuple[Landing, list["Step"]]]:
+        """What each of some of `self.landings` did to every line of the judged files."""
+        replay = type(self._replay)(self.workspace, landings)
+        replay.work = self._replay.work
+        return replay.every_step()
+
+    @property
+    def fixes(self) -> frozenset[str]:
+        """Those among the work replayed so far."""
+        return frozenset(commit for commit, work in self._replay.work.items() if work.is_fix)
+
+    @property
+    def is_shallow(self) -> bool:
+        return self._cut_at is not None
