@@ -1,15 +1,140 @@
-"""Tells from its patch whether a commit that calls itself a fix repairs a bug."""
+"""Tells from its patch whether a commit that calls itself a fix repairs a bug.
 
-from collections.abc import Sequence
+A patch is too little to parse, so each rule goes by words and marks, and asks that they explain nearly all
+of the patch. Where none does, the commit's message stands.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from sdp_hook.git.patches import FilePatch
+from sdp_hook.history.steps import code_of
+from sdp_hook.sources.languages import language_of
 
-# A repair that needs this many lines, and removes almost none, is a feature.
-MANY_NEW_LINES = 150
+# These were chosen on the tuning half of benchmarks/fix_labels.py.
+MANY_PLACES = 6
+REPEATED = 3
+MANY_NEW_LINES = 30
+NEARLY_ALL = 0.9
+MAX_LINE_LENGTH = 300
+
+_TOKEN = r"\w+|[^\w\s]"
+_IMPORT = r"(?:import|from \S+ import|(?:pub )?use|# ?include) |using [\w.]+;|if (?:\w+\.)?TYPE_CHECKING:"
+_DEPRECATION = r"(?i)deprecat|\[obsolete"
+_SILENCES_A_CHECKER = (
+    r"#!?\[(?:allow|expect)\(|@Suppress|\[SuppressMessage|# ?pragma (?:warning|\w+ diagnostic)"
+)
+_HASH_COMMENT = r"""\s#\s[^"']*$"""
+_SLASH_COMMENT = r"""\s(?://[^"'`]*$|/\*[^"'`*]*\*/)"""
+
+# A type is told from a value by its capital, or by being built in. CONSTANTS are values.
+_TYPE_NAME = (
+    r"(?:[a-z_]+\.)*(?:_?[A-Z][A-Z\d]*[a-z]\w*|_?T|bool|bytes|bytearray|dict|float|frozenset|int|list|object|set"
+    r"|str|tuple|type|any|boolean|never|number|string|unknown|void)\b"
+)
+_ONE_TYPE = rf"(?!True|False|None){_TYPE_NAME}(?:\[[^=:]*\]|<[^=:]*>)?+(?![.(])"
+_TYPE = rf"{_ONE_TYPE}(?: ?\| ?(?:{_ONE_TYPE}|None|null|undefined))*+"
+_CAST = rf"""\b(?:\w+\.)?cast\("?{_TYPE}"?, ?((?:[^()]|\([^()]*\))*)\)"""
+# What each language lets one write for a checker or the compiler alone. A group is the part that does run.
+_FOR_A_CHECKER = {
+    "python": rf"""{_HASH_COMMENT}|-> ?[^:]+(?=:)|(?<=\w): "?{_TYPE}"?(?= ?(?:[,)=#]|$))|{_CAST}""",
+    "ruby": _HASH_COMMENT,
+    "typescript": rf"{_SLASH_COMMENT}|(?<=[\w)])\??: {_TYPE}|\bas (?:const|{_TYPE})|\breadonly\b|(?<=[\w)])!(?=[.;,)])",
+    "c": rf"{_SLASH_COMMENT}|\bconst\b|^\(void\)",
+    "cpp": rf"{_SLASH_COMMENT}|\b(?:const|override)\b|^\(void\)",
+    "java": rf"{_SLASH_COMMENT}|\bfinal\b|@Override",
+}
+
+
+class _Place(NamedTuple):
+    """The lines of code that one edit took out and put in."""
+
+    language: str | None
+    removed: list[str]
+    added: list[str]
+
+
+def _code(path: str, lines: Sequence[bytes]) -> list[str]:
+    """Imports follow from the rest of a patch, and say nothing of its kind."""
+    texts = (lines[index].strip().decode("latin-1") for index, _ in code_of(path)(lines, 0))
+    return [text for text in texts if not re.match(_IMPORT, text)]
+
+
+def _places(patches: Sequence[FilePatch]) -> Iterator[_Place]:
+    for patch in patches:
+        path = patch.new or patch.old
+        for hunk in patch.hunks:
+            removed, added = _code(path, hunk.removed), _code(path, hunk.added)
+            if len(removed) == len(added):
+                pairs = zip(removed, added, strict=True)
+                yield from (_Place(language_of(path), [old], [new]) for old, new in pairs if old != new)
+            else:
+                yield _Place(language_of(path), removed, added)
+
+
+def _is_mostly_new(places: Sequence[_Place]) -> bool:
+    def size(lines: Sequence[str]) -> int:
+        return sum(1 for line in lines if line.strip("{}[]();, "))
+
+    added, removed = sum(size(place.added) for place in places), sum(size(place.removed) for place in places)
+    return added >= MANY_NEW_LINES and added - removed >= NEARLY_ALL * added
+
+
+def _mentions_deprecation(lines: Sequence[str]) -> bool:
+    return re.search(_DEPRECATION, "\n".join(lines)) is not None
+
+
+def _deprecates(places: Sequence[_Place]) -> bool:
+    """It brings a notice of deprecation, and a good part of what it writes stands beside one."""
+    if any(_mentions_deprecation(place.removed) for place in places):
+        return False
+    beside = sum(len(place.added) for place in places if _mentions_deprecation(place.added))
+    return 4 * beside > sum(len(place.added) for place in places)
+
+
+def _what_runs(language: str | None, lines: Sequence[str]) -> list[str]:
+    """The tokens that are left without types, trailing comments and orders to a checker."""
+    unwanted = re.compile(_FOR_A_CHECKER.get(language or "", _SLASH_COMMENT))
+    kept = r"\1" if unwanted.groups else ""
+    code = (line for line in lines if not re.match(_SILENCES_A_CHECKER, line))
+    return re.findall(
+        _TOKEN, " ".join(unwanted.sub(kept, line) if len(line) <= MAX_LINE_LENGTH else line for line in code)
+    )
+
+
+def _only_pleases_a_checker(places: Sequence[_Place]) -> bool:
+    same = sum(_what_runs(language, old) == _what_runs(language, new) for language, old, new in places)
+    return same >= NEARLY_ALL * len(places)
+
+
+def _substitution(place: _Place) -> frozenset[str]:
+    """The tokens that a rewritten place lost and gained. One that corrects a number is no substitution."""
+    old, new = (Counter(re.findall(_TOKEN, " ".join(lines))) for lines in (place.removed, place.added))
+    changed = {f"-{token}" for token in old - new} | {f"+{token}" for token in new - old}
+    return frozenset(token for token in changed if old and new and not token[1].isdigit())
+
+
+def _is_a_sweep(places: Sequence[_Place]) -> bool:
+    """It makes the same few substitutions in many places, and does almost nothing else."""
+    if len(places) < MANY_PLACES:
+        return False
+    substitutions = list(map(_substitution, places))
+    uses = Counter(token for each in substitutions for token in each)
+    # A place's own names may come and go too, as `Basket` does from `super(Basket, self)`.
+    shapes = [frozenset(token for token in each if uses[token] >= REPEATED) for each in substitutions]
+    alike = Counter(
+        shape for shape, each in zip(shapes, substitutions, strict=True) if 2 * len(shape) >= len(each) > 0
+    )
+    swept = sum(count for count in alike.values() if count >= REPEATED)
+    return swept >= max(MANY_PLACES, NEARLY_ALL * len(places))
+
+
+_OTHER_WORK = (_is_mostly_new, _deprecates, _only_pleases_a_checker, _is_a_sweep)
 
 
 def repairs_a_bug(patches: Sequence[FilePatch]) -> bool:
-    """Takes the patches to all the judged files of one unit of work. With none to read, its message stands."""
-    hunks = [hunk for patch in patches for hunk in patch.hunks]
-    added, removed = sum(len(hunk.added) for hunk in hunks), sum(len(hunk.removed) for hunk in hunks)
-    return added < MANY_NEW_LINES or added < 10 * removed
+    """Takes the patches to all the judged files of one unit of work."""
+    places = list(_places(patches))
+    return not (places and any(is_other_work(places) for is_other_work in _OTHER_WORK))

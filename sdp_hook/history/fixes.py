@@ -2,6 +2,7 @@
 
 import re
 from itertools import dropwhile, pairwise
+from typing import NamedTuple
 
 from sdp_hook.history import phrases as known
 from sdp_hook.history.phrases import said, says, spaced, without
@@ -16,6 +17,10 @@ _TYPED = r"\W*([a-z]+)(?:/\w+)?(?:\(([^)]*)\))?!?[:\]]"
 # Some trackers call every task a bug.
 _TICKET = r"\bbug:? ?#?\d+|^\W*(?!bug|fix)[a-z]+-\d+"
 _CLOSES_AN_ISSUE = r"(?m)\bfix(?:e[sd])?:? +(?:[\w./-]*#|http\S{0,200}/|[a-z]+-)\d|\d fixed\b|^reported-by:"
+# "Fixes #12" is how any work closes its issue.
+_CLOSING_WORDS = r"\bfix(?:e[sd])?:? +(?:issue )?(?:[\w./-]{0,100}#|gh-)\d+"
+# Links, and what a pull request's template leaves behind: its hints, headings and check boxes.
+_NOT_PROSE = r"(?m)http\S+|<!--[^>]{0,500}>|^[ \t]*(?:#+ |[*-] ).*"
 _COMPILER_WARNING = r"\n*.{0,300}[ `'(]-W[a-z]{3}"
 _HASH = r"(?:commit:?\s+|http\S{0,200}/commit/)?[`(]?([0-9a-f]{7,64})\b"
 _TRAILER = rf"(?m)^[ \t]*fixes:? +{_HASH}"
@@ -26,7 +31,8 @@ _BLAME = (
 
 _MERGE = r'(?i)(?:auto |rollup )?merged? (?!")'
 _REQUEST = r"(?i)\b(?:pull request|merge of|pr|merge request) \S*\d"
-_BRANCH = r"(?:branch '|\d from |\d - |in \S+ from )([^\s',]+)"
+_TITLED_MERGE = r"Merged PR \d+: (.+)"
+_BRANCH = r"(?:branch '|\d from |\d - |in \S+ from |^Merged in )([^\s',]+)"
 _LONG_LIVED = r"(?:^|[/:])(?:dev|develop|development|next|staging|release[-/]?[\w.]*|v?\d+\.[\dx.]+)$"
 
 
@@ -65,10 +71,23 @@ def _is_chore(subject: str) -> bool:
     return False
 
 
+def _is_upkeep(subject: str) -> bool:
+    """Whether it answers a deprecation, a type checker or a compiler, and names no fault besides."""
+    main = _main_clause(subject)
+    if says(subject, known.FAULTS):
+        return False
+    # "Fix harmless unused-result warnings", but not "fix the missing warning".
+    clears_warnings = re.search(r" warnings [^a-z]*$", main) is not None and says(main, known.FIXES)
+    return says(main, known.UPKEEP) or (clears_warnings and not says(main, known.SYMPTOMS, known.CORRECTS))
+
+
+def _verbs(subject: str) -> set[str]:
+    """A subject's verb comes first, or after the name of an area."""
+    return {next(filter(str.isalpha, part.split()), "") for part in subject.replace("]", ":").split(":")}
+
+
 def _adds(subject: str) -> bool:
-    """Its verb comes first, or after the name of an area."""
-    starts = (next(filter(str.isalpha, part.split()), "") for part in subject.replace("]", ":").split(":"))
-    return not known.ADDS.isdisjoint(starts) or says(subject, known.ADDS_ABROAD)
+    return not known.ADDS.isdisjoint(_verbs(subject)) or says(subject, known.ADDS_ABROAD)
 
 
 def _says_fix_abroad(subject: str) -> bool:
@@ -92,8 +111,7 @@ def _names_a_fault(text: str) -> bool:
 
 def _body_tells_of_a_fault(subject: str, body: str) -> bool:
     # A squashed branch lists its commits, whose fixes are to work that never landed.
-    prose = " ".join(line for line in body.split("\n") if not line.lstrip().startswith(("* ", "- ")))
-    text = spaced(prose)
+    text = spaced(re.sub(_NOT_PROSE, "", body)) if body else ""
     closes = ("fix" in body or "reported-by" in body) and re.search(_CLOSES_AN_ISSUE, body) is not None
     if not (closes or says(text, known.FAULTS, known.TELLS_OF_A_FIX)):
         return False
@@ -103,7 +121,7 @@ def _body_tells_of_a_fault(subject: str, body: str) -> bool:
         return True
     if says(text, known.TELLS_OF_A_FIX):
         return True
-    return closes and (says(subject, known.CORRECTS) or says(text, known.TROUBLES) or _names_a_fault(text))
+    return closes and (says(subject, known.CORRECTS) or says(text, known.ERRORS) or _names_a_fault(text))
 
 
 def _revert_gives_a_fault(subject: str, body: str) -> bool:
@@ -112,7 +130,7 @@ def _revert_gives_a_fault(subject: str, body: str) -> bool:
     return says(reason, known.FAULTS, known.BREAKS) and not says(reason, known.BREAKS_A_CHORE)
 
 
-def _speaks_of_a_fix(kind: str, subject: str, body: str) -> bool:
+def _speaks_of_a_fix(kind: str, subject: str, body: str, closes_an_issue: bool) -> bool:
     if kind in known.FIX_KINDS or _says_fix_abroad(subject) or ("fixes" in body and _hashes(_TRAILER, body)):
         return True
     if says(subject, known.FIXES):
@@ -120,8 +138,12 @@ def _speaks_of_a_fix(kind: str, subject: str, body: str) -> bool:
     elif kind in ("minor", "medium", "major"):
         # Projects that grade every commit write BUG before the grade of a fix.
         found = says(subject, known.FAULTS)
+    elif _names_a_fault(subject):
+        found = True
     else:
-        found = _names_a_fault(subject) or _body_tells_of_a_fault(subject, body)
+        # A subject that announces other work is not outweighed by an issue, or by what its body recalls.
+        announces_other_work = not known.IMPROVES.isdisjoint(_verbs(subject))
+        found = not announces_other_work and (closes_an_issue or _body_tells_of_a_fault(subject, body))
     return found and (not _adds(subject) or says(subject, known.GUARDS) or subject.startswith(" fix"))
 
 
@@ -134,6 +156,7 @@ def _by_our_rules(message: str) -> bool:
         return False
     if title.startswith(("revert ", "revert:", "revert(", "reverted ", "reverting ")) or 'revert "' in title:
         return _revert_gives_a_fault(title, body)
+    title, closed = re.subn(_CLOSING_WORDS, "", title) if "fix" in title else (title, 0)
     kind, scope = typed.groups() if (typed := re.match(_TYPED, title)) else ("", "")
     if kind in known.OTHER_KINDS or scope in known.OTHER_KINDS:
         return False
@@ -141,36 +164,57 @@ def _by_our_rules(message: str) -> bool:
     return (
         (
             any(map(title.__contains__, known.FIX_EMOJI))
-            or _speaks_of_a_fix(kind, without(subject, known.LOOKALIKES), body)
+            or _speaks_of_a_fix(kind, without(subject, known.LOOKALIKES), body, closed > 0)
         )
         and not _is_chore(subject)
+        and not _is_upkeep(subject)
         and not ("-W" in message and re.match(_COMPILER_WARNING, message))
     )
 
 
-def _matches(pattern: str | None, message: str) -> bool:
+def matches(pattern: str | None, message: str) -> bool:
     return pattern is not None and re.search(pattern, message, re.IGNORECASE | re.MULTILINE) is not None
 
 
 def is_fix(message: str, pattern: str | None = None, extra_pattern: str | None = None) -> bool:
     """A team's patterns are searched for in the whole message. The first replaces our rules."""
-    if _matches(extra_pattern, message):
+    if matches(extra_pattern, message):
         return True
-    return _by_our_rules(message) if pattern is None else _matches(pattern, message)
+    return _by_our_rules(message) if pattern is None else matches(pattern, message)
+
+
+class Merge(NamedTuple):
+    branch: str  # the one that was merged, in lower case
+    # What a pull request says of itself. Empty for any other merge, and for a release of a long-lived branch.
+    title: str
+
+
+def read_merge(message: str) -> Merge | None:
+    """None if somebody wrote the subject, which then reads as any commit's does."""
+    subject, _, body = message.strip().partition("\n")
+    if not re.match(_MERGE, subject):
+        return None
+    branch = found[1].lower() if (found := re.search(_BRANCH, subject)) else ""
+    if not re.search(_REQUEST, message) or re.search(_LONG_LIVED, branch):
+        return Merge(branch, "")
+    # Azure Repos puts the title in the subject, and the others put it first in the body.
+    return Merge(branch, f"{own[1]}\n{body}" if (own := re.match(_TITLED_MERGE, subject)) else body.strip())
 
 
 def merge_is_fix(message: str, pattern: str | None = None, extra_pattern: str | None = None) -> bool | None:
     """None for a merge that says nothing of its content, whose commits must speak for themselves."""
-    subject, _, body = message.strip().partition("\n")
-    if not re.match(_MERGE, subject) or _matches(extra_pattern, message):
+    merge = read_merge(message)
+    if merge is None or matches(extra_pattern, message):
         return is_fix(message, pattern, extra_pattern)
-    branch = found[1].lower() if (found := re.search(_BRANCH, subject)) else ""
-    title = body.strip() if re.search(_REQUEST, message) and not re.search(_LONG_LIVED, branch) else ""
+    branch, title = merge
     if pattern is not None:
         return is_fix(message, pattern) or (False if title else None)
     branch_words = re.sub(r"[\W_]+", " ", branch)
-    named_fix = says(_plain(branch_words), known.FIXES) and is_fix(f"{branch_words} {title}")
-    return named_fix or (is_fix(title, None, extra_pattern) if title else None)
+    # Many people call every branch `fix-12`, whatever issue 12 asks for.
+    announces_other_work = not _verbs(spaced(title.partition("\n")[0])).isdisjoint(known.ADDS | known.IMPROVES)
+    if says(_plain(branch_words), known.FIXES) and not announces_other_work and is_fix(f"{branch_words} {title}"):
+        return True
+    return is_fix(title, None, extra_pattern) if title else None
 
 
 def named_causes(message: str) -> list[str]:

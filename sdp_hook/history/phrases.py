@@ -70,7 +70,7 @@ OTHER_EMOJI = tuple(
 )
 FIX_KINDS = frozenset("fix fixes bug bugfix hotfix".split())
 OTHER_KINDS = frozenset(
-    """build chore ci cleanup deps doc docs documentation enh example examples feat feature lint optim perf
+    """bench benches build chore ci cleanup deps doc docs documentation enh example examples feat feature lint optim perf
     refactor regtest regtests release reorg style test tests tst types typing""".split()
 )
 
@@ -135,9 +135,8 @@ COMPLAINTS = phrases(
 )
 # A fault where it is what a commit avoids or resolves.
 CURES = phrases("avoid* resolve resolves resolved solve solves solved address addresses stop stops handle")
-TROUBLES = phrases(
-    "*error *errors *exception *exceptions issue issues problem problems failure* panic race races"
-)
+ERRORS = phrases("*error *errors *exception *exceptions problem problems failure* panic race races")
+TROUBLES = ERRORS | phrases("issue issues")
 TELLS_OF_A_FIX = phrases(
     """fixes_a fixes_an fixes_the this_fixes fix_this_by fix_it_by the_fix_is fixed_issue fixed_bug
     fixed_an_issue fixed_a_bug fixed_regression the_bug this_bug a_bug_where a_bug_in a_bug_that
@@ -154,6 +153,11 @@ ADDS = frozenset(
     new support allow let refactor refactored refactoring rename bump document upgrade optimize
     simplify speed""".split()
 )
+# Work of another kind, unless the subject itself names a fault.
+IMPROVES = frozenset(
+    """improve improves improved reduce cache replace migrate switch move drop deprecate warn expose extend
+    release""".split()
+)
 ADDS_ABROAD = phrases(
     """新增 添加 增加 追加 추가 добав* añad* agreg* adicion* hinzugefügt hinzufügen
     ajout* aggiun*"""
@@ -164,6 +168,14 @@ GUARDS = phrases(
     nil_check* missing"""
 )
 
+# What is done for a tool's sake, or to retire something.
+UPKEEP = phrases(
+    """deprecate deprecates deprecating deprecation deprecations deprecationwarning* fix_deprecated
+    use_of_deprecated usage_of_deprecated uses_of_deprecated instead_of_deprecated replace_deprecated
+    remove_deprecated as_deprecated type_annotation* type_hint* typehint* type_fix* typing_fix* fix_typing_of
+    type_checker* fix_types pyupgrade pre_-_commit.ci compiler_warning* compile_warning* build_warning*
+    unused_variable* unused_import*"""
+)
 TYPOS = phrases("typo typos misspel* grammar_mistake* grammatical wording")
 CHORES_ABROAD = phrases(
     """错别字 錯別字 错字 拼写 文档 文檔 注释 註解 单测 单元测试 测试用例 代码格式 代码风格 编译警告
@@ -195,7 +207,7 @@ QUALIFIERS = frozenset(
 )
 ENDS_A_PHRASE = frozenset(
     """in on for and to with by using due after about error errors issue issues problem problems failure
-    checks rules
+    checks rules complaints findings
     failures warning warnings offense offenses violation violations mistake mistakes case cases
     suite comment comments link links build fix fixes fixed repaired again""".split()
 )
