@@ -18,12 +18,13 @@ from sdp_hook.history.tickets import ISSUE_URL, Tickets, merged_tickets
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_LINES = 50
 
-BUG_WORDS = frozenset(
-    """bug bugs bugfix defect defects regression fehler bogue anomalie error erro errore defecto defeito błąd
-    ошибка баг дефект 缺陷 故障 バグ 不具合 버그""".split()
+BUG_WORDS = frozenset("bug bugs bugfix defect defects regression".split())
+# "not a bug" and "bug bash" are no bugs.
+OTHER_SENSES = frozenset("not no non bash bounty test tests testing".split())
+# What trackers call a bug in other languages. Only a whole name counts, as "error handling" is an area.
+BUGS_ABROAD = frozenset(
+    "fehler bogue anomalie error erro defecto defeito błąd ошибка баг 缺陷 故障 バグ 不具合 버그".split()  # noqa: RUF001
 )
-# "not a bug", "bug bash" and "error handling" are no bugs.
-OTHER_SENSES = frozenset("not no non bash bounty handling message messages test tests testing".split())
 # A type that leaves it to the labels.
 OPEN_TYPES = ("", "issue")
 
@@ -41,14 +42,15 @@ class Columns(NamedTuple):
     prefix: str = "#"  # of a key that is a number
 
 
+_TYPES = ("issuetype", "worktype", "workitemtype", "type")
 # A file is taken for the first whose key it has. The order matters: GitLab's `ID` is not the number that
 # people write, and neither is Jira's `Issue id`.
 TRACKERS = (
-    Columns("Jira", ("issuekey", "workitemkey", "key"), ("issuetype", "worktype", "workitemtype", "type"), (), "Issue Type"),
+    Columns("Jira", ("issuekey", "workitemkey", "key"), _TYPES, (), "Issue Type"),
     Columns("GitLab", ("iid", "issueid"), (), ("labels",), "Labels"),
-    Columns("GitHub", ("number",), ("issuetype", "type"), ("labels",), "labels"),
+    Columns("GitHub", ("number",), _TYPES, ("labels",), "labels"),
     Columns("Azure Boards", ("id", "workitemid"), ("workitemtype",), ("tags",), "Work Item Type", "AB#"),
-)  # fmt: skip
+)
 _KNOWN_COLUMNS = frozenset(name for each in TRACKERS for name in (*each.keys, *each.types, *each.labels))
 
 # One ticket's cells, by the plain name of their column.
@@ -62,7 +64,9 @@ def _plain(name: str) -> str:
 def _says_bug(name: str) -> bool:
     """Of a type or a label: `Bug`, `type::bug`, `kind/bug`, `Sub-bug`."""
     words = re.findall(r"[^\W_]+", name.lower())
-    return not BUG_WORDS.isdisjoint(words) and OTHER_SENSES.isdisjoint(words)
+    return " ".join(words) in BUGS_ABROAD or (
+        not BUG_WORDS.isdisjoint(words) and OTHER_SENSES.isdisjoint(words)
+    )
 
 
 def _keys(written: str, prefixes: Sequence[str]) -> list[str]:
@@ -71,7 +75,11 @@ def _keys(written: str, prefixes: Sequence[str]) -> list[str]:
     if found is None:
         return []
     named, prefix, number = found.groups()
-    return [named.upper()] if named else [f"{each.upper()}{int(number)}" for each in ([prefix] if prefix else prefixes)]
+    return (
+        [named.upper()]
+        if named
+        else [f"{each.upper()}{int(number)}" for each in ([prefix] if prefix else prefixes)]
+    )
 
 
 def _columns_of(header: Sequence[str]) -> Columns:
@@ -94,7 +102,8 @@ def _columns_of(header: Sequence[str]) -> Columns:
 def _listed_in(header: Sequence[str], rows: Iterable[Row]) -> Iterator[tuple[str, bool]]:
     columns = _columns_of(header)
     key, kind, labels = (
-        next(filter(header.__contains__, names), "") for names in (columns.keys, columns.types, columns.labels)
+        next(filter(header.__contains__, names), "")
+        for names in (columns.keys, columns.types, columns.labels)
     )
     has_rows = has_tickets = False
     for row in rows:
@@ -103,7 +112,9 @@ def _listed_in(header: Sequence[str], rows: Iterable[Row]) -> Iterator[tuple[str
         if not (keys and (own_type or labels)):
             continue  # a total, a footer, or a ticket of unknown type
         has_tickets = True
-        is_bug = any(map(_says_bug, re.split("[,;]", row.get(labels, "")) if own_type in OPEN_TYPES else [own_type]))
+        is_bug = any(
+            map(_says_bug, re.split("[,;]", row.get(labels, "")) if own_type in OPEN_TYPES else [own_type])
+        )
         if link := re.fullmatch(ISSUE_URL, row.get("url", "").strip()):
             keys.append(f"{link[1]}#{link[2]}".upper())
         yield from ((each, is_bug) for each in keys)
@@ -147,7 +158,11 @@ def _from_table(text: str) -> Iterable[tuple[str, bool]] | None:
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))  # a description can be very long
     lines = StringIO(text)
     candidates = [
-        (list(map(_plain, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))), separator, number)
+        (
+            list(map(_plain, next(csv.reader([line], delimiter=separator, skipinitialspace=True)))),
+            separator,
+            number,
+        )
         for number, line in enumerate(islice(lines, HEADER_WITHIN_LINES), 1)
         for separator in SEPARATORS
     ]

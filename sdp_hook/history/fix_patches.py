@@ -41,7 +41,7 @@ _CAST = rf"""\b(?:\w+\.)?cast\("?{_TYPE}"?, ?((?:[^()]|\([^()]*\))*)\)"""
 _FOR_A_CHECKER = {
     "python": rf"""{_HASH_COMMENT}|-> ?[^:]+(?=:)|(?<=\w): "?{_TYPE}"?(?= ?(?:[,)=#]|$))|{_CAST}""",
     "ruby": _HASH_COMMENT,
-    "typescript": rf"{_SLASH_COMMENT}|(?<=[\w)])\??: {_TYPE}|\bas (?:const|{_TYPE})|\breadonly\b|(?<=[\w)])!(?=[.;,)])",
+    "typescript": rf"{_SLASH_COMMENT}|(?<=[\w)])(?:\??: {_TYPE}|!(?=[.;,)]))|\bas {_TYPE}|\breadonly\b",
     "c": rf"{_SLASH_COMMENT}|\bconst\b|^\(void\)",
     "cpp": rf"{_SLASH_COMMENT}|\b(?:const|override)\b|^\(void\)",
     "java": rf"{_SLASH_COMMENT}|\bfinal\b|@Override",

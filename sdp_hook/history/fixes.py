@@ -211,8 +211,14 @@ def merge_is_fix(message: str, pattern: str | None = None, extra_pattern: str | 
         return is_fix(message, pattern) or (False if title else None)
     branch_words = re.sub(r"[\W_]+", " ", branch)
     # Many people call every branch `fix-12`, whatever issue 12 asks for.
-    announces_other_work = not _verbs(spaced(title.partition("\n")[0])).isdisjoint(known.ADDS | known.IMPROVES)
-    if says(_plain(branch_words), known.FIXES) and not announces_other_work and is_fix(f"{branch_words} {title}"):
+    announces_other_work = not _verbs(spaced(title.partition("\n")[0])).isdisjoint(
+        known.ADDS | known.IMPROVES
+    )
+    if (
+        says(_plain(branch_words), known.FIXES)
+        and not announces_other_work
+        and is_fix(f"{branch_words} {title}")
+    ):
         return True
     return is_fix(title, None, extra_pattern) if title else None
 

@@ -70,8 +70,8 @@ OTHER_EMOJI = tuple(
 )
 FIX_KINDS = frozenset("fix fixes bug bugfix hotfix".split())
 OTHER_KINDS = frozenset(
-    """bench benches build chore ci cleanup deps doc docs documentation enh example examples feat feature lint optim perf
-    refactor regtest regtests release reorg style test tests tst types typing""".split()
+    """bench benches build chore ci cleanup deps doc docs documentation enh example examples feat feature
+    lint optim perf refactor regtest regtests release reorg style test tests tst types typing""".split()
 )
 
 FIXES = phrases("fix fixes fixed fixing bugfix* hotfix* bug bugs buggy repair repairs repaired")

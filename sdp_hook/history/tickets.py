@@ -77,4 +77,6 @@ def names_a_ticket(message: str, *, is_merge: bool = False) -> bool:
     """Of any tracker. This is a guess, for when there is no list to look in."""
     branch, text = (is_merge and read_merge(message)) or ("", message)
     subject = re.sub(f"{_PULL_REQUEST}|\\(#\\d+\\)", "", text.strip().partition("\n")[0][:MAX_SUBJECT])
-    return re.search(r"\b[A-Z][A-Z\d]+-\d+\b|#\d+", f"{subject} {branch.upper().partition('/')[2]}") is not None
+    return (
+        re.search(r"\b[A-Z][A-Z\d]+-\d+\b|#\d+", f"{subject} {branch.upper().partition('/')[2]}") is not None
+    )

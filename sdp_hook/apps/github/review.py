@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from sdp_hook import api, git
 from sdp_hook.apps.github.bounds import Bounds, complete_change, find_bounds
 from sdp_hook.apps.github.event import Event
+from sdp_hook.apps.github.exports import choose_exports
 from sdp_hook.apps.github.inputs import Inputs
 from sdp_hook.apps.github.renumbering import at_head
 from sdp_hook.apps.github.runner import Runner
@@ -92,15 +94,15 @@ def _standing(workspace: Workspace, commit: str, report: Report) -> dict[str, Fi
     return {finding.path: finding for finding in api.rank_files(workspace, paths, View(top=0), commit).files}
 
 
-def review_event(runner: Runner, event: Event, inputs: Inputs) -> Review:
-    if event.head is None:
-        return Review(Report("change", None, "none", [], [], verdict=Verdict()))
+def _review(runner: Runner, event: Event, inputs: Inputs, scratch: Path) -> Review:
     workspace = _open_checkout(inputs.checkout)
     repository = workspace.require_repository()
     remote = Remote(repository, runner.server_url, runner.api.token)
     bounds = _fetch_for(remote, event, inputs.scopes)
 
     settings, notes = choose_settings(repository, bounds, event.is_proposal)
+    settings, on_exports = choose_exports(remote, bounds, event.is_proposal, settings, scratch)
+    notes += on_exports
     workspace = _configured(workspace, settings, inputs, event, bounds.head)
     proposal = api.proposal_between(workspace, bounds.start, bounds.end)
     if fetching.is_partial(repository):
@@ -114,3 +116,10 @@ def review_event(runner: Runner, event: Event, inputs: Inputs) -> Review:
         _standing(workspace, bounds.end, report),
         remote.failures[-1] if remote.gave_up else None,
     )
+
+
+def review_event(runner: Runner, event: Event, inputs: Inputs) -> Review:
+    if event.head is None:
+        return Review(Report("change", None, "none", [], [], verdict=Verdict()))
+    with TemporaryDirectory() as scratch:
+        return _review(runner, event, inputs, Path(scratch))
