@@ -2,6 +2,7 @@
 laid out as in PATHS."""
 
 import gzip
+import json
 import random
 import sqlite3
 from pathlib import Path
@@ -9,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from sdp_hook.errors import SdpError
-from sdp_hook.sources.coverage import read_coverage, reading, xml_reports
+from sdp_hook.sources.coverage import find_reports, is_report, read_coverage, reading, xml_reports
 
 REPORTS = Path(__file__).with_name("coverage_reports")
 CORE, APP = (f"{module}/src/main/java/com/example/{module}/Rate.java" for module in ("core", "app"))
@@ -29,6 +30,7 @@ EXPECTED = {
     "coverage-py-two-roots.xml": {"src/shop/basket.py": PYTHON["src/shop/basket.py"]},
     "c8.lcov": JAVASCRIPT,
     "c8.xml": JAVASCRIPT,
+    "c8-clover.xml": JAVASCRIPT,
     "jacoco.xml": {CORE: {3: False, 5: True, 6: False, 8: True}, APP: {3: False, 5: True, 6: True, 8: False}},
     "go.out": {"service/price/price.go": {3: True, 4: True, 5: False, 6: False, 7: True}},
     "go-nested.out": {"service/tools/price.go": {3: True, 4: True, 5: True, 6: True, 7: False}},
@@ -51,7 +53,8 @@ def read(root):
         for name, held in {**files, at: content}.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_bytes(held if isinstance(held, bytes) else held.encode())
-        return read_coverage([root / at], root, paths)
+        found = sorted(read_coverage([root / at], root, paths).items())
+        return {path: dict(item for each in said for item in each.lines.items()) for path, said in found}
 
     return read
 
@@ -80,24 +83,94 @@ def jacoco(name, title="all"):
     return f'<report name="{title}"><package name="{package}">{source}</package></report>'
 
 
+def llvm(segments):
+    files = [{"filename": "/ci/shop/a.swift", "segments": segments}]
+    return json.dumps({"data": [{"files": files}], "type": "llvm.coverage.json.export"})
+
+
 def owners(coverage):
     return " ".join(f"{path}={'+'.join(map(str, lines))}" for path, lines in coverage.items())
 
 
 @pytest.mark.parametrize("name", EXPECTED)
-def test_real_reports_are_read_however_they_are_saved(read, name):
+def test_real_reports_are_read_however_they_are_saved(read, root, name):
     text = (REPORTS / name).read_text()
     windows = "\r\n" + text.replace("\n", "\r\n")
     for content in (text, text.strip(), windows.encode("utf-8-sig"), windows.encode("utf-16")):
         assert read(content) == EXPECTED[name]
+        assert is_report(root / "report")
 
 
-def test_a_line_that_any_report_ran_is_covered(root, tmp_path):
-    other = tmp_path / "other"
-    other.write_text("SF:src/shop/basket.py\nDA:1,0\nDA:3,2\nDA:9,0\nend_of_record\n")
-    reports = [REPORTS / "coverage-py.xml", other, REPORTS / "c8.lcov"]
-    merged = PYTHON | JAVASCRIPT | {"src/shop/basket.py": {1: True, 2: True, 3: True, 4: True, 9: False}}
-    assert read_coverage(reports, root, PATHS) == read_coverage(reports[::-1], root, PATHS) == merged
+def test_a_pattern_stands_for_every_report_that_it_matches(tmp_path):
+    root = tmp_path / "shop [old]"
+    reports = [root / "results" / run / "lcov.info" for run in (".1a", "2b")]
+    for report in reports:
+        report.parent.mkdir(parents=True)
+        report.write_text(lcov(["a.py"]))
+    for pattern in ("results/*/lcov.info", "**/*.info"):
+        said = read_coverage([root / pattern, reports[0]], root, ["a.py"])["a.py"]
+        assert [each.report for each in said] == reports
+    absent = [root / "*.xml", root / "a**b"]
+    assert find_reports([*absent, reports[1]]) == (reports[1:], absent)
+
+
+def test_only_reports_are_taken_for_reports(tmp_path):
+    others = {"a.py": "mode = 1", "pom.xml": "<project/>", "package.json": '{"scripts": {"coverage": "c8"}}'}
+    for name, text in others.items():
+        (tmp_path / name).write_text(text)
+    assert not any(is_report(tmp_path / name) for name in [*others, ".", "absent"])
+
+
+def test_clover_counts_statements_and_conditions_but_not_methods(read):
+    lines = """<line num="1" type="method" count="1"/><line num="2" type="stmt" count="0"/>
+        <line num="3" type="cond" truecount="0" falsecount="2"/>"""
+    report = (
+        f'<coverage><project><package><file name="/ci/A.php">{lines}</file></package></project></coverage>'
+    )
+    assert read(report, ["A.php"]) == {"A.php": {2: False, 3: True}}
+
+
+def test_opencover_names_a_file_by_the_point_or_else_by_its_method(read):
+    report = """<CoverageSession><Modules><Module>
+        <Files><File uid="1" fullPath="C:/ci/A.cs"/><File uid="2" fullPath="C:/ci/B.cs"/></Files>
+        <Method><FileRef uid="1"/><SequencePoint vc="1" sl="3"/><SequencePoint vc="0" sl="4" fileid="2"/>
+        <SequencePoint vc="0" sl="16707566"/><BranchPoint vc="0" sl="9"/></Method>
+        </Module></Modules></CoverageSession>"""
+    assert read(report, ["A.cs", "B.cs"]) == {"A.cs": {3: True}, "B.cs": {4: False}}
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"RSpec": {"coverage": {"/ci/a.rb": {"lines": [2, None, 0], "branches": {}}}, "timestamp": 1}},
+        {"RSpec": {"coverage": {"/ci/a.rb": [2, None, 0]}}},
+        {"meta": {"simplecov_version": "0.22.0"}, "coverage": {"/ci/a.rb": {"lines": [2, "ignored", 0]}}},
+    ],
+)
+def test_simplecov_in_each_of_its_forms(read, root, document):
+    assert read(json.dumps(document, indent=2), ["a.rb"]) == {"a.rb": {1: True, 3: False}}
+    assert is_report(root / "report")
+
+
+def test_llvm_segments_become_lines(read, root):
+    segments = [
+        [1, 9, 2, True, True, False],  # a function that ran
+        [2, 8, 0, True, True, False],  # holds a branch that did not,
+        [4, 2, 2, True, False, False],
+        [5, 1, 0, False, True, False],  # and a line that was not compiled.
+        [5, 9, 2, True, False, False],
+        [6, 2, 0, False, False, False],
+        [8, 9, 0, True, True, False],
+        [8, 20, 0, False, False, False],
+    ]
+    expected = {1: True, 2: True, 3: False, 4: False, 6: True, 8: False}
+    assert read(llvm(segments), ["shop/a.swift"]) == {"shop/a.swift": expected}
+    assert is_report(root / "report")
+
+
+def test_a_doctype_may_end_in_empty_brackets(read):
+    text = (REPORTS / "jacoco.xml").read_text().replace('report.dtd"', 'report.dtd"[]')
+    assert read(text) == EXPECTED["jacoco.xml"]
 
 
 def test_odd_counts_and_repeated_records(read):
@@ -129,6 +202,18 @@ def test_go_blocks_that_repeat_are_empty_or_end_before_a_line(read):
         (r"src\a.cs", "src/a.cs", "src/a.cs=1"),
         (r"\\host\share\src\a.cs", "src/a.cs", "src/a.cs=1"),
         ("file:///ci/src/%C3%A9.js", "src/é.js", "src/é.js=1"),
+        (
+            "https://raw.githubusercontent.com/o/r/1a2b/src/My%20Shop/A.cs",
+            "src/My Shop/A.cs",
+            "src/My Shop/A.cs=1",
+        ),
+        (
+            "https://dev.azure.com/o/_apis/git/items?version=1a2b&path=/src/A.cs",
+            "src/A.cs A.cs",
+            "src/A.cs=1",
+        ),
+        ("https://git.example.com/projects/o/raw/src/A.cs?at=1a2b", "src/A.cs", "src/A.cs=1"),
+        ("/_/src/A.cs", "src/A.cs", "src/A.cs=1"),
         (r"/ci/shop/cart.py C:\ci\shop\cart.py", "shop/cart.py", "shop/cart.py=1+2"),
         ("ROOT/shop/utils.py ROOT/build/shop/utils.py", "utils.py shop/utils.py", "shop/utils.py=1"),
         # Namesakes get nothing.
@@ -277,7 +362,13 @@ def test_jvm_files_are_named_by_the_package_that_they_declare(read, name, expect
         (cobertura(["utils.py"], []).replace('hits="1"', 'hits="x"'), "expected a number"),
         ("<coverage>" + "<a>" * 200, "nests deeper"),
         ('<!DOCTYPE coverage [<!ENTITY a "aa">]><coverage>&a;</coverage>', "declares entities"),
-        ((REPORTS / "c8-clover.xml").read_text(), "is Clover XML"),
+        ('<!DOCTYPE coverage [<!ATTLIST line hits CDATA "1">]><coverage/>', "declares entities or defaults"),
+        ('{"RSpec": {"coverage": {"a.rb": {"lines": [1, nu', "cut short"),
+        ('{"RSpec": {"coverage": {"a.rb": {"lines": [1,, 2]}}}}', "damaged at line 1"),
+        ('{"RSpec": {"coverage": {"a.rb": 3}}}', "not laid out"),
+        ("[" * 100_000, "damaged"),
+        (llvm([[1, 1, "many", True, True]]), "not laid out"),
+        (llvm([[999_999_999, 1, 1, True, True]]), "limit of 10,000,000 lines"),
         ("<!DOCTYPE html>\n<html lang=en>", "an HTML page"),
         ("<testsuites/>", "JUnit"),
         ('{"meta": {}}', "is JSON"),
@@ -293,7 +384,7 @@ def test_a_bad_report_is_refused_with_the_cause(read, content, cause):
         read(content)
 
 
-@pytest.mark.parametrize("name", ["c8.lcov", "c8.xml", "jacoco.xml"])
+@pytest.mark.parametrize("name", ["c8.lcov", "c8.xml", "c8-clover.xml", "jacoco.xml"])
 def test_a_report_cut_anywhere_is_refused(read, name):
     text = (REPORTS / name).read_text().strip()
     for end in range(20, len(text), 23):

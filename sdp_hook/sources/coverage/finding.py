@@ -1,6 +1,5 @@
 """Expands the patterns by which the option, the setting and the Action's input may name reports."""
 
-import glob
 import os
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,8 +10,10 @@ def _matches(name: Path) -> list[Path]:
     start = next((part for part in (name, *name.parents) if os.path.lexists(part)), None)
     if start is None or start == name:
         return [name] if start else []
-    found = glob.glob(str(name.relative_to(start)), root_dir=start, recursive=True, include_hidden=True)
-    return [start / each for each in sorted(found)]
+    try:
+        return sorted(start.glob(str(name.relative_to(start))))
+    except (OSError, ValueError):  # such as `a**b`, which is no pattern
+        return []
 
 
 def find_reports(names: Iterable[Path]) -> tuple[list[Path], list[Path]]:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from posixpath import basename, commonpath, normpath
-from urllib.parse import unquote
+from urllib.parse import parse_qs, unquote
 
 from sdp_hook.sources.coverage.packages import go_names, jvm_names
 from sdp_hook.sources.coverage.prefixes import Tree
@@ -16,9 +16,18 @@ MAX_GUESSES = 2_000_000  # Cobertura's source roots times its files
 _DRIVE = re.compile(r"^(?://\?)?/?([A-Za-z]:)(?:/|$)")
 
 
+def _without_scheme(url: str) -> str:
+    """SourceLink names a file by its address on a host. Azure's addresses hold the path in their query."""
+    address, _, query = url.partition("//")[2].partition("?")
+    return "/".join(["", unquote(address), *parse_qs(query).get("path", ())])
+
+
 def _tidy(name: str) -> str:
     """With forward slashes, and one at the front if it is absolute."""
-    name = unquote(name[7:]) if name.startswith("file://") else name
+    if name.startswith("file://"):
+        name = unquote(name[7:])
+    elif name.startswith(("https://", "http://")):
+        name = _without_scheme(name)
     return normpath(_DRIVE.sub(r"/\1/", name.replace("\\", "/"))).replace("//", "/")
 
 

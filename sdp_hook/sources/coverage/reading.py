@@ -2,15 +2,25 @@
 
 import re
 import stat
+from contextlib import suppress
 from pathlib import Path
 
 from sdp_hook.errors import Unreadable
+from sdp_hook.sources.coverage.json_reports import parse_json
 from sdp_hook.sources.coverage.text_reports import parse_go, parse_lcov
 from sdp_hook.sources.coverage.values import AGAIN, BadReport, Parsed, foreign
-from sdp_hook.sources.coverage.xml_reports import parse_xml
+from sdp_hook.sources.coverage.xml_reports import ROOT_ELEMENTS, parse_xml
 from sdp_hook.support.text import decode
 
 MAX_REPORT_BYTES = 250_000_000
+OPENING_SIZE = 10_000
+
+_GO_OPENING = r"mode:\s*(?:set|count|atomic)\b"
+_LCOV_OPENING = r"TN:|SF:"
+_XML_OPENING = rf"(?:<[?!][^>]*>\s*)*<(?:{'|'.join(ROOT_ELEMENTS)})[\s>]"
+_SIMPLECOV_OPENING = r'(?s)\{.*"coverage"\s*:\s*\{'
+_LLVM_OPENING = r'\{\s*"(?:data"\s*:\s*\[\s*\{\s*"f|type"\s*:\s*"llvm\.)'
+_OPENINGS = (_GO_OPENING, _LCOV_OPENING, _XML_OPENING, _SIMPLECOV_OPENING, _LLVM_OPENING)
 
 _BINARY_FORMATS = {
     b"SQLite format 3": "a .coverage database, which `coverage xml` converts",
@@ -50,19 +60,36 @@ def _text(path: Path) -> str:
         raise foreign(str(error)) from error
 
 
+def _opening(text: str) -> str:
+    """Without blank lines and comments at the front."""
+    return re.sub(r"\A(?:\s|#.*)*", "", text[:OPENING_SIZE])
+
+
 def _parse(text: str) -> Parsed:
-    start = re.sub(r"\A(?:\s|#.*)*", "", text[:10_000])
+    start = _opening(text)
     if start.lower().startswith(("<!doctype html", "<html")):
         raise foreign("an HTML page")
     if start.startswith("<"):
         return parse_xml(text)
-    if re.match(r"mode:\s*(set|count|atomic)\b", start):
+    if start.startswith(("{", "[")):
+        return parse_json(text)
+    if re.match(_GO_OPENING, start):
         return parse_go(text)
-    if start.startswith(("TN:", "SF:")):
+    if re.match(_LCOV_OPENING, start):
         return parse_lcov(text)
     if not text.strip():
         raise BadReport(f"is empty: {AGAIN}")
-    raise foreign("JSON" if start.startswith(("{", "[")) else "in no format that we know")
+    raise foreign("in no format that we know")
+
+
+def is_report(path: Path) -> bool:
+    """Whether a file opens as a report does, even if it is damaged further on."""
+    with suppress(OSError, Unreadable):
+        if path.is_file():
+            with path.open("rb") as file:
+                start = _opening(decode(file.read(OPENING_SIZE)))
+            return any(re.match(opening, start) for opening in _OPENINGS)
+    return False
 
 
 def read_report(path: Path) -> Parsed:

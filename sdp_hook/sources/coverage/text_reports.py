@@ -3,10 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from sdp_hook.sources.coverage.values import BadReport, Entry, Lines, Parsed, damaged, record, truncated
-
-# A Go block names a range, so a short profile could ask for any number of lines.
-MAX_GO_LINES = 10_000_000
+from sdp_hook.sources.coverage.values import (
+    BadReport,
+    Entry,
+    Lines,
+    Parsed,
+    check_span,
+    damaged,
+    record,
+    truncated,
+)
 
 # Counters that overflow come out negative, and large ones with an exponent.
 _LCOV_LINE = re.compile(r"DA:\s*(\d{1,10})\s*,\s*(-?\d+(?:\.\d+)?(?:[eE]\+?\d+)?)\s*(?:,[^,:]*)?")
@@ -57,8 +63,7 @@ def parse_go(text: str) -> Parsed:
         if statements != "0":
             block = name, int(first), int(last) - (end_column == "1")  # the end is exclusive
             blocks[block] = blocks.get(block, False) or float(count) > 0
-    if sum(last - first + 1 for _, first, last in blocks) > MAX_GO_LINES:
-        raise BadReport(f"spans more than the limit of {MAX_GO_LINES:,} lines: split it")
+    check_span(sum(last - first + 1 for _, first, last in blocks))
     files: dict[str, Lines] = {}
     for (name, start, end), ran in blocks.items():
         lines = files.setdefault(name, {})

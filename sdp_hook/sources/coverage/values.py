@@ -1,9 +1,13 @@
-"""What a coverage report says, before its names are matched to the repository's files."""
+"""What a coverage report says, before and after its names are matched to the repository's files."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 Lines = dict[int, bool]  # by line number: whether a test ran it
+
+# Some formats name ranges of lines, so a short report could ask for any number of them.
+MAX_SPANNED_LINES = 10_000_000
 
 AGAIN = "run the tests again to write it afresh"
 
@@ -25,6 +29,22 @@ class Parsed(NamedTuple):
     mixed: Collection[str] = ()  # names that it gives to files under different roots
 
 
+class Measured(NamedTuple):
+    """What one report says of one file. It may have measured another version than ours."""
+
+    report: Path
+    written: float  # the report's modification time
+    lines: Lines
+
+
+ByFile = Mapping[str, Sequence[Measured]]
+
+
+def check_span(lines: int) -> None:
+    if lines > MAX_SPANNED_LINES:
+        raise BadReport(f"spans more than the limit of {MAX_SPANNED_LINES:,} lines: split it")
+
+
 def record(lines: Lines, number: int, ran: bool) -> None:
     if number > 0:  # compilers put code of their own on line 0
         lines[number] = ran or lines.get(number, False)
@@ -39,4 +59,4 @@ def truncated() -> BadReport:
 
 
 def foreign(kind: str) -> BadReport:
-    return BadReport(f"is {kind}: write LCOV, Cobertura XML, JaCoCo XML or a Go profile instead")
+    return BadReport(f"is {kind}: write LCOV, Cobertura XML or another format in docs/coverage.md instead")

@@ -1,6 +1,6 @@
-"""Cobertura and JaCoCo reports, streamed through expat, which fetches nothing."""
+"""Cobertura, JaCoCo, Clover and OpenCover reports, streamed through expat, which fetches nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from xml.parsers import expat
 
 from sdp_hook.sources.coverage.values import (
@@ -19,75 +19,158 @@ MAX_DEPTH = 100
 MAX_TAG_BYTES = 10_000_000
 _CHUNK = 1_000_000
 
-# By the first element, or the first two.
+# OpenCover gives this line to code that the compiler made.
+_HIDDEN_LINE = 0xFEEFEE
+
+Attributes = Mapping[str, str]
+
+
+class _Format:
+    """Collects lines from the elements of one format, as they open."""
+
+    def __init__(self) -> None:
+        self.files: dict[tuple[str, str], Lines] = {}  # by name and module
+        self.lines: Lines | None = None  # those of the open file
+
+    def start(self, tag: str, attributes: Attributes, outer: Sequence[Attributes]) -> None:
+        raise NotImplementedError
+
+    def open_file(self, name: str, module: str = "") -> None:
+        self.lines = self.files.setdefault((name, module), {})
+
+    def count(self, number: str, *hits: str) -> None:
+        if self.lines is not None:
+            record(self.lines, int(number), any(map(float, hits)))
+
+    def parsed(self, source_roots: Sequence[str]) -> Parsed:
+        entries = [Entry(name, lines, module) for (name, module), lines in self.files.items()]
+        return Parsed("paths", entries, source_roots)
+
+
+class _Cobertura(_Format):
+    def __init__(self) -> None:
+        super().__init__()
+        self.repeated: set[str] = set()
+
+    def start(self, tag: str, attributes: Attributes, outer: Sequence[Attributes]) -> None:
+        if tag == "line":
+            self.count(attributes["number"], attributes["hits"])
+        elif tag == "class":
+            name = attributes["filename"]
+            # coverage.py writes one class for each file. In other languages, a file may hold several.
+            if name.endswith(".py") and (name, "") in self.files:
+                self.repeated.add(name)
+            self.open_file(name)
+
+    def parsed(self, source_roots: Sequence[str]) -> Parsed:
+        return super().parsed(source_roots)._replace(mixed=self.repeated if len(source_roots) > 1 else ())
+
+
+class _Jacoco(_Format):
+    def start(self, tag: str, attributes: Attributes, outer: Sequence[Attributes]) -> None:
+        if tag == "line":
+            self.count(attributes["nr"], attributes["ci"])
+        elif tag == "sourcefile":
+            module, package = (each.get("name", "") for each in outer[-2:])
+            self.open_file(f"{package}/{attributes['name']}".lstrip("/"), module)
+
+    def parsed(self, source_roots: Sequence[str]) -> Parsed:
+        return super().parsed(source_roots)._replace(naming="jvm")
+
+
+class _Clover(_Format):
+    def start(self, tag: str, attributes: Attributes, outer: Sequence[Attributes]) -> None:
+        if tag == "file":
+            self.open_file(attributes.get("path") or attributes["name"])
+        elif tag == "line" and attributes.get("type") != "method":
+            # A condition may have only a count for each outcome.
+            names = ("count",) if "count" in attributes else ("truecount", "falsecount")
+            self.count(attributes["num"], *(attributes[name] for name in names))
+
+
+class _OpenCover(_Format):
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: dict[str, str] = {}  # by the number that the report gives each file
+        self.method_file = ""
+
+    def start(self, tag: str, attributes: Attributes, outer: Sequence[Attributes]) -> None:
+        if tag == "File":
+            self.names[attributes["uid"]] = attributes["fullPath"]
+        elif tag == "FileRef":
+            self.method_file = attributes["uid"]
+        elif tag == "SequencePoint":
+            name = self.names.get(attributes.get("fileid", self.method_file))
+            if name and int(attributes["sl"]) != _HIDDEN_LINE:
+                self.open_file(name)
+                self.count(attributes["sl"], attributes["vc"])
+
+
+# Both tables go by the first element, or the first two.
+_FORMATS: Mapping[str, type[_Format]] = {
+    "coverage": _Cobertura,
+    "coverage/project": _Clover,
+    "report": _Jacoco,
+    "CoverageSession": _OpenCover,
+}
 _OTHER_FORMATS = {
-    "coverage/project": "Clover XML",
     "coverage/file": "SonarQube's generic XML",
     "coverage/module": "NCover XML",
-    "CoverageSession": "OpenCover XML",
     "CoverageDSPriv": "Visual Studio's XML",
     "results": "Visual Studio's XML",
     "phpunit": "PHPUnit's XML",
     "testsuite": "JUnit test results, not coverage",
     "testsuites": "JUnit test results, not coverage",
 }
+ROOT_ELEMENTS = [tags for tags in _FORMATS if "/" not in tags]
 
 
 class _Reader:
-    def __init__(self) -> None:
-        self.is_jacoco = False
-        self.open: list[tuple[str, Mapping[str, str]]] = []
-        self.files: dict[tuple[str, str], Lines] = {}  # by name and module
-        self.lines: Lines | None = None  # those of the open file
-        self.sources: list[list[str]] = []
-        self.repeated: set[str] = set()
+    """Tells the format from the first elements, and hands it the rest."""
 
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag == "line" and self.lines is not None:
-            number, count = ("nr", "ci") if self.is_jacoco else ("number", "hits")
-            record(self.lines, int(attributes[number]), float(attributes[count]) != 0)
-        elif len(self.open) < 2:
-            self._check_format([*(name for name, _ in self.open), tag])
+    def __init__(self) -> None:
+        self.format = _Format()
+        self.tags: list[str] = []  # of the open elements
+        self.attributes: list[Attributes] = []
+        self.sources: list[list[str]] = []
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        if len(self.tags) < 2:
+            self._choose_format("/".join([*self.tags, tag]))
         elif tag == "source":
             self.sources.append([])
-        elif tag == "class" and not self.is_jacoco:
-            name = attributes["filename"]
-            if name.endswith(".py") and (name, "") in self.files:  # in other languages, a second class
-                self.repeated.add(name)
-            self.lines = self.files.setdefault((name, ""), {})
-        elif tag == "sourcefile" and self.is_jacoco:
-            module, package = (outer.get("name", "") for _, outer in self.open[-2:])
-            self.lines = self.files.setdefault((f"{package}/{attributes['name']}".lstrip("/"), module), {})
-        self.open.append((tag, attributes))
-        if len(self.open) > MAX_DEPTH:
+        else:
+            self.format.start(tag, attributes, self.attributes)
+        self.tags.append(tag)
+        self.attributes.append(attributes)
+        if len(self.tags) > MAX_DEPTH:
             raise BadReport(f"nests deeper than the limit of {MAX_DEPTH} elements")
 
-    def end(self, tag: str) -> None:
-        self.open.pop()
-        if tag in ("class", "sourcefile"):
-            self.lines = None
+    def end(self, _tag: str) -> None:
+        self.tags.pop()
+        self.attributes.pop()
 
     def text(self, text: str) -> None:
-        if self.sources and self.open[-1][0] == "source":
+        if self.sources and self.tags[-1] == "source":
             self.sources[-1].append(text)
 
-    def _check_format(self, tags: list[str]) -> None:
-        if kind := _OTHER_FORMATS.get("/".join(tags)):
-            raise foreign(kind)
-        if tags[0] not in ("coverage", "report"):
-            raise foreign(f"XML of another kind (<{tags[0][:40]}>)")
-        self.is_jacoco = tags[0] == "report"
+    def _choose_format(self, tags: str) -> None:
+        if tags in _OTHER_FORMATS:
+            raise foreign(_OTHER_FORMATS[tags])
+        if tags in _FORMATS and not self.format.files:
+            self.format = _FORMATS[tags]()
+        elif not self.tags:
+            raise foreign(f"XML of another kind (<{tags[:40]}>)")
 
 
-def _check_doctype(_name: str, _system: str | None, _public: str | None, has_declarations: bool) -> None:
-    if has_declarations:
-        raise BadReport("declares entities or defaults in its DOCTYPE, which is unsafe: remove them")
+def _refuse_declaration(*_: object) -> None:
+    raise BadReport("declares entities or defaults in its DOCTYPE, which is unsafe: remove them")
 
 
 def parse_xml(text: str) -> Parsed:
     reader = _Reader()
     parser = expat.ParserCreate("utf-8")
-    parser.StartDoctypeDeclHandler = _check_doctype
+    parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse_declaration
     parser.StartElementHandler = reader.start
     parser.EndElementHandler = reader.end
     parser.CharacterDataHandler = reader.text
@@ -107,8 +190,4 @@ def parse_xml(text: str) -> Parsed:
         raise damaged(parser.CurrentLineNumber, f"no {error} attribute") from error
     except ValueError as error:
         raise damaged(parser.CurrentLineNumber, "expected a number") from error
-    entries = [Entry(name, lines, module) for (name, module), lines in reader.files.items()]
-    roots = list(dict.fromkeys("".join(parts).strip() for parts in reader.sources))
-    return Parsed(
-        "jvm" if reader.is_jacoco else "paths", entries, roots, reader.repeated if len(roots) > 1 else ()
-    )
+    return reader.format.parsed(list(dict.fromkeys("".join(parts).strip() for parts in reader.sources)))
