@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
 from itertools import islice
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from sdp_hook.errors import Unreadable
 from sdp_hook.history.tickets import ISSUE_URL, Tickets, merged_tickets
@@ -63,7 +64,7 @@ def _plain(name: str) -> str:
 
 def _says_bug(name: str) -> bool:
     """Of a type or a label: `Bug`, `type::bug`, `kind/bug`, `Sub-bug`."""
-    words = re.findall(r"[^\W_]+", name.lower())
+    words = re.findall(r"[^\W_]+", normalize("NFKC", name).lower())
     return " ".join(words) in BUGS_ABROAD or (
         not BUG_WORDS.isdisjoint(words) and OTHER_SENSES.isdisjoint(words)
     )
@@ -71,7 +72,7 @@ def _says_bug(name: str) -> bool:
 
 def _keys(written: str, prefixes: Sequence[str]) -> list[str]:
     """Empty for text that is no key. A bare number takes each of the prefixes."""
-    found = re.fullmatch(_KEY, written.strip())
+    found = re.fullmatch(_KEY, normalize("NFKC", written).strip())
     if found is None:
         return []
     named, prefix, number = found.groups()
