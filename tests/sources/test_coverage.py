@@ -203,9 +203,9 @@ def test_go_blocks_that_repeat_are_empty_or_end_before_a_line(read):
         (r"\\host\share\src\a.cs", "src/a.cs", "src/a.cs=1"),
         ("file:///ci/src/%C3%A9.js", "src/é.js", "src/é.js=1"),
         (
-            "https://raw.githubusercontent.com/o/r/1a2b/src/My%20Shop/A.cs",
-            "src/My Shop/A.cs",
-            "src/My Shop/A.cs=1",
+            "https://raw.githubusercontent.com/o/r/1a2b/src/%C3%A9/A.cs",
+            "src/é/A.cs",
+            "src/é/A.cs=1",
         ),
         (
             "https://dev.azure.com/o/_apis/git/items?version=1a2b&path=/src/A.cs",
