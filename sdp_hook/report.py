@@ -67,8 +67,7 @@ class Reason(NamedTuple):
     feature: str
     value: float
     contribution: float
-    brief: str
-    text: str  # the same, beside what is typical
+    text: str
 
 
 class Shap(NamedTuple):
@@ -83,6 +82,17 @@ class Shap(NamedTuple):
     reasons: Sequence[Reason]
 
 
+class FixTest(NamedTuple):
+    """A test that a fix added or edited. With no case, it is a fixture or a whole file."""
+
+    path: str
+    case: str | None
+    # `edited` and `removed` are by the change that is judged; `gone` means before it.
+    state: Literal["kept", "edited", "removed", "gone"]
+    is_skipped: bool = False  # it is removed or gone only in that it no longer runs
+    is_partly: bool = False  # the case remains, without the rows or checks that the fix put in it
+
+
 class PastFix(NamedTuple):
     commit: str
     time: int
@@ -91,6 +101,9 @@ class PastFix(NamedTuple):
     overlap: Overlap
     function: str | None = None
     lines: int = 0  # how many of the lines that the change removes there are still as this fix wrote them
+    is_whole: bool = False  # the change rewrites or reverts most of what the fix did to the file
+    tests: Sequence[FixTest] | None = None  # None if we did not look
+    command: str | None = None  # runs those of its tests that remain
 
 
 class Tests(NamedTuple):
@@ -103,6 +116,8 @@ class Tests(NamedTuple):
     out_of: int = 0
     others: int = 0  # changed test files that we cannot tie to this file
     deleted: Sequence[str] = ()  # those of its test files that the change deletes
+    home: str | None = None  # the file, or else the folder, where a new test would go
+    command: str | None = None  # runs the usual test, or else the changed one
 
 
 class TestsToRun(NamedTuple):
@@ -115,9 +130,10 @@ class LostTest(NamedTuple):
     """A fix's test that a change deletes or skips, while the fixed code remains."""
 
     fix: PastFix
+    test: FixTest
+    # Where an alert stands: in the test's file or, if that is deleted, at the fixed code.
     path: str
-    case: str | None
-    is_skipped: bool = False
+    line: int
 
 
 class Coverage(NamedTuple):
@@ -163,6 +179,7 @@ class Explanation(NamedTuple):
     past_fixes: Sequence[PastFix] = ()  # the closest overlap first, and then the newest
     tests: Tests | None = None  # None in a scan
     functions: Sequence[ScoredFunction] = ()  # riskiest first; for a change, only in a detailed view
+    telling: PastFix | None = None  # the one fix that bears on the change, or on the place to look at
     recent: PastFix | None = None  # for a change with no close fix: the latest other commit to this code
 
     @property
@@ -176,8 +193,8 @@ class ChangeFacts(NamedTuple):
     added: int
     removed: int
     moved: int = 0
-    undone: PastFix | None = None  # the change deletes what this fix added, and puts nothing in its place
-    weakens_own_tests: bool = False  # it may, as it takes lines from the tests inside the file or skips one
+    undone: PastFix | None = None  # the change reverts this fix
+    undone_at: int = 1
     simplified: Place | None = None  # a tangled function that the change made simpler
 
 
@@ -263,7 +280,9 @@ class View(NamedTuple):
         if self.sort == "effort":
             return -risk / (lines + OPENING_LINES[kind]) if lines else 0.0
         if self.sort == "untested":
-            return -risk * (1 - coverage.share) if coverage else 1 / (1 + risk)
+            # What has untested lines comes first, then what was not measured, and then the rest.
+            untested = 1 - coverage.share if coverage else 0
+            return -risk * untested if untested else (2 if coverage else 1) - risk / (1 + risk)
         return -risk
 
 
@@ -307,7 +326,12 @@ class Report(NamedTuple):
 
     @property
     def undoes_a_fix(self) -> bool:
-        return any(finding.undone for finding in self.files)
+        """It reverts one, or drops its test."""
+        return bool(self.lost_tests) or any(finding.undone for finding in self.files)
+
+    @property
+    def has_warning(self) -> bool:
+        return bool(self.shown or self.lost_tests)
 
     def gated(self, gate: str) -> list[Finding]:
         """The files whose level is high enough for a gate to look at them."""

@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
+from sdp_hook.history.steps import code_of
+from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.work_tree import read_entry
 from sdp_hook.support.text import source_text
 
@@ -33,3 +35,16 @@ class Contents:
 def open_contents(repository: git.Repository) -> Iterator[Contents]:
     with git.open_blobs(repository) as blobs:
         yield Contents(repository, blobs)
+
+
+def statements(path: str, text: str) -> dict[int, str]:
+    """By its index, each line that says something, with single spaces between its words.
+
+    Comments and lines of brackets are left out. In Python a line keeps its indentation, which has a meaning.
+    """
+    lines = text.encode(errors="replace").split(b"\n")
+    code = (at for at, line in code_of(path)(lines, 0) if line.strip(b"()[]{},;"))
+    found = {at: b" ".join(lines[at].split()).decode() for at in code}
+    if language_of(path) == "python":
+        return {at: lines[at][: -len(lines[at].lstrip())].decode() + line for at, line in found.items()}
+    return found

@@ -25,7 +25,7 @@ def scored_functions(
     risks = iter(risks_of(scene.run.workspace.cache, model, rows))
 
     def scored(path: str, subject: FunctionSubject) -> ScoredFunction:
-        name, start, end, metrics, qualified_name = subject.function
+        name, start, end, metrics, qualified_name, *_ = subject.function
         risk, coverage = next(risks), coverage_of(ran.get(subject.path), subject.numbers)
         return ScoredFunction(
             path, name, qualified_name, start, end, metrics, risk, model.level(risk), False, coverage

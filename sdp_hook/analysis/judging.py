@@ -3,43 +3,60 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from sdp_hook import git
+from sdp_hook.analysis.contents import Contents, open_contents
 from sdp_hook.analysis.places import simplified_in
+from sdp_hook.analysis.reverts import Revert, reverts_in
 from sdp_hook.analysis.run import Run, Scene, scene_at
 from sdp_hook.analysis.scoring import in_order, report_of, scored
-from sdp_hook.analysis.verdict import verdict_on
+from sdp_hook.analysis.testing.lost import lost_in
+from sdp_hook.analysis.testing.names import may_hold_tests
 from sdp_hook.diff import proposals
-from sdp_hook.diff.changes import Change, FileEdit, read_change, read_changes
-from sdp_hook.diff.shortening import shortened_in
+from sdp_hook.diff.changes import Change, read_change, read_changes
 from sdp_hook.features.subjects import ChangeSubject
-from sdp_hook.history.past import Past
+from sdp_hook.git.versions import Versions
+from sdp_hook.history.past import Lookup, Past
 from sdp_hook.history.titles import title_of
 from sdp_hook.report import ChangeFacts, Finding, PastFix, Report, is_within
 from sdp_hook.sources.languages import language_of
 from sdp_hook.support.wording import counted
 
 COMMITS_AT_ONCE = 500
+NO_PATCHES = "this clone lacks the past fixes, so a revert would go unseen"
 
 
-def _undone(scene: Scene, files: Sequence[FileEdit]) -> dict[str, PastFix]:
-    if not any(map(shortened_in, files)):
-        return {}
-    from sdp_hook.analysis.undoing import undone_fixes
+def _undone(scene: Scene, revert: Revert) -> PastFix:
+    from sdp_hook.analysis.past_fixes import cited_unit
 
-    return undone_fixes(scene, files)
+    return cited_unit(scene, revert.unit)._replace(
+        function=revert.function, lines=revert.lines, is_whole=revert.is_whole
+    )
 
 
-def _findings(scene: Scene, subjects: Sequence[ChangeSubject]) -> list[Finding]:
-    undone = _undone(scene, [subject.file for subject in subjects])
-
+def _findings(
+    scene: Scene, subjects: Sequence[ChangeSubject], reverts: Mapping[str, Revert]
+) -> list[Finding]:
     def facts(subject: ChangeSubject) -> ChangeFacts:
         path, old_path, edit = subject.file
-        sizes = len(edit.added), len(edit.removed)
-        return ChangeFacts(
-            old_path, edit.before.metrics, *sizes, 0, undone.get(path), False, simplified_in(edit)
-        )
+        sizes = len(edit.added), len(edit.removed), edit.moved_count
+        found = ChangeFacts(old_path, edit.before.metrics, *sizes, simplified=simplified_in(edit))
+        revert = reverts.get(path)
+        return found._replace(undone=_undone(scene, revert), undone_at=revert.line) if revert else found
 
     pairs = zip(scored(scene, scene.model("change"), subjects), subjects, strict=True)
     return [finding._replace(change=facts(subject)) for finding, subject in pairs]
+
+
+def _touched_tests(run: Run, proposal: proposals.Proposal, change: Change) -> list[Versions]:
+    """The files whose tests the change may have taken something from."""
+    same_tests = {
+        file.path for file in change.files if file.edit.before.own_tests == file.edit.after.own_tests
+    }
+    return [
+        each
+        for each in proposal.versions
+        if each.old.is_file and language_of(each.old.path) and may_hold_tests(each.old.path)
+        if each.new.path not in same_tests and not each.others and is_within(each.new.path, run.scopes)
+    ]
 
 
 def _on_deleted(run: Run, proposal: proposals.Proposal) -> list[str]:
@@ -49,34 +66,48 @@ def _on_deleted(run: Run, proposal: proposals.Proposal) -> list[str]:
     return [f"Deleted, and so given no score: {counted(count, 'source file')}."] if count else []
 
 
-def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past) -> Report:
+def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, contents: Contents) -> Report:
     """The whole change is read whatever the scopes, so that no score depends on which paths were named."""
     base, commit, _ = proposal.moment
     skipped = [item for item in change.skipped if is_within(item.path, run.scopes)]
     files = [file for file in change.files if is_within(file.path, run.scopes)]
-    if not files:
-        verdict = verdict_on(run.workspace, proposal, run.scopes)
-        report = Report("change", commit, "none", [], skipped, verdict=verdict, view=run.view, base=base)
-        return report._replace(notes=_on_deleted(run, proposal))
-
-    scene = scene_at(run, proposal.moment, past)
+    scene = (
+        scene_at(run, proposal.moment, past)
+        if files
+        else Scene(run, proposal.moment, past, Lookup(None, "none"))
+    )
     subjects = {file.path: ChangeSubject(file, change, scene.lookup.history) for file in files}
-    findings = in_order(_findings(scene, list(subjects.values())), run.view)
-    if any(finding.is_worth_showing(run.view.lowest) for finding in findings):
+    reverts, saw_every_fix = reverts_in(scene, contents, change.files, proposal.versions)
+    model = scene.model("change") if files else None
+    if model:
+        findings = in_order(_findings(scene, list(subjects.values()), reverts), run.view)
+        report = report_of(scene, "change", model, findings, skipped)
+    else:
+        report = Report(
+            "change", commit, "none", [], skipped, notes=_on_deleted(run, proposal), view=run.view
+        )
+    tests = _touched_tests(run, proposal, change)
+    lost = lost_in(scene, contents, change, proposal.versions, tests)
+    reverted = {revert.unit.commits[0] for revert in reverts.values()}
+    report = report._replace(base=base, lost_tests=[each for each in lost if each.fix.commit not in reverted])
+    if any(finding.is_worth_showing(run.view.lowest) for finding in report.files) or run.view.lowest == "low":
         from sdp_hook.analysis.warnings import with_explanations
 
-        findings = with_explanations(scene, proposal, findings, subjects)
-    model = scene.model("change")
-    report = report_of(scene, "change", model, findings, skipped)
-    return report._replace(
-        verdict=verdict_on(run.workspace, proposal, run.scopes, findings, model), base=base
-    )
+        report = with_explanations(scene, proposal, report, subjects, contents)
+    elif run.view.is_hook and not report.lost_tests:
+        return report
+    from sdp_hook.analysis.verdict import verdict_on
+
+    doubts = [] if saw_every_fix else [NO_PATCHES]
+    verdict = verdict_on(run.workspace, proposal, run.scopes, report.files, model, report.lost_tests, doubts)
+    return report._replace(verdict=verdict)
 
 
 def judge_proposal(run: Run, proposal: proposals.Proposal, past: Past | None = None) -> Report:
     base, _, now = proposal.moment
     change = read_change(run.workspace, proposal.versions)
-    return _judged(run, proposal, change, past or Past(run.workspace, base, now))
+    with open_contents(run.workspace.require_repository()) as contents:
+        return _judged(run, proposal, change, past or Past(run.workspace, base, now), contents)
 
 
 def judge_each(run: Run, commits: Mapping[str, git.Commit]) -> Iterator[Report]:
@@ -88,5 +119,8 @@ def judge_each(run: Run, commits: Mapping[str, git.Commit]) -> Iterator[Report]:
         batch = {name: commits[name] for name in names[start : start + COMMITS_AT_ONCE]}
         proposed = proposals.each_of(repository, batch)
         changes = read_changes(run.workspace, [proposal.versions for proposal in proposed])
-        for commit, proposal, change in zip(batch.values(), proposed, changes, strict=True):
-            yield _judged(run, proposal, change, past)._replace(subject=title_of(commit.message))
+        with open_contents(repository) as contents:
+            for commit, proposal, change in zip(batch.values(), proposed, changes, strict=True):
+                yield _judged(run, proposal, change, past, contents)._replace(
+                    subject=title_of(commit.message)
+                )

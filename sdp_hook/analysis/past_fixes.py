@@ -9,16 +9,17 @@ from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.imports import import_lines
 from sdp_hook.diff.owners import lines_by_function
-from sdp_hook.diff.shortening import says_something
 from sdp_hook.diff.touched import Touched
 from sdp_hook.history.lines import FilePast
-from sdp_hook.history.log import DAY, YEAR
+from sdp_hook.history.log import DAY, YEAR, Unit
 from sdp_hook.history.replay import Work
 from sdp_hook.history.titles import title_of
 from sdp_hook.metrics.values import CodeLine, Function
 from sdp_hook.report import Overlap, PastFix
 
 MAX_PAST_FIXES = 5
+# In a long function, a fix more lines away than this has seldom anything to do with an edit.
+NEAR = 10
 OVERLAPS: tuple[Overlap, ...] = ("lines", "function", "file")
 
 
@@ -29,6 +30,7 @@ class Citation(NamedTuple):
     overlap: Overlap
     function: str | None = None
     lines: int = 0
+    is_whole: bool = False
 
 
 def _fixes(work: Iterable[Work]) -> list[Work]:
@@ -69,13 +71,18 @@ def fixes_by_function(edit: Edit, touched: Sequence[Touched], past: FilePast) ->
     ]
 
 
+def _says_something(line: CodeLine) -> bool:
+    """Which of two like brackets a commit wrote is a matter of opinion."""
+    return any(map(str.isalnum, line.text)) and line.text not in ("end", "else", "}\telse\t{", "else\t:")
+
+
 def _removed_logic(edit: Edit) -> list[CodeLine]:
     """An import that a fix happened to need is no part of it."""
     code = edit.before.code
     imports = (
         {code[at].number for span in import_lines(edit.before) for at in span} if edit.removed else set()
     )
-    return [line for line in edit.removed if says_something(line) and line.number not in imports]
+    return [line for line in edit.removed if _says_something(line) and line.number not in imports]
 
 
 def recent_work(edit: Edit, touched: Sequence[Touched], past: FilePast) -> list[Citation]:
@@ -98,8 +105,11 @@ def fixes_rewritten(edit: Edit, touched: Sequence[Touched], past: FilePast) -> l
         name, own = names.get(function, function.qualified_name) if function else None, past.line(line.number)
         for commit in own.commits:
             written[commit][name] += commit == own.writer
+    left = Counter(
+        past.line(line.number).writer for line in edit.before.code if written and _says_something(line)
+    )
     return [
-        Citation(work, "lines", name, count)
+        Citation(work, "lines", name, count, 2 * written[work.commit].total() >= left[work.commit])
         for work in _fixes(past.recent(written))
         for name, count in written[work.commit].most_common()
     ]
@@ -111,8 +121,25 @@ def cited(scene: Scene, citations: Sequence[Sequence[Citation]]) -> list[list[Pa
     messages = git.commit_messages(scene.run.workspace.require_repository(), commits) if commits else {}
 
     def fix(citation: Citation) -> PastFix:
-        work, overlap, function, lines = citation
+        work = citation.work
         days_ago, subject = max(scene.moment.now - work.time, 0) // DAY, title_of(messages[work.commit])
-        return PastFix(work.commit, work.time, days_ago, subject, overlap, function, lines)
+        return PastFix(work.commit, work.time, days_ago, subject, *citation[1:])
 
     return [list(map(fix, found)) for found in citations]
+
+
+def cited_unit(scene: Scene, unit: Unit) -> PastFix:
+    ((fix,),) = cited(scene, [[Citation(Work(unit.commits[0], unit.time, True, 1), "lines")]])
+    return fix
+
+
+def fixes_near(edit: Edit, touched: Sequence[Touched], later: FilePast) -> set[str]:
+    """Those whose code lies close to an edit, in its function. `later` is numbered as the new version."""
+    edited = [line.number for hunk in edit.hunks for line in hunk.added or filter(None, [hunk.anchor])]
+    near = {number + step for number in edited for step in range(-NEAR, NEAR + 1)}
+    functions = (each.after for each in touched if each.before)
+    return {
+        work.commit
+        for f in functions
+        for work in later.through([n for n in range(f.start + 1, f.end + 1) if n in near], f.start)
+    }

@@ -117,6 +117,14 @@ def places_in_change(
     return [Place(None, line, line, summary)]
 
 
+def with_revert_first(places: Sequence[Place], function: str | None, line: int) -> list[Place]:
+    own = [place for place in places if place.function == function]
+    first = own[0] if own else Place(function, line, line, "the reverted fix")
+    if not first.line <= line <= first.end_line:
+        first = first._replace(line=line, end_line=line)
+    return [first, *(place for place in places if place not in own[:1])][:MAX_PLACES]
+
+
 def simplified_in(edit: Edit) -> Place | None:
     if edit.before.metrics.cyclomatic < TANGLED or not edit.hunks:
         return None

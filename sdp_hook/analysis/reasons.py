@@ -1,23 +1,20 @@
 """Why the model gave a risk: exact SHAP values, and the strongest of them in words."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from sdp_hook.analysis.remembering import contributions_of
 from sdp_hook.analysis.run import Scene
 from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.features.registry import FROM_HISTORY, extract, measured_values
-from sdp_hook.features.subjects import ChangeSubject, FileSubject, Subject
+from sdp_hook.features.subjects import Subject
 from sdp_hook.model.card import Model
 from sdp_hook.report import Reason, Shap
-from sdp_hook.support.wording import listed
 
 MAX_REASONS = 3
 # In log-odds. Below this a feature is noise, not a reason.
 MIN_CONTRIBUTION = 0.01
 SIZE_FAMILIES = ("size", "new code")
 IN_LINES = ("gained_nloc", "added", "nloc")
-PARTNERS_NAMED = 2
 
 
 def reasons_from(
@@ -40,35 +37,11 @@ def reasons_from(
         family = CATALOGUE[name].family
         worded = in_lines if in_lines and family in SIZE_FAMILIES else name
         if family not in reasons and CATALOGUE[worded].sentence and stands_out(name):
-            brief = CATALOGUE[worded].describe(values[worded] or 0)
-            kind = "changed file" if model.subject == "change" and name in FROM_HISTORY else model.subject
-            text = f"{brief} (typical {kind}: {CATALOGUE[worded].typically(model.typical[worded])})"
-            reasons[family] = Reason(name, values[name] or 0, contribution, brief, text)
+            reasons[family] = Reason(
+                name, values[name] or 0, contribution, CATALOGUE[worded].describe(values[worded] or 0)
+            )
     families = sorted(reasons, key=lambda f: (f in SIZE_FAMILIES, reasons[f].feature not in FROM_HISTORY))
     return [reasons[family] for family in families]
-
-
-def _partners(scene: Scene, subject: FileSubject | ChangeSubject) -> list[str]:
-    """Those that add most to `partner_fixes`: often changed with the file, and often fixed."""
-    history, admits = subject.history, scene.run.workspace.selection.admits
-    together: Counter[str] = Counter()
-    for unit, name in scene.past.work_on(subject.old_path or "", scene.moment):
-        together.update(new for _, new, edited, *_ in unit.files if edited and new and new != name)
-    weights = {
-        path: count * history.of(path, path)["fixes"]
-        for path, count in together.most_common(30)
-        if history and admits(path)
-    }
-    return sorted(filter(weights.get, weights), key=lambda path: (-weights[path], path))[:PARTNERS_NAMED]
-
-
-def _with_partners(scene: Scene, subject: Subject, reason: Reason) -> Reason:
-    if reason.feature != "partner_fixes" or not isinstance(subject, FileSubject | ChangeSubject):
-        return reason
-    partners = _partners(scene, subject)
-    named = f"changed with it, such as {listed(partners)}," if partners else "changed with it"
-    brief, text = (words.replace("changed with it", named) for words in (reason.brief, reason.text))
-    return reason._replace(brief=brief, text=text)
 
 
 def explained(scene: Scene, model: Model, subjects: Sequence[Subject]) -> Iterator[Shap]:
@@ -81,5 +54,5 @@ def explained(scene: Scene, model: Model, subjects: Sequence[Subject]) -> Iterat
         found = measured_values(subject, row)
         values = {name: None if isinstance(value, str) else value for name, value in found.items()}
         shown = {name: v if isinstance(v, str) else CATALOGUE[name].shown(v) for name, v in found.items()}
-        reasons = [_with_partners(scene, subject, reason) for reason in reasons_from(model, shares, values)]
+        reasons = reasons_from(model, shares, values)
         yield Shap(base_value, shares, values, shown, labels, reasons)

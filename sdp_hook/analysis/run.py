@@ -1,6 +1,6 @@
 """What one report is made from."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook.diff.changes import FileEdit
@@ -14,6 +14,7 @@ from sdp_hook.sources.workspace import Workspace
 
 if TYPE_CHECKING:
     from sdp_hook.history.lines import FilePast
+    from sdp_hook.sources.coverage.values import ByFile
 
 
 class Run(NamedTuple):
@@ -23,8 +24,8 @@ class Run(NamedTuple):
     models: Models
     scopes: frozenset[str]
     view: View
-    # For each measured file, whether a test ran each line. The reports are read on the first call.
-    coverage: Callable[[], Mapping[str, Mapping[int, bool]]] = dict
+    # What each report says of each file. They are read on the first call.
+    coverage: Callable[[], "ByFile"] = dict
 
 
 class Scene(NamedTuple):

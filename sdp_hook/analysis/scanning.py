@@ -22,7 +22,7 @@ from sdp_hook.history.past import Past
 from sdp_hook.metrics.files import measure_entries, measure_paths
 from sdp_hook.metrics.measuring import file_source
 from sdp_hook.metrics.values import Measurement
-from sdp_hook.report import Explanation, Report, is_within
+from sdp_hook.report import Explanation, PastFix, Report, is_within
 from sdp_hook.skipped import Skipped
 from sdp_hook.sources.listing import list_sources
 from sdp_hook.sources.work_tree import blob_name, read_work_file
@@ -74,7 +74,12 @@ def _explanations(
         citations.append(fixes_in_file(file.measurement.functions, first, past) if past else [])
         found[file.path] = Explanation(shap, places, functions=ordered)
     fixes = cited(scene, citations)
-    return {path: found[path]._replace(past_fixes=own) for path, own in zip(found, fixes, strict=True)}
+
+    def with_fixes(explanation: Explanation, own: Sequence[PastFix]) -> Explanation:
+        telling = (fix for fix in own if fix.function and fix.function == explanation.place.function)
+        return explanation._replace(past_fixes=own, telling=next(telling, None))
+
+    return {path: with_fixes(found[path], own) for path, own in zip(found, fixes, strict=True)}
 
 
 def _scene(run: Run, moment: Moment) -> Scene:

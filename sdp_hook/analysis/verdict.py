@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from sdp_hook import git
 from sdp_hook.analysis.contents import Contents, open_contents
-from sdp_hook.analysis.testing.names import is_test
+from sdp_hook.analysis.testing.names import is_test, may_hold_tests
 from sdp_hook.diff.proposals import Proposal
 from sdp_hook.git.versions import Versions
 from sdp_hook.report import Finding, LostTest, Verdict, is_within
@@ -48,6 +48,17 @@ def _loses_nothing(contents: Contents, test: Versions) -> bool:
     return before is not None and after is not None and not may_weaken(test.new.path, before, after)
 
 
+def _keeps_own_tests(contents: Contents, source: Versions) -> bool:
+    """A Rust file's tests stand at its end, so all that follows the first of them is taken for tests."""
+    from sdp_hook.analysis.testing.weakening import may_weaken
+
+    texts = (
+        re.split(r"#\[(?:cfg\(.*)?(?:\w+::)?test\b", contents.of(e) or "", maxsplit=1)
+        for e in (source.old, source.new)
+    )
+    return not may_weaken(source.new.path, *("".join(parts[1:]) for parts in texts))
+
+
 def _unseen(contents: Contents, versions: Sequence[Versions], scored: Collection[str]) -> Iterator[str]:
     """For each file that rules out a skim whatever the scores, the reason."""
     for each in versions:
@@ -57,7 +68,10 @@ def _unseen(contents: Contents, versions: Sequence[Versions], scored: Collection
                 yield f"deletes the test file {old.path}"
             elif not _loses_nothing(contents, each):
                 yield f"may weaken the tests in {new.path}"
-        elif new.path not in scored and not (_is_prose(old) and _is_prose(new)):
+        elif new.path in scored:
+            if may_hold_tests(new.path) and not _keeps_own_tests(contents, each):
+                yield f"may weaken the tests in {new.path}"
+        elif not (_is_prose(old) and _is_prose(new)):
             is_gone = new.mode == git.ABSENT and any_language_of(old.path)
             yield f"deletes {old.path}" if is_gone else f"changes {new.path}, which was not read"
 
@@ -89,8 +103,6 @@ def _doubts(findings: Sequence[Finding]) -> Iterator[str]:
     for finding in findings:
         if finding.level != "low":
             yield f"{finding.path} is {finding.level}"
-        elif finding.change and finding.change.weakens_own_tests:
-            yield f"may weaken the tests in {finding.path}"
         elif finding.change and finding.change.moved:
             yield f"moves code in {finding.path}"
 

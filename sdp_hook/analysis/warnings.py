@@ -1,8 +1,9 @@
 """Explains the changed files that will be shown. A silent hook never comes here."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from sdp_hook.analysis.contents import Contents
 from sdp_hook.analysis.coverage import Ran, with_added_coverage
 from sdp_hook.analysis.functions import riskiest_first, scored_functions
 from sdp_hook.analysis.past_fixes import (
@@ -11,22 +12,26 @@ from sdp_hook.analysis.past_fixes import (
     cited,
     closest,
     fixes_by_function,
+    fixes_near,
     fixes_rewritten,
     recent_work,
 )
-from sdp_hook.analysis.places import places_in_change
+from sdp_hook.analysis.places import places_in_change, with_revert_first
 from sdp_hook.analysis.reasons import explained
 from sdp_hook.analysis.run import Scene
 from sdp_hook.analysis.scoring import in_order, to_show
 from sdp_hook.analysis.testing.pairing import tests_for
+from sdp_hook.analysis.testing.suite import Suite
+from sdp_hook.analysis.testing.to_run import tests_finder, tests_to_run
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.matching import matching_lines
 from sdp_hook.diff.proposals import Proposal
 from sdp_hook.diff.touched import touched_functions
 from sdp_hook.features.subjects import ChangeSubject, FileSubject
-from sdp_hook.git.versions import Versions
 from sdp_hook.history.lines import FilePast
-from sdp_hook.report import Explanation, Finding, PastFix, Place, ScoredFunction
+from sdp_hook.report import Explanation, Finding, PastFix, Place, Report, ScoredFunction
+
+MAX_BEARING = 3
 
 
 def _after(edit: Edit, past: FilePast) -> FilePast:
@@ -54,6 +59,7 @@ class _Evidence(NamedTuple):
     places: Sequence[Place]
     fixes: Sequence[Citation] = ()
     recent: Sequence[Citation] = ()  # if no fix is close, the latest other work
+    near: Collection[str] = ()  # the fixes whose code lies beside an edit
 
 
 def _evidence(finding: Finding, edit: Edit, past: FilePast) -> _Evidence:
@@ -66,52 +72,95 @@ def _evidence(finding: Finding, edit: Edit, past: FilePast) -> _Evidence:
         {citation.function for citation in rewritten if citation.lines},
         frozenset(finding.coverage.untested_lines if finding.coverage else ()),
     )
+    if finding.change and finding.undone:
+        places = with_revert_first(places, finding.undone.function, finding.change.undone_at)
     if not edit.hunks:
         return _Evidence(places)
     # A commit to several of the functions is cited for the one that is read first.
     rank = {place.function: index for index, place in enumerate(places)}
     order = sorted(range(len(touched)), key=lambda i: rank.get(touched[i].after.qualified_name, len(places)))
     fixes = closest([*rewritten, *(citation for i in order for citation in by_function[i])], past)
-    is_close = any(citation.overlap != "file" for citation in fixes)
-    return _Evidence(places, fixes, [] if is_close else recent_work(edit, [touched[i] for i in order], past))
+    if any(citation.overlap != "file" for citation in fixes):
+        return _Evidence(places, fixes, near=fixes_near(edit, touched, _after(edit, past)))
+    return _Evidence(places, fixes, recent_work(edit, [touched[i] for i in order], past))
 
 
 def _with_undone(undone: PastFix | None, fixes: list[PastFix]) -> list[PastFix]:
-    if undone is None or any(fix.commit == undone.commit for fix in fixes):
-        return fixes
-    return [*fixes[: MAX_PAST_FIXES - 1], undone]
+    return (
+        [undone, *(fix for fix in fixes if fix.commit != undone.commit)][:MAX_PAST_FIXES] if undone else fixes
+    )
+
+
+def _bearing(finding: Finding, fixes: Sequence[PastFix], evidence: _Evidence) -> list[PastFix]:
+    """What a warning may name: the fix reverted, else those rewritten, else those near an edit."""
+    rewritten = sorted((fix for fix in fixes if fix.lines), key=lambda fix: not fix.is_whole)
+    first = evidence.places[0].function
+    beside = [fix for fix in fixes if first and fix.function == first and fix.commit in evidence.near]
+    return list(fixes[:1]) if finding.undone else (rewritten or beside)[:MAX_BEARING]
+
+
+def _telling(bearing: Sequence[PastFix]) -> PastFix | None:
+    """A fix whose test the change touches says most, and after that one with a test to run."""
+
+    def states(fix: PastFix) -> set[str]:
+        return {test.state for test in fix.tests or () if test.case}
+
+    return max(
+        bearing,
+        key=lambda fix: (bool(states(fix) & {"edited", "removed"}), "kept" in states(fix)),
+        default=None,
+    )
 
 
 def _explanations(
-    scene: Scene,
-    shown: Sequence[tuple[Finding, ChangeSubject]],
-    versions: Sequence[Versions],
-    ran: Mapping[str, Ran],
+    suite: Suite, shown: Sequence[tuple[Finding, ChangeSubject]], ran: Mapping[str, Ran]
 ) -> dict[str, Explanation]:
-    subjects = [subject for _, subject in shown]
+    scene, subjects = suite.scene, [subject for _, subject in shown]
     pasts = scene.pasts([subject.file for subject in subjects])
     unseen = FilePast((), (), {}, scene.moment.now)
     evidence = [_evidence(finding, s.file.edit, pasts.get(s.path, unseen)) for finding, s in shown]
-    commits = iter(cited(scene, [citations for each in evidence for citations in (each.fixes, each.recent)]))
-    tests = tests_for(scene, [subject.file for subject in subjects], versions)
-    functions = _functions(scene, subjects, pasts, ran) if scene.run.view.detailed else {}
-    shaps = explained(scene, scene.model("change"), subjects)
-    found = {}
-    for (finding, _), shap, each in zip(shown, shaps, evidence, strict=True):
-        path, fixes, recent = finding.path, _with_undone(finding.undone, next(commits)), next(commits)
-        found[path] = Explanation(shap, each.places, fixes, tests[path], functions.get(path, ()), *recent)
+    commits = cited(scene, [citations for each in evidence for citations in (each.fixes, each.recent)])
+    fixes = [_with_undone(finding.undone, own) for (finding, _), own in zip(shown, commits[::2], strict=True)]
+    bearing = list(map(_bearing, [finding for finding, _ in shown], fixes, evidence))
+    # Finding a fix's tests means reading test files, so each view pays only for those that it shows.
+    view = scene.run.view
+    wanted = (
+        bearing
+        if view.is_hook
+        else [[f for f in own if view.detailed or f.overlap != "file"] for own in fixes]
+    )
+    with_tests = tests_finder(suite, [fix for own in wanted for fix in own])
+    tests = tests_for(suite, [subject.file for subject in subjects])
+    functions = _functions(scene, subjects, pasts, ran) if view.detailed else {}
+    shaps, found = explained(scene, scene.model("change"), subjects), {}
+    for index, (subject, shap) in enumerate(zip(subjects, shaps, strict=True)):
+        path = subject.path
+        own, telling = ([with_tests(fix, path) for fix in listed[index]] for listed in (fixes, bearing))
+        found[path] = Explanation(
+            shap,
+            evidence[index].places,
+            own,
+            tests[path],
+            functions.get(path, ()),
+            _telling(telling),
+            *commits[2 * index + 1],
+        )
     return found
 
 
 def with_explanations(
     scene: Scene,
     proposal: Proposal,
-    findings: Sequence[Finding],
+    report: Report,
     subjects: Mapping[str, ChangeSubject],
-) -> list[Finding]:
-    run = scene.run
-    findings, ran = with_added_coverage(run, proposal, findings, [each.file for each in subjects.values()])
+    contents: Contents,
+) -> Report:
+    run, suite = scene.run, Suite(scene, proposal.versions, contents)
+    findings, ran = with_added_coverage(
+        run, proposal, report.files, [each.file for each in subjects.values()]
+    )
     findings = in_order(findings, run.view)
     shown = [(finding, subjects[finding.path]) for finding in to_show(findings, run.view)]
-    explanations = _explanations(scene, shown, proposal.versions, ran) if shown else {}
-    return [finding._replace(explanation=explanations.get(finding.path)) for finding in findings]
+    explanations = _explanations(suite, shown, ran) if shown else {}
+    report = report._replace(files=[f._replace(explanation=explanations.get(f.path)) for f in findings])
+    return report if run.view.is_hook else report._replace(tests_to_run=tests_to_run(suite, report))

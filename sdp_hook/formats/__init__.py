@@ -22,6 +22,7 @@ VIEWS = {
     "gitlab": View(lowest="elevated", detailed=False),
     "line": View(lowest="elevated", detailed=False),
     "html": View(),
+    "tests": View(detailed=False),
 }
 
 

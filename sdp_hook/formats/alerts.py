@@ -1,38 +1,71 @@
-"""What the formats for CI systems share: which files they raise, and in what words."""
+"""What the formats for CI systems and editors share: which alerts they raise, and in what words."""
 
 import hashlib
 import json
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from sdp_hook.formats import sentences
-from sdp_hook.report import Explanation, Finding, Level, Mode, Report
+from sdp_hook.formats.steps import RUN
+from sdp_hook.report import Explanation, Finding, Level, LostTest, Mode, Report
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import percent
 
 RULES: dict[Mode, str] = {"change": "risky-change", "scan": "risky-file"}
+LOST_TEST = "lost-test"
+
+
+class Alert(NamedTuple):
+    rule: str
+    title: str
+    path: str
+    line: int
+    end_line: int
+    message: Sequence[str]
+    # Of neither the score nor the line, so that an alert stays the same alert as its file changes.
+    identity: str
+    finding: Finding | None = None
+
+    @property
+    def severity(self) -> Level:
+        """A revert or a lost test is worth a notice at any level."""
+        return "high" if self.finding and self.finding.level == "high" else "elevated"
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(f"{self.rule}\0{self.identity}".encode(errors="surrogateescape")).hexdigest()
 
 
 def risky(report: Report) -> list[tuple[Finding, Explanation]]:
     return [pair for pair in report.shown if pair[0].is_worth_showing("elevated")]
 
 
-def severity(finding: Finding) -> Level:
-    """A low change is raised only for undoing a fix, which is worth a notice."""
-    return "high" if finding.level == "high" else "elevated"
+def _as_sentences(lines: Sequence[str]) -> list[str]:
+    """A full stop after a command would be pasted with it."""
+    return [printable(line if line.startswith(RUN) else line.removesuffix(".") + ".") for line in lines]
 
 
-def message_lines(report: Report, finding: Finding, explanation: Explanation) -> list[str]:
-    event = sentences.EVENTS[report.mode]
-    lines = [
-        f"{finding.level.capitalize()} risk: {percent(finding.risk)} chance that {event}",
+def _on_file(report: Report, finding: Finding, explanation: Explanation) -> Alert:
+    level, place = finding.level.capitalize(), explanation.place
+    message = [
+        f"{level} risk: {percent(finding.risk)} chance that {sentences.EVENTS[report.mode]}",
         sentences.reading_order(finding, explanation),
         *sentences.points(report, finding, explanation),
     ]
-    return [printable(line.removesuffix(".") + ".") for line in lines]
+    title = "Reverts a fix" if finding.undone else f"{level} defect risk"
+    where = finding.path, place.line, place.end_line
+    return Alert(RULES[report.mode], title, *where, _as_sentences(message), finding.path, finding)
 
 
-def fingerprint(mode: Mode, path: str) -> str:
-    """Of neither the score nor the line, so that an alert stays the same alert as its file changes."""
-    return hashlib.sha256(f"{RULES[mode]}\0{path}".encode(errors="surrogateescape")).hexdigest()
+def _on_lost(lost: Sequence[LostTest]) -> Alert:
+    fix, _, path, line = lost[0]
+    message = _as_sentences(sentences.lost_lines(lost))
+    return Alert(LOST_TEST, "Drops a fix's test", path, line, line, message, fix.commit)
+
+
+def alerts_of(report: Report) -> list[Alert]:
+    on_files = (_on_file(report, *pair) for pair in risky(report))
+    return [*map(_on_lost, sentences.lost_by_fix(report)), *on_files]
 
 
 def as_json(document: object) -> str:

@@ -2,9 +2,10 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sdp_hook.formats import sentences
+from sdp_hook.formats.steps import RUN
 from sdp_hook.report import Explanation, Finding, Level, Report
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted, percent
@@ -12,6 +13,7 @@ from sdp_hook.support.wording import counted, percent
 WIDTH = 80
 COLOURS: dict[Level, str] = {"high": "1;31", "elevated": "33", "low": "2"}
 UNREAD_LISTED = 10
+OTHERS_NAMED = 3
 
 
 def wrapped(text: str, first: str = "", rest: str | None = None) -> list[str]:
@@ -30,60 +32,71 @@ def rated(level: Level, risk: float, title: str, colour: bool) -> list[str]:
 
 def heading(finding: Finding, colour: bool, label: str = "") -> list[str]:
     if finding.change and finding.lines_to_review:
-        label = f" (+{finding.change.added:,} -{finding.change.removed:,})"
+        moved = f", {finding.change.moved:,} moved" if finding.change.moved else ""
+        label = f" (+{finding.change.added:,} -{finding.change.removed:,}{moved})"
     return rated(finding.level, finding.risk, finding.path + label, colour)
 
 
 def point(text: str) -> list[str]:
-    return wrapped(text, "  ", "    ")
+    """A command stays on one line, so that it can be pasted."""
+    return [f"  {printable(text)}"] if text.startswith(RUN) else wrapped(text, "  ", "    ")
 
 
 def entry(
-    report: Report,
-    finding: Finding,
-    explanation: Explanation,
-    colour: bool,
-    *,
-    typical: bool,
-    label: str = "",
+    report: Report, finding: Finding, explanation: Explanation, colour: bool, label: str = ""
 ) -> Iterator[str]:
     """One file, as the hook and the text report both show it."""
     yield from heading(finding, colour, label)
-    if finding.change and not finding.lines_to_review:
+    if finding.change and not (finding.lines_to_review or finding.undone):
         yield f"  {sentences.no_code(finding)}"
         return
-    lead_in = f"  {sentences.lead_in(finding)}"
-    for index, place in enumerate(explanation.places):
-        yield from wrapped(
-            sentences.where(finding.path, place),
-            " " * len(lead_in) if index else lead_in,
-            " " * (len(lead_in) + 2),
-        )
-    for said in sentences.points(report, finding, explanation, typical=typical):
+    for said in (
+        sentences.reading_order(finding, explanation),
+        *sentences.points(report, finding, explanation),
+    ):
         yield from point(said)
+
+
+def _new_files(report: Report, new: Sequence[tuple[Finding, Explanation]], colour: bool) -> Iterator[str]:
+    riskiest = max((finding for finding, _ in new), key=lambda finding: finding.risk)
+    added = sum(finding.lines_to_review for finding, _ in new)
+    title = f"{len(new):,} new files (+{added:,})" if len(new) > 1 else f"{riskiest.path} (new, +{added:,})"
+    yield from rated(riskiest.level, riskiest.risk, title, colour)
+    for said in sentences.new_file_lines(report, new):
+        yield from point(said)
+
+
+def blocks(report: Report, colour: bool) -> Iterator[list[str]]:
+    """The lines of each entry: the lost tests, and then the files in order, with the new ones as one."""
+    for lost in sentences.lost_by_fix(report):
+        said = (line for text in sentences.lost_lines(lost) for line in point(text))
+        yield [*wrapped(lost[0].test.path, f"{'lost test':<15}"), *said]
+    new = [pair for pair in report.shown if sentences.is_new_file(pair[0])]
+    for finding, explanation in report.shown:
+        if not sentences.is_new_file(finding):
+            yield list(entry(report, finding, explanation, colour))
+        elif finding is new[0][0]:
+            yield list(_new_files(report, new, colour))
 
 
 def entries(report: Report, colour: bool) -> Iterator[str]:
     """A change's warnings, in brief."""
-    for finding, explanation in report.shown:
-        yield from entry(report, finding, explanation, colour, typical=False)
+    yield from (line for block in blocks(report, colour) for line in block)
     if hidden := sum(f.is_worth_showing(report.view.lowest) for f in report.files) - len(report.shown):
         yield f"And {counted(hidden, 'more file')} like these; --top N shows more."
     if report.verdict and len(report.files) > 1:
-        yield sentences.verdict_line(report.verdict)
+        yield from wrapped(sentences.verdict_line(report.verdict), "", "  ")
 
 
 def unjudged(report: Report) -> Iterator[str]:
-    """Silence would mean low risk. Files in other languages are only counted if the list is long."""
-    languages = sentences.other_languages(report)
-    items = report.unexpected
-    is_long = len(items) > UNREAD_LISTED
-    named = [item for item in items if not (is_long and item.other_language)]
+    """Silence would mean low risk. All the files in other languages share one line."""
+    named = [item for item in report.unexpected if not item.other_language]
     for item in named[:UNREAD_LISTED]:
         yield from wrapped(item.message, "", "  ")
     if len(named) > UNREAD_LISTED:
         yield f"Skipped {len(named) - UNREAD_LISTED:,} more: sdp-scan --verbose lists them."
-    if is_long and languages:
-        yield from wrapped(
-            f"Not read, for their languages: {languages}. sdp-scan --verbose lists them.", "", "  "
-        )
+    others = [f"{item.path} ({item.other_language})" for item in report.unexpected if item.other_language]
+    if len(others) > OTHERS_NAMED:
+        others = [f"{sentences.other_languages(report)}. sdp-scan --verbose lists them"]
+    if others:
+        yield from wrapped(f"Skipped, in languages that we do not read: {', '.join(others)}.", "", "  ")

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from sdp_hook.formats.columns import entry, wrapped
+from sdp_hook.formats.columns import entry, point, wrapped
 from sdp_hook.formats.context import Context
-from sdp_hook.formats.sentences import TYPICAL, fix_named
+from sdp_hook.formats.sentences import fix_named, tests_line, where
+from sdp_hook.formats.steps import case_named
 from sdp_hook.report import Explanation, Finding, Report
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import percent
@@ -39,12 +40,24 @@ def _functions(explanation: Explanation) -> Iterator[str]:
 
 def render(report: Report, context: Context) -> str:
     finding, explanation = report.shown[0]
-    lines = [*entry(report, finding, explanation, context.colour, typical=True), "", TYPICAL]
+    lines = list(entry(report, finding, explanation, context.colour))
+    if len(explanation.places) > 1:
+        lines += ["", "Places to read, in order:"]
+        lines += [line for place in explanation.places for line in point(where(finding.path, place))]
     if explanation.past_fixes:
         lines += ["", "Past fixes, and what they share with this:"]
     for fix in explanation.past_fixes:
         inside = f" ({fix.function})" if fix.function else ""
         lines += wrapped(fix_named(fix) + inside, f"{fix.overlap:>8}  ")
+        lines += [
+            line
+            for test in fix.tests or ()
+            for line in wrapped(f"test, {test.state}: {case_named(test)}", " " * 10)
+        ]
+    if recent := explanation.recent:
+        lines += ["", *wrapped(f"Last change to this code: {fix_named(recent)}", "", "  ")]
+    if explanation.tests:
+        lines += ["", *wrapped(tests_line(finding.path, explanation.tests), "", "  ")]
     lines += ["", *_contributions(finding, explanation)]
     if explanation.functions:
         lines += ["", *_functions(explanation)]

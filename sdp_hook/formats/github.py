@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from sdp_hook.formats.alerts import message_lines, risky, severity
+from sdp_hook.formats.alerts import alerts_of
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.sentences import clipped, verdict_line
 from sdp_hook.report import Level, Report
@@ -32,19 +32,11 @@ def command(kind: str, *lines: str, **properties: object) -> str:
 def render(report: Report, context: Context) -> str:
     counts: Counter[Level] = Counter()
     commands = []
-    for finding, explanation in sorted(risky(report), key=lambda pair: -pair[0].risk):
-        counts[severity(finding)] += 1
-        if counts[severity(finding)] <= MAX_PER_KIND:
-            commands.append(
-                command(
-                    KINDS[severity(finding)],
-                    *message_lines(report, finding, explanation),
-                    file=finding.path,
-                    line=explanation.place.line,
-                    endLine=explanation.place.end_line,
-                    title="Undoes a fix" if finding.undone else f"{finding.level.capitalize()} defect risk",
-                )
-            )
+    for alert in sorted(alerts_of(report), key=lambda alert: -alert.finding.risk if alert.finding else -1):
+        counts[alert.severity] += 1
+        if counts[alert.severity] <= MAX_PER_KIND:
+            where = {"file": alert.path, "line": alert.line, "endLine": alert.end_line}
+            commands.append(command(KINDS[alert.severity], *alert.message, **where, title=alert.title))
     if left_out := counts.total() - len(commands):
         commands.append(f"GitHub shows {MAX_PER_KIND} annotations of a kind: {left_out:,} more left out.\n")
     if commands and report.verdict and len(report.files) > 1:

@@ -1,6 +1,6 @@
 """GitLab's Code Quality report."""
 
-from sdp_hook.formats.alerts import RULES, as_json, fingerprint, message_lines, risky, severity
+from sdp_hook.formats.alerts import alerts_of, as_json
 from sdp_hook.formats.context import Context
 from sdp_hook.report import Level, Report
 
@@ -11,12 +11,12 @@ def render(report: Report, context: Context) -> str:
     return as_json(
         [
             {
-                "description": " ".join(message_lines(report, finding, explanation)),
-                "check_name": RULES[report.mode],
-                "fingerprint": fingerprint(report.mode, finding.path),
-                "severity": SEVERITIES[severity(finding)],
-                "location": {"path": finding.path, "lines": {"begin": explanation.place.line}},
+                "description": " ".join(alert.message),
+                "check_name": alert.rule,
+                "fingerprint": alert.fingerprint,
+                "severity": SEVERITIES[alert.severity],
+                "location": {"path": alert.path, "lines": {"begin": alert.line}},
             }
-            for finding, explanation in risky(report)
+            for alert in alerts_of(report)
         ]
     )

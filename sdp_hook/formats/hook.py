@@ -10,6 +10,7 @@ def render(report: Report, context: Context) -> str:
     lines = []
     if report.shown:
         lines.append("sdp-scan: the chance that a bug fix rewrites this change within a year")
+    if report.has_warning:
         lines += entries(report, context.colour)
         lines += [line for note in (sentences.credit(report), *report.notes) for line in wrapped(note)]
     lines += [line for said in sentences.gate_lines(report, context.gate) for line in wrapped(said, "", "  ")]
@@ -21,7 +22,7 @@ def render_overview(report: Report, paths: frozenset[str], context: Context) -> 
     for rank, (finding, explanation) in enumerate(report.shown, 1):
         if is_within(finding.path, paths):
             label = f" (number {rank} as it stands)"
-            lines += entry(report, finding, explanation, context.colour, typical=False, label=label)
+            lines += entry(report, finding, explanation, context.colour, label)
     return "".join(f"{line}\n" for line in lines)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sdp_hook.formats import views
 from sdp_hook.formats.context import Context
-from sdp_hook.formats.sentences import next_step
+from sdp_hook.formats.steps import next_step
 from sdp_hook.report import (
     Coverage,
     Explanation,
@@ -45,6 +45,10 @@ def _fix(fix: PastFix) -> dict[str, Any]:
         "function": fix.function,
         "overlap": fix.overlap,
         "lines": fix.lines,
+        "tests": None
+        if fix.tests is None
+        else [{"path": t.path, "case": t.case, "state": t.state} for t in fix.tests],
+        "command": fix.command,
     }
 
 
@@ -90,7 +94,6 @@ def _function(function: ScoredFunction) -> dict[str, Any]:
 
 def _file(finding: Finding, explanation: Explanation) -> dict[str, Any]:
     change, tests, step = finding.change, explanation.tests, next_step(finding, explanation)
-    step = step[:1].upper() + step[1:]
     return {
         "path": finding.path,
         "language": finding.language,
@@ -179,6 +182,11 @@ def document(report: Report) -> dict[str, Any]:
         "history": report.history,
         "verdict": verdict and {"risk": verdict.risk, "review": verdict.review, "why": list(verdict.why)},
         "files": [_file(finding, explanation) for finding, explanation in report.shown],
+        "lost_tests": [
+            {"commit": fix.commit, "subject": fix.subject, "path": test.path, "case": test.case}
+            for fix, test, *_ in report.lost_tests
+        ],
+        "tests_to_run": [{"path": t.path, "cases": list(t.cases), "why": t.why} for t in report.tests_to_run],
         "skipped": [{"path": item.path, "reason": item.reason} for item in report.skipped],
         "notes": list(report.notes),
     }

@@ -6,7 +6,7 @@ As a compiler's do, its paths start at the current folder.
 from collections.abc import Iterator
 
 from sdp_hook.formats import sentences, views
-from sdp_hook.formats.alerts import message_lines, risky
+from sdp_hook.formats.alerts import alerts_of
 from sdp_hook.formats.context import Context
 from sdp_hook.report import Report
 from sdp_hook.support.terminal import printable
@@ -21,13 +21,18 @@ def _lines(report: Report, context: Context) -> Iterator[str]:
                 said = [
                     f"{name}: {percent(f.risk)} chance that {views.FUNCTION_EVENT}",
                     *(sentences.earlier_fix(fix) for fix in f.past_fixes[:1]),
-                    sentences.why(f.shap.reasons, typical=False),
+                    sentences.why(f.shap.reasons),
                 ]
                 yield f"{context.from_here(f.path)}:{f.start}:1: {f.level}: {'. '.join(filter(None, said))}."
         return
-    for finding, explanation in risky(report):
-        message = " ".join(message_lines(report, finding, explanation)).partition(" risk: ")[2]
-        yield f"{context.from_here(finding.path)}:{explanation.place.line}:1: {finding.level}: {message}"
+    for alert in alerts_of(report):
+        message = " ".join(alert.message)
+        rest = (
+            f"{alert.finding.level}: {message.partition(' risk: ')[2]}"
+            if alert.finding
+            else f"elevated: {message}"
+        )
+        yield f"{context.from_here(alert.path)}:{alert.line}:1: {rest}"
 
 
 def render(report: Report, context: Context) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from urllib.parse import quote
 
 from sdp_hook.formats import sentences, views
@@ -16,7 +17,9 @@ from sdp_hook.support.wording import counted, number, percent
 RISKY_LEVELS: tuple[Level, ...] = ("high", "elevated")
 # Any more columns would not fit the width of a comment.
 FIGURES = {"nloc": "Lines of code", "cyclomatic": "McCabe complexity", "volume": "Halstead volume"}
-FIXES_CITED = 3
+FIXES_CITED = 1
+MAX_COMMAND = 1_000
+TESTS_LISTED = 20
 
 
 def _style(context: Context) -> Style:
@@ -29,23 +32,26 @@ def _style(context: Context) -> Style:
         address = f"{context.files_url}/{quote(path, errors='surrogateescape')}#{lines}"
         return f"[{text}]({address})" if context.files_url else text
 
-    return Style(code, code, prose, commit, link, "**{}**".format)
+    return Style(code, code, prose, commit, link, partial(code, limit=MAX_COMMAND))
 
 
 def _verdict(report: Report, label: str) -> str:
     title = f"Defect risk{f' ({code(label)})' if label else ''}:"
     noun = sentences.file_noun(report)
     unread = f" {counted(len(report.unread), noun)} not read." if report.unread else ""
+    why = f" Why: {prose('; '.join(report.verdict.why))}." if report.verdict and report.verdict.why else ""
     if not report.files:
         review = f" Worth {sentences.verdict_words(report.verdict)}." if report.verdict else ""
-        return f"**{title}** {'none judged' if report.skipped else f'no {noun}s to judge'}.{unread}{review}"
+        return (
+            f"**{title}** {'none judged' if report.skipped else f'no {noun}s to judge'}.{unread}{review}{why}"
+        )
     levels = Counter(finding.level for finding in report.files)
     tally = " and ".join(f"{levels[level]:,} {level}" for level in RISKY_LEVELS if levels[level])
     total = counted(len(report.files), noun)
     files = f"{tally}, of {total}." if tally else f"No risky file among {total}."
     if verdict := report.verdict:
         title += f" {percent(verdict.risk)}, worth {sentences.verdict_words(verdict)}."
-    return f"**{title}** {files}{unread}"
+    return f"**{title}** {files}{unread}{why}"
 
 
 def _rated(level: Level, risk: float, name: str) -> str:
@@ -57,18 +63,55 @@ def _numbered(rank: int, heading: str, points: Iterable[str]) -> str:
     return "\n".join([f"{rank}. {heading}", *(f"{indent}- {point}" for point in points if point)])
 
 
-def _entries(report: Report, shown: Sequence[tuple[Finding, Explanation]], style: Style) -> Iterator[str]:
-    for rank, (finding, explanation) in enumerate(shown, 1):
-        points = sentences.points(
-            report, finding, explanation, most_fixes=FIXES_CITED, typical=True, style=style
-        )
+def _entries(
+    report: Report, shown: Sequence[tuple[Finding, Explanation]], rows: int, style: Style
+) -> Iterator[tuple[str, Sequence[str]]]:
+    """Each heading with its points: the lost tests, and then the files, with the new ones as one."""
+    for lost in sentences.lost_by_fix(report)[:rows]:
+        yield f"**Lost test** {code(lost[0].test.path)}", sentences.lost_lines(lost, style)
+    new = [pair for pair in shown if sentences.is_new_file(pair[0])]
+    for finding, explanation in shown:
         heading = _rated(finding.level, finding.risk, finding.path)
-        yield _numbered(rank, heading, [sentences.reading_order(finding, explanation, style), *points])
+        if not sentences.is_new_file(finding):
+            place = sentences.reading_order(finding, explanation, style)
+            yield heading, [place, *sentences.points(report, finding, explanation, style)]
+        elif finding is new[0][0]:
+            others = f" and {counted(len(new) - 1, 'more new file')}" if len(new) > 1 else " (new)"
+            yield heading + others, sentences.new_file_lines(report, new, style)
+
+
+def _evidence(findings: Sequence[Finding], style: Style) -> Iterator[str]:
+    """What the entries leave out."""
+    for finding in findings:
+        if explanation := finding.explanation:
+            unnamed = [
+                p for p in explanation.places if p not in sentences.places_to_read(finding, explanation)
+            ]
+            points = [
+                *(f"Also read {sentences.where(finding.path, place, style)}" for place in unnamed),
+                *sentences.other_fixes(explanation, style),
+                *(
+                    [sentences.tests_line(finding.path, explanation.tests, style)]
+                    if explanation.tests
+                    else []
+                ),
+            ]
+            yield (
+                "\n".join([f"- {code(finding.path)}", *(f"  - {point}" for point in points)])
+                if points
+                else ""
+            )
+
+
+def _tests_to_run(report: Report, rows: int) -> Iterator[str]:
+    if listed := report.tests_to_run[: min(rows, TESTS_LISTED)]:
+        lines = "\n".join(f"- {code(tests.path)}: {prose(tests.why)}" for tests in listed)
+        yield folded("Tests to run first", lines, _more(len(report.tests_to_run), len(listed)))
 
 
 def _contributions(findings: Sequence[Finding]) -> Iterator[str]:
     rows = [
-        [code(finding.path), prose(reason.brief), f"{reason.contribution:+.2f}"]
+        [code(finding.path), prose(reason.text), f"{reason.contribution:+.2f}"]
         for finding in findings
         for reason in (finding.explanation.shap.reasons if finding.explanation else ())
     ]
@@ -92,7 +135,7 @@ def _view(report: Report, style: Style) -> Iterator[str]:
             points = [
                 f"{place} {prose(f'({views.function_size(f)})')}",
                 *(sentences.earlier_fix(fix, style) for fix in f.past_fixes[:FIXES_CITED]),
-                sentences.why(f.shap.reasons, typical=True, style=style),
+                sentences.why(f.shap.reasons, style),
             ]
             yield _numbered(rank, _rated(f.level, f.risk, f.qualified_name), points)
     yield " ".join(rest).replace("<", "&lt;")
@@ -133,6 +176,9 @@ def _skipped(items: Sequence[Skipped]) -> str:
 def _folds(report: Report, context: Context, listed: Sequence[Finding], rows: int) -> Iterator[str]:
     standing = context.standing
     legend = f"For a file as it stands, a percentage is the chance that {EVENTS['scan']}." if standing else ""
+    yield from _tests_to_run(report, rows)
+    if evidence := list(filter(None, _evidence(listed, _style(context)))):
+        yield folded("More places, past fixes and tests", "\n".join(evidence))
     if listed:
         title = "Figures before and after" if report.mode == "change" else "Figures"
         yield folded(title, _figures(listed, standing), legend, *_contributions(listed))
@@ -149,7 +195,7 @@ def _folds(report: Report, context: Context, listed: Sequence[Finding], rows: in
         yield folded(title, _skipped(skipped[:rows]), _more(len(skipped), rows))
 
 
-def _meaning(report: Report, has_reasons: bool) -> str:
+def _meaning(report: Report) -> str:
     said = [f"A percentage is the chance that {EVENTS[report.mode]}: a prediction, not a known bug."]
     rates = report.fix_rates
     measured = [f"{percent(rates[name])} of {name}" for name in (*RISKY_LEVELS, "low") if name in rates]
@@ -157,8 +203,6 @@ def _meaning(report: Report, has_reasons: bool) -> str:
         subjects = "changes" if report.mode == "change" else "files"
         overall = f" ({percent(rates['all'])} of all)" if "all" in rates else ""
         said.append(f"In the model's tests, this happened to {', '.join(measured)} {subjects}{overall}.")
-    if has_reasons:
-        said.append(sentences.TYPICAL)
     return f"<sub>{' '.join(said).replace('<', '&lt;')}</sub>"
 
 
@@ -172,20 +216,20 @@ def _document(report: Report, context: Context, rows: int) -> str:
         unlisted = sum(finding.is_worth_showing("elevated") for finding in report.files) - len(shown)
         blocks = [
             _verdict(report, context.label),
-            *_entries(report, shown, style),
+            *(_numbered(rank, *entry) for rank, entry in enumerate(_entries(report, shown, rows, style), 1)),
             f"And {counted(unlisted, 'more risky file')}." if unlisted else "",
             sentences.credit(report, style),
             *map(prose, list(sentences.gate_lines(report, context.gate))[:rows]),
             *notes,
             *_folds(report, context, [finding for finding, _ in shown], rows),
-            _meaning(report, bool(shown)) if report.files else "",
+            _meaning(report) if report.files else "",
         ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def render(report: Report, context: Context) -> str:
     """To fit a limit, every list is shortened from its end: the text is never cut."""
-    rows = max(len(report.files), len(report.skipped))
+    rows = max(len(report.files), len(report.skipped), len(report.lost_tests), len(report.tests_to_run))
     while True:
         document = _document(report, context, rows)
         if context.max_bytes is None or len(document.encode()) <= context.max_bytes or not rows:

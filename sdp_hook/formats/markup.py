@@ -6,15 +6,15 @@ Backslashes do not stop GitHub from making mentions, references and links. Only 
 import re
 from collections.abc import Iterable, Sequence
 
-from sdp_hook.formats.sentences import clipped
+from sdp_hook.formats.style import MAX_NAME, clipped
 from sdp_hook.support.terminal import printable
 
 MAX_PROSE = 500
 _PLAIN_WORD = re.compile(r"""[("]?(?:[A-Za-z'-]+|[-+]?\d[\d,.]{0,5}[%x]?|\d{1,3}(?:,\d{3})+|→)[)"]?[.,:;]?""")
 
 
-def code(text: str) -> str:
-    shown = printable(clipped(text))
+def code(text: str, limit: int = MAX_NAME) -> str:
+    shown = printable(clipped(text, limit))
     fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
     padding = " " if len(fence) > 1 or shown != shown.strip() else ""
     return f"{fence}{padding}{shown}{padding}{fence}"

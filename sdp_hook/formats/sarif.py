@@ -5,10 +5,10 @@ from typing import Any
 from urllib.parse import quote
 
 from sdp_hook import __version__
-from sdp_hook.formats.alerts import RULES, as_json, fingerprint, message_lines, risky, severity
+from sdp_hook.formats.alerts import LOST_TEST, RULES, Alert, alerts_of, as_json
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.sentences import EVENTS
-from sdp_hook.report import Explanation, Finding, Level, Mode, Report
+from sdp_hook.report import Level, Mode, Report
 from sdp_hook.support.terminal import printable
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -36,32 +36,43 @@ def _rule(mode: Mode) -> dict[str, Any]:
     }
 
 
-def _result(report: Report, finding: Finding, explanation: Explanation) -> dict[str, Any]:
-    mode, place = report.mode, explanation.place
+LOST_TEST_RULE = {
+    "id": LOST_TEST,
+    "shortDescription": {"text": "This change deletes or skips the test of a bug fix"},
+    "fullDescription": {
+        "text": "The fixed code remains, and the test that came with its fix no longer runs."
+    },
+    "help": {"text": "Restore the test, or the bug can come back unnoticed."},
+    "properties": {"tags": ["maintainability"]},
+}
+
+
+def _result(alert: Alert) -> dict[str, Any]:
     location = {
-        "artifactLocation": {"uri": quote(finding.path, errors="surrogateescape")},
+        "artifactLocation": {"uri": quote(alert.path, errors="surrogateescape")},
         # GitHub wants columns. We know only lines, and that the last one is not empty.
-        "region": {"startLine": place.line, "startColumn": 1, "endLine": place.end_line, "endColumn": 2},
+        "region": {"startLine": alert.line, "startColumn": 1, "endLine": alert.end_line, "endColumn": 2},
     }
     return {
-        "ruleId": RULES[mode],
-        "ruleIndex": 0,
-        "level": SEVERITIES[severity(finding)],
-        "message": _message(" ".join(message_lines(report, finding, explanation))),
+        "ruleId": alert.rule,
+        "ruleIndex": int(alert.rule == LOST_TEST),
+        "level": SEVERITIES[alert.severity],
+        "message": _message(" ".join(alert.message)),
         "locations": [{"physicalLocation": location}],
         # The only name that GitHub reads. Left out, it would be a hash of whichever line we chose this time.
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint(mode, finding.path)},
-        "properties": {"risk": finding.risk, "level": finding.level},
+        "partialFingerprints": {"primaryLocationLineHash": alert.fingerprint},
+        "properties": {"risk": alert.finding.risk, "level": alert.finding.level} if alert.finding else {},
     }
 
 
 def render(report: Report, context: Context) -> str:
     unread = [item.message for item in report.unread]
     notes = [{"level": "note", "message": _message(printable(text))} for text in (*report.notes, *unread)]
+    rules = [_rule(report.mode), *[LOST_TEST_RULE] * bool(report.lost_tests)]
     run = {
-        "tool": {"driver": {"name": "sdp-hook", "version": __version__, "rules": [_rule(report.mode)]}},
+        "tool": {"driver": {"name": "sdp-hook", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
-        "results": [_result(report, *pair) for pair in risky(report)[:MAX_RESULTS]],
+        "results": list(map(_result, alerts_of(report)[:MAX_RESULTS])),
         "properties": {"verdict": report.verdict._asdict()} if report.verdict else {},
     }
     return as_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})

@@ -1,43 +1,33 @@
 """What is said of a file, in the same words in every format. A `Style` sets its names and links."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
-from sdp_hook.report import Explanation, Finding, Mode, PastFix, Place, Reason, Report, Tests, Verdict
+from sdp_hook.formats.steps import case_named, dropping, next_step, touched_test_line
+from sdp_hook.formats.style import PLAIN, Style, clipped, linked_lines, short
+from sdp_hook.report import (
+    Explanation,
+    Finding,
+    LostTest,
+    Mode,
+    PastFix,
+    Place,
+    Reason,
+    Report,
+    Tests,
+    Verdict,
+)
 from sdp_hook.support.terminal import printable
-from sdp_hook.support.wording import ago, counted, line_ranges, listed, percent
+from sdp_hook.support.wording import ago, counted, listed, percent
 
+__all__ = ["Style", "clipped", "next_step", "short"]
 EVENTS: dict[Mode, str] = {
     "change": "a bug fix rewrites the change within a year",
     "scan": "a bug fix touches the file within a year",
 }
 TYPICAL = "Typical is the median in the projects that the model learnt from."
-# Minified or generated code can give a function a name of any length.
-MAX_NAME = 200
 MAX_SUBJECT = 72
-MAX_RANGES = 8
 MAX_TESTS = 2
-
-
-def clipped(text: str, limit: int = MAX_NAME) -> str:
-    return text if len(text) <= limit else f"{text[: limit // 2 - 1]}…{text[-(limit // 2) :]}"
-
-
-def short(fix: PastFix) -> str:
-    return fix.commit[:7]
-
-
-class Style(NamedTuple):
-    name: Callable[[str], str] = clipped  # a function or a path
-    quote: Callable[[str], str] = '"{}"'.format  # a commit's subject
-    words: Callable[[str], str] = str  # our own words, which may hold names
-    commit: Callable[[PastFix], str] = short
-    link: Callable[[str, str, int, int], str] = lambda text, path, line, end_line: text
-    strong: Callable[[str], str] = str
-
-
-PLAIN = Style()
 
 
 def where(path: str, place: Place, style: Style = PLAIN) -> str:
@@ -53,16 +43,25 @@ def lead_in(finding: Finding) -> str:
     return "Read first: " if finding.change else "Look at "
 
 
+def places_to_read(finding: Finding, explanation: Explanation) -> list[Place]:
+    """The first, and a second only if it has evidence of its own: the fix that we cite, or untested lines."""
+    fix, untested = explanation.telling, finding.coverage.untested_lines if finding.coverage else ()
+
+    def has_evidence(place: Place) -> bool:
+        is_untested = bool(finding.change) and any(place.line <= line <= place.end_line for line in untested)
+        return is_untested or bool(fix and place.function and fix.function == place.function)
+
+    return [explanation.place, *[place for place in explanation.places[1:] if has_evidence(place)][:1]]
+
+
 def reading_order(finding: Finding, explanation: Explanation, style: Style = PLAIN) -> str:
-    return lead_in(finding) + ", then ".join(
-        where(finding.path, place, style) for place in explanation.places
-    )
+    places = places_to_read(finding, explanation)
+    return lead_in(finding) + ", then ".join(where(finding.path, place, style) for place in places)
 
 
 def no_code(finding: Finding) -> str:
-    if finding.language in ("vue", "svelte"):
-        return "Changes no code in its scripts. Its markup and styles are not read."
-    return "Changes no code, apart from comments, layout and moved blocks."
+    moved = finding.change.moved if finding.change else 0
+    return f"Only moves {counted(moved, 'line')}." if moved else "Changes only comments or layout."
 
 
 def _shortened(subject: str) -> str:
@@ -81,47 +80,37 @@ def earlier_fix(fix: PastFix, style: Style = PLAIN) -> str:
     return f"Earlier fix: {fix_named(fix, style)}"
 
 
-def _how_related(finding: Finding, fix: PastFix, style: Style) -> str:
-    inside = f" in {style.name(fix.function)}" if fix.function else ""
-    if finding.undone and finding.undone.commit == fix.commit:
-        return f"Deletes {counted(fix.lines, 'line')} that a fix added{inside}"
-    if fix.overlap == "lines" and fix.lines:
-        return f"Rewrites {counted(fix.lines, 'line')} of a fix{inside}"
-    if fix.overlap == "lines":
-        return f"Rewrites code that a fix once changed{inside}"
-    return f"Earlier fix{inside}" if fix.function else "Last fix to this file"
+def fix_line(finding: Finding, explanation: Explanation, style: Style = PLAIN) -> str:
+    """The closest fact: the one fix that bears on the change, or on the place to look at."""
+    if (fix := explanation.telling) is None:
+        return ""
+    if finding.undone:
+        how = "Reverts the fix" if fix.is_whole else "Reverts part of the fix"
+    elif fix.lines:
+        how = "Rewrites the fix" if fix.is_whole else f"Rewrites {counted(fix.lines, 'line')} of the fix"
+    else:
+        how = "Edits near the fix" if finding.change else "Last fixed by"
+    is_elsewhere = fix.function and fix.function != explanation.place.function
+    return f"{how} {fix_named(fix, style)}" + (
+        f", in {style.name(fix.function or '')}" if is_elsewhere else ""
+    )
 
 
-def telling_fixes(finding: Finding, explanation: Explanation) -> list[PastFix]:
-    """Those to these lines or functions, the closest first. Failing those, the file's latest."""
-    undone = [finding.undone] if finding.undone else []
-    fixes = [fix for fix in explanation.past_fixes if not undone or fix.commit != undone[0].commit]
-    named = [place.function for place in explanation.places]
-    close = [fix for fix in fixes if fix.overlap != "file"]
-    close.sort(key=lambda fix: (not fix.lines, fix.function not in named, fix.overlap != "lines"))
-    return undone + close or fixes[:1]
+def other_fixes(explanation: Explanation, style: Style = PLAIN) -> list[str]:
+    """For details that are folded away."""
+    told = explanation.telling and explanation.telling.commit
+    return [earlier_fix(fix, style) for fix in explanation.past_fixes if fix.commit != told]
 
 
-def fix_lines(finding: Finding, explanation: Explanation, most: int, style: Style = PLAIN) -> Iterator[str]:
-    for fix in telling_fixes(finding, explanation)[:most]:
-        yield f"{_how_related(finding, fix, style)}: {fix_named(fix, style)}"
-
-
-def _some(paths: Sequence[str], style: Style) -> str:
-    more = [f"{len(paths) - MAX_TESTS:,} more"] * (len(paths) > MAX_TESTS)
-    return listed([*map(style.name, paths[:MAX_TESTS]), *more])
+def _some(names: Sequence[str]) -> str:
+    return listed([*names[:MAX_TESTS], *[f"{len(names) - MAX_TESTS:,} more"] * (len(names) > MAX_TESTS)])
 
 
 def tests_line(path: str, tests: Tests, style: Style = PLAIN) -> str:
+    """For details that are folded away."""
     if tests.changed:
-        others = [test for test in tests.changed if test != path]
-        return f"Tests changed: {_some(others, style)}" if others else "The tests inside it changed"
-    if tests.deleted:
-        return (
-            "Deletes the tests inside it"
-            if path in tests.deleted
-            else f"Deletes {_some(tests.deleted, style)}"
-        )
+        others = [style.name(test) for test in tests.changed if test != path]
+        return f"Tests changed: {_some(others)}" if others else "The tests inside it changed"
     start = "Tests changed, but none that we can tie to it" if tests.others else "No test changed"
     if not tests.usual:
         return start
@@ -133,9 +122,44 @@ def tests_line(path: str, tests: Tests, style: Style = PLAIN) -> str:
     )
 
 
-def _linked_lines(path: str, numbers: Sequence[int], style: Style) -> str:
-    text = f"line{'s' * (len(numbers) > 1)} {line_ranges(numbers, MAX_RANGES)}"
-    return style.link(text, path, numbers[0], numbers[0])
+def lost_by_fix(report: Report) -> list[list[LostTest]]:
+    found: dict[str, list[LostTest]] = {}
+    for lost in report.lost_tests:
+        found.setdefault(lost.fix.commit, []).append(lost)
+    return list(found.values())
+
+
+def lost_lines(lost: Sequence[LostTest], style: Style = PLAIN) -> list[str]:
+    """For the lost tests of one fix: the fact, and the step."""
+    fix, test = lost[0].fix, lost[0].test
+    tests = "the test" if len(fix.tests or ()) == 1 else "a test" if len(lost) == 1 else "tests"
+    return [
+        f"{dropping(test).capitalize()} {tests} of the fix {fix_named(fix, style)}",
+        f"The fixed code remains. Restore {_some([case_named(each.test, style) for each in lost])}",
+    ]
+
+
+def is_new_file(finding: Finding) -> bool:
+    return bool(finding.change and finding.change.old_path is None and finding.lines_to_review)
+
+
+def new_file_lines(
+    report: Report, new: Sequence[tuple[Finding, Explanation]], style: Style = PLAIN
+) -> list[str]:
+    """New files have no past to tell of, so they share one entry: what to read, and their tests."""
+    lines, untested = [], []
+    for finding, explanation in new:
+        inside = f"{style.name(finding.path)}: " if len(new) > 1 else ""
+        lines.append(f"Read first: {inside}{where(finding.path, explanation.place, style)}")
+        lines += [coverage_line(finding, style)] if report.has_coverage else []
+        tests = explanation.tests or Tests()
+        untested += [] if tests.changed or tests.others else [(finding, explanation)]
+    changed = dict.fromkeys(test for _, each in new for test in (each.tests or Tests()).changed)
+    if changed:
+        lines.append(f"Tests came: {_some([style.name(test) for test in changed])}")
+    elif not untested:
+        lines.append(f"Tests changed, but none names {'them' if len(new) > 1 else 'it'}")
+    return [*lines, *filter(None, [next_step(*(untested or new)[0], style)])]
 
 
 def coverage_line(finding: Finding, style: Style = PLAIN) -> str:
@@ -148,84 +172,24 @@ def coverage_line(finding: Finding, style: Style = PLAIN) -> str:
         return f"Tests run {coverage.covered:,} of its {counted(coverage.total, 'line')}"
     added = counted(coverage.total, "added line")
     if unrun := coverage.untested_lines:
-        return f"No test ran {len(unrun):,} of {added}: {_linked_lines(finding.path, unrun, style)}"
+        return f"No test ran {len(unrun):,} of {added}: {linked_lines(finding.path, unrun, style)}"
     return f"Tests ran {coverage.total:,} of {added}"
 
 
-def facts(
-    report: Report, finding: Finding, explanation: Explanation, most_fixes: int, style: Style = PLAIN
-) -> Iterator[str]:
-    """From git or a coverage report, and so open to checking. The model's reasons are kept apart."""
-    yield from fix_lines(finding, explanation, most_fixes, style)
-    if recent := explanation.recent:
-        about = (
-            f"Last change to {style.name(recent.function)}"
-            if recent.function
-            else f"Rewrites {counted(recent.lines, 'recent line')}"
-        )
-        if all(fix.commit != recent.commit for fix in explanation.past_fixes):
-            yield f"{about}: {fix_named(recent, style)}"
-    if explanation.tests:
-        yield tests_line(finding.path, explanation.tests, style)
-    if report.has_coverage:
-        yield coverage_line(finding, style)
+def why(reasons: Sequence[Reason], style: Style = PLAIN) -> str:
+    said = (reason.text[:1].lower() + reason.text[1:] for reason in reasons)
+    return "Why: " + "; ".join(map(style.words, said)) if reasons else ""
 
 
-def why(reasons: Sequence[Reason], *, typical: bool, style: Style = PLAIN) -> str:
-    said = (reason.text if typical else reason.brief for reason in reasons)
-    return "Why: " + "; ".join(style.words(text[:1].lower() + text[1:]) for text in said) if reasons else ""
-
-
-def _step_in_file(finding: Finding, place: Place, fixes: Sequence[PastFix], style: Style) -> str:
-    untested = finding.coverage.untested_lines if finding.coverage else ()
-    if place.function and (unrun := [n for n in untested if place.line <= n <= place.end_line]):
-        return f"test {_linked_lines(finding.path, unrun, style)} of {style.name(place.function)}."
-    own = [style.commit(fix) for fix in fixes if fix.function == place.function]
-    return f"see whether {own[0]} and {own[1]} share a cause." if len(own) > 1 else ""
-
-
-def _step_in_change(
-    finding: Finding, explanation: Explanation, fixes: Sequence[PastFix], style: Style
-) -> str:
-    function, tests = explanation.place.function, explanation.tests or Tests()
-    homes = [f" to {style.name(test)}" for test in (*tests.changed, *tests.usual)]
-    if finding.coverage and (unrun := finding.coverage.untested_lines):
-        return f"add a test{''.join(homes[:1])} that runs {_linked_lines(finding.path, unrun, style)}."
-    # A namesake is a weak guess against the tests that the author chose to change.
-    is_wanted = tests.usual and not tests.changed and (tests.came_with or not tests.others)
-    if is_wanted and not (fixes and fixes[0].lines):
-        return f"add a case{f' for {style.name(function)}' if function else ''}{homes[0]}."
-    return f"check that the case of {style.commit(fixes[0])} still passes." if fixes else ""
-
-
-def next_step(finding: Finding, explanation: Explanation, style: Style = PLAIN) -> str:
-    """The most pressing thing that names a commit, a line or a test file. If there is none, nothing."""
-    if finding.undone:
-        return f"check that the fault fixed by {style.commit(finding.undone)} cannot come back."
-    if finding.level == "low":
-        return ""
-    named = {place.function for place in explanation.places if place.function}
-    fixes = [f for f in telling_fixes(finding, explanation) if f.overlap == "lines" or f.function in named]
-    if finding.change:
-        return _step_in_change(finding, explanation, fixes, style)
-    return _step_in_file(finding, explanation.place, fixes, style)
-
-
-def points(
-    report: Report,
-    finding: Finding,
-    explanation: Explanation,
-    *,
-    most_fixes: int = 2,
-    typical: bool = False,
-    style: Style = PLAIN,
-) -> list[str]:
-    """All that follows the reading order: the facts, the reasons and the next step."""
-    step = next_step(finding, explanation, style)
+def points(report: Report, finding: Finding, explanation: Explanation, style: Style = PLAIN) -> list[str]:
+    """All that follows the place to read: the closest fact, the model's reasons and one step."""
+    fix, is_only_a_revert = explanation.telling, finding.undone and finding.level == "low"
     said = (
-        *facts(report, finding, explanation, most_fixes, style),
-        why(explanation.shap.reasons, typical=typical, style=style),
-        step and f"{style.strong('Next:')} {step}",
+        fix_line(finding, explanation, style),
+        touched_test_line(fix, style) if fix and (finding.undone or fix.lines) else "",
+        coverage_line(finding, style) if report.has_coverage else "",
+        "" if is_only_a_revert else why(explanation.shap.reasons, style),
+        next_step(finding, explanation, style),
     )
     return list(filter(None, said))
 
@@ -256,6 +220,6 @@ def gate_lines(report: Report, gate: str) -> Iterator[str]:
     for finding in report.gated(gate) if gate == "untested" else ():
         start = f"fail-on untested: {finding.path} is {finding.level}"
         if finding.coverage and (unrun := finding.coverage.untested_lines):
-            yield f"{start}, and no test ran {_linked_lines(finding.path, unrun, PLAIN)}"
+            yield f"{start}, and no test ran {linked_lines(finding.path, unrun, PLAIN)}"
         elif finding.coverage is None and not finding.has_stale_coverage:
             yield f"{start}, but was not measured"

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from sdp_hook.formats import sentences, views
-from sdp_hook.formats.columns import COLOURS, entries, entry, point, rated, unjudged, wrapped
+from sdp_hook.formats.columns import COLOURS, blocks, entries, point, rated, unjudged, wrapped
 from sdp_hook.formats.context import Context
 from sdp_hook.report import Report
 from sdp_hook.skipped import Skipped
@@ -14,20 +14,14 @@ from sdp_hook.support.wording import counted
 POORLY_COVERED_LISTED = 5
 
 
-def _files(report: Report, context: Context) -> Iterator[str]:
-    for finding, explanation in report.shown:
-        yield from entry(report, finding, explanation, context.colour, typical=True)
-        yield ""
-
-
 def _functions(report: Report, context: Context) -> Iterator[str]:
     for function in report.functions:
         if function.shap:
             yield from rated(function.level, function.risk, function.qualified_name, context.colour)
             yield from point(f"{function.path}:{function.start} ({views.function_size(function)})")
-            for fix in function.past_fixes[:2]:
+            for fix in function.past_fixes[:1]:
                 yield from point(sentences.earlier_fix(fix))
-            yield from point(sentences.why(function.shap.reasons, typical=True))
+            yield from point(sentences.why(function.shap.reasons))
             yield ""
 
 
@@ -65,13 +59,11 @@ def _tally(report: Report) -> Iterator[str]:
     shown_note = f" {hidden:,} not shown (--top N)." if hidden else ""
     yield from wrapped(f"{counted(len(report.files), noun)}: {tally}{unread_note}.{shown_note}")
     yield f"A percentage is the chance that {sentences.EVENTS[report.mode]}."
-    if any(explanation.shap.reasons for _, explanation in report.shown):
-        yield sentences.TYPICAL
 
 
 def _summary(report: Report) -> Iterator[str]:
-    if report.verdict and report.files:
-        yield sentences.verdict_line(report.verdict)
+    if report.verdict and (report.files or report.verdict.review != "skim"):
+        yield from wrapped(sentences.verdict_line(report.verdict), "", "  ")
     yield from wrapped(sentences.credit(report), "", "  ")
     yield from _tally(report)
     yield from _poorly_covered(report)
@@ -86,7 +78,11 @@ def render(report: Report, context: Context) -> str:
     if report.comparison or report.view.by == "folder":
         body: Iterable[str] = (line for table in views.tables(report) for line in _aligned(table))
     else:
-        body = _functions(report, context) if report.view.by == "function" else _files(report, context)
+        body = (
+            _functions(report, context)
+            if report.view.by == "function"
+            else (line for block in blocks(report, context.colour) for line in (*block, ""))
+        )
     return "\n".join([*body, *_summary(report), ""])
 
 
@@ -98,7 +94,7 @@ def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
     for report in reports:
         reviews[report.verdict.review if report.verdict else "skim"] += 1
         unread |= {item.path: item for item in report.unexpected}
-        if report.shown:
+        if report.has_warning:
             spoken += 1
             lines = wrapped(report.subject, f"commit {(report.commit or '')[:12]}  ")
             yield "\n".join([*lines, *entries(report, context.colour), "", ""])

@@ -13,6 +13,9 @@ from sdp_hook.sources.languages import any_language_of, language_of
 GENERIC_STEMS = frozenset("init index mod lib main".split())
 TEST_WORDS = frozenset("test tests spec specs suite unittest it e2e".split())
 FIXTURE_FOLDERS = frozenset("fixtures fixture testdata data samples snapshots mocks resources".split())
+HELPER_WORDS = frozenset(
+    "conftest init helper helpers support common setup base util testutil testutils".split()
+)
 # Code in one of these languages is often tested in another of the same group.
 _RELATED = (
     "javascript typescript vue svelte",
@@ -31,11 +34,22 @@ def is_test(path: str) -> bool:
     return kind_by_path(path if any_language_of(path) else f"{dirname(path)}/any") == "test"
 
 
+def may_hold_tests(path: str) -> bool:
+    """Rust keeps most of its tests inside the files that they test."""
+    return is_test(path) or language_of(path) == "rust"
+
+
 def is_fixture(path: str) -> bool:
     """For a test file: whether tests read it, so that it cannot be run itself."""
     folders = {folder.strip("_") for folder in dirname(path).lower().split("/")}
     is_named_as_test = not TEST_WORDS.isdisjoint(words_of(splitext(basename(path))[0]))
     return not language_of(path) or not (is_named_as_test or FIXTURE_FOLDERS.isdisjoint(folders))
+
+
+def is_helper(path: str) -> bool:
+    """For a test file: whether its name says that it only serves the others."""
+    words = words_of(splitext(basename(path))[0])
+    return HELPER_WORDS.issuperset(set(words) - TEST_WORDS) and not HELPER_WORDS.isdisjoint(words)
 
 
 def words_of(name: str) -> list[str]:
@@ -58,7 +72,7 @@ def _folders(path: str) -> set[str]:
     return set(words_of(dirname(path))) - TEST_WORDS - {"unit", "src", "main", "lib"}
 
 
-def _nearness(source: str, test: str) -> tuple[bool, float]:
+def nearness(source: str, test: str) -> tuple[bool, float]:
     one, other = _folders(source), _folders(test)
     return dirname(source) == dirname(test), (len(one & other) + 0.5) / (len(one | other) + 1)
 
@@ -79,12 +93,12 @@ class Namesakes:
         named = [
             test
             for test in self._by_topic[family, topic]
-            if all(_nearness(path, test) >= _nearness(rival, test) for rival in rivals)
+            if all(nearness(path, test) >= nearness(rival, test) for rival in rivals)
         ]
         # A package is often tested from one flat folder: `http/request.py` by `test_http_request.py`.
         named += self._by_topic[family, _topic(dirname(path)) + topic] if dirname(path) else ()
         tests = sorted({test for test in named if is_test(test) and not is_fixture(test)})
         # A `tests.py` serves every file beside it, as in a Django app.
         beside = f"{dirname(path)}/tests{splitext(path)[1]}".lstrip("/")
-        nearest_first = sorted(tests, key=lambda test: _nearness(path, test), reverse=True)
+        nearest_first = sorted(tests, key=lambda test: nearness(path, test), reverse=True)
         return nearest_first or ([beside] if beside in self._paths else [])

@@ -3,27 +3,32 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
-from posixpath import basename
+from posixpath import basename, dirname, join, splitext
+from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.analysis.run import Scene
-from sdp_hook.analysis.testing.names import Namesakes, is_test, words_of
+from sdp_hook.analysis.testing.commands import command_for
+from sdp_hook.analysis.testing.names import (
+    Namesakes,
+    family_of,
+    is_fixture,
+    is_helper,
+    is_test,
+    nearness,
+    words_of,
+)
+from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.diff.changes import FileEdit
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.diff.touched import touched_functions
-from sdp_hook.errors import Unreadable
-from sdp_hook.git.versions import Versions
 from sdp_hook.history.past import Past
 from sdp_hook.metrics.files import measure_paths
 from sdp_hook.metrics.measuring import file_source
 from sdp_hook.report import Tests
-from sdp_hook.sources.work_tree import read_entry
 from sdp_hook.sources.workspace import Workspace
-from sdp_hook.support.text import source_text
 
 RECENT_CHANGES = 20
 # Less often than this, a test file came along by chance.
@@ -32,34 +37,54 @@ MAX_USUAL = 2
 MAX_TESTS_READ = 200
 
 
-def _added_words(scene: Scene, tests: Sequence[Versions]) -> dict[str, set[str]]:
-    repository, found = scene.run.workspace.require_repository(), {}
-    with git.open_blobs(repository) as blobs:
-        for new, old, *_ in tests[:MAX_TESTS_READ]:
-            with suppress(Unreadable):
-                after = read_entry(repository.root, blobs, new)
-                before = blobs.read(old.blob) if old.mode != git.ABSENT else b""
-                added = {*source_text(after).split("\n")} - {*source_text(before).split("\n")}
-                found[new.path] = set(re.findall(r"\w+", " ".join(added)))
-    return found
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
-def _names_in(file: FileEdit) -> set[str]:
-    """What a test of the change would mention. A short plain word, such as `get`, could be about anything."""
-    names = {basename(file.path).partition(".")[0]}
-    for each in touched_functions(file.edit):
-        names.update(re.findall(r"\w+", each.after.qualified_name))
-    telling = (
-        name for name in names if len(words_of(name)) > 1 or (len(name) >= 6 and not name.startswith("__"))
+class _ChangedTest(NamedTuple):
+    path: str
+    added: set[str]  # the words of its added lines
+    words: set[str]
+
+
+def _changed_tests(suite: Suite) -> Iterator[_ChangedTest]:
+    edited = (
+        v
+        for v in suite.changed.values()
+        if v.new.is_file and v.new.blob != v.old.blob and is_test(v.new.path)
     )
-    return {name for name in telling if name != "anonymous"}
+    for index, (new, old, _) in enumerate(edited):
+        is_read = index < MAX_TESTS_READ and not is_fixture(new.path)
+        before, after = ((suite.contents.of(entry) or "") if is_read else "" for entry in (old, new))
+        added = {*after.split("\n")} - {*before.split("\n")}
+        yield _ChangedTest(new.path, _words(" ".join(added)), _words(after))
+
+
+def _calls(test: _ChangedTest, file: FileEdit) -> bool:
+    """A short plain name, such as `get`, could be anything's, unless the test also names its file or type."""
+    if family_of(test.path) != family_of(file.path):
+        return False
+    stem = basename(file.path).partition(".")[0]
+    chains = [
+        re.findall(r"\w+", each.after.qualified_name)
+        for each in touched_functions(file.edit)
+        if each.after.name.isidentifier()
+    ]
+    names = {stem, *(name for chain in chains for name in chain)} - {"anonymous", "callback"}
+    telling = {name for name in names if len(words_of(name)) > 1 or (len(name) >= 6 and name[0] != "_")}
+    return not telling.isdisjoint(test.added) or any(
+        chain[-1] in test.words and not test.words.isdisjoint([stem, *chain[:-1]]) for chain in chains
+    )
 
 
 def _companions(past: Past, moment: Moment, path: str | None) -> tuple[Counter[str], int]:
     """How often each test file came with the file's latest changes, and how many those are."""
     recent = list(islice(past.work_on(path or "", moment), RECENT_CHANGES))
     tests = (
-        new for unit, _ in recent for _, new, edited, *_ in unit.files if edited and new and is_test(new)
+        new
+        for unit, _ in recent
+        for _, new, edited, *_ in unit.files
+        if edited and new and is_test(new) and not (is_fixture(new) or is_helper(new))
     )
     return Counter(tests), len(recent)
 
@@ -88,32 +113,52 @@ def usual_tests(workspace: Workspace, past: Past, moment: Moment, files: Sequenc
     return found
 
 
-def tests_for(scene: Scene, files: Sequence[FileEdit], versions: Sequence[Versions]) -> Mapping[str, Tests]:
-    repository, base = scene.run.workspace.require_repository(), scene.moment.base
-    edited = [
-        v for v in versions if v.new.mode != git.ABSENT and v.new.blob != v.old.blob and is_test(v.new.path)
-    ]
-    changed = {each.new.path for each in edited}
-    deleted = {each.old.path for each in versions if each.new.mode == git.ABSENT}
-    paths = {entry.path for entry in git.tree_entries(repository, base)} if base else set()
-    paths -= {each.old.path for each in versions}
-    paths |= {each.new.path for each in versions if each.new.mode != git.ABSENT}
-    names, words = Namesakes(paths | deleted), _added_words(scene, edited)
+def _new_home(path: str, suite: Suite, names: Namesakes) -> str | None:
+    """For a file with no test: named as a neighbour's test is, or else the nearest folder of tests."""
+    stem, extension = splitext(basename(path))
+    if extension in (".go", ".rs"):
+        return path.removesuffix(".go") + "_test.go" if extension == ".go" else path
+    for other in suite.after:
+        if dirname(other) == dirname(path) and other.endswith(extension) and not is_test(other):
+            for test in names.tests_of(other):
+                if (own := splitext(basename(other))[0]) in basename(test):
+                    return join(dirname(test), basename(test).replace(own, stem, 1))
+    tests = (
+        test
+        for test in suite.after
+        if family_of(test) == family_of(path) and is_test(test) and not is_fixture(test)
+    )
+    nearest = max(tests, key=lambda test: (nearness(path, test), -test.count("/")), default="")
+    return f"{dirname(nearest)}/" if dirname(nearest) else None
+
+
+def tests_for(suite: Suite, files: Sequence[FileEdit]) -> Mapping[str, Tests]:
+    scene, changed = suite.scene, list(_changed_tests(suite))
+    deleted = {path for path, each in suite.changed.items() if not each.new.is_file}
+    names = Namesakes(suite.after.keys() | deleted)
 
     def tests(file: FileEdit) -> Tests:
         before, after = file.edit.before.own_tests, file.edit.after.own_tests
         namesakes, inside = names.tests_of(file.path), [file.path] if after else []
-        named = [test for test in namesakes if test in paths]
-        found = _usual(_companions(scene.past, scene.moment, file.old_path), paths, inside, named)
+        named = [test for test in namesakes if test in suite.after]
+        found = _usual(_companions(scene.past, scene.moment, file.old_path), suite.after, inside, named)
         related = {*named, *(found.usual if found.came_with else ())}
-        mentioned = _names_in(file) if words else set()
-        own = [test for test in sorted(changed) if test in related or mentioned & words.get(test, set())]
+        own = sorted(
+            (t.path for t in changed if t.path in related or _calls(t, file)),
+            key=lambda t: (t not in related, t),
+        )
+        own = [*(inside if after != before else ()), *own]
+        homes = [test for test in (*own, *found.usual) if not (is_fixture(test) or is_helper(test))]
+        # The author has surely run the tests that they changed, but perhaps not the usual one.
+        to_run = [test for test in (*found.usual[:1], *homes) if test in homes]
         return found._replace(
-            changed=[*(inside if after != before else ()), *own],
+            changed=own,
             deleted=[test for test in namesakes if test in deleted]
             + [file.path] * bool(before and not after),
             usual=found.usual[:MAX_USUAL],
-            others=len(changed) - len(own),
+            others=len({test.path for test in changed}.difference(own)),
+            home=homes[0] if homes else _new_home(file.path, suite, names),
+            command=command_for(suite, to_run[0]) if to_run else None,
         )
 
     return {file.path: tests(file) for file in files}

@@ -47,7 +47,7 @@ def _headline(report: Report) -> list[str]:
 def _remarks(report: Report, context: Context) -> Iterator[str]:
     for finding, explanation in report.shown:
         if finding.undone:  # it may be far down the list, and must not be missed
-            (line,) = sentences.fix_lines(finding, explanation, 1, MARKED)
+            line = sentences.fix_line(finding, explanation, MARKED)
             yield f"{MARKED.name(finding.path)}: {line}"
     if silenced := sum(item.newly_marked for item in report.skipped):
         yield f"{counted(silenced, 'file')} newly marked or silenced, and so not judged: see Skipped files."

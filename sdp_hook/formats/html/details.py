@@ -88,16 +88,16 @@ def file_detail(report: Report, finding: Finding, explanation: Explanation) -> d
     }
     if finding.change and not finding.lines_to_review:
         return detail | {"reasons": [], "aside": sentences.no_code(finding)}
-    told = [fix.commit for fix in sentences.telling_fixes(finding, explanation)]
+    tests = [sentences.tests_line(finding.path, explanation.tests, MARKED)] if explanation.tests else []
     return detail | {
         "leadIn": sentences.lead_in(finding).rstrip(": "),
         "places": [sentences.where(finding.path, place, MARKED) for place in explanation.places],
         "next": sentences.next_step(finding, explanation, MARKED),
         "fixes": [
-            *sentences.fix_lines(finding, explanation, len(told), MARKED),
-            *_earlier([fix for fix in explanation.past_fixes if fix.commit not in told]),
+            *filter(None, [sentences.fix_line(finding, explanation, MARKED)]),
+            *sentences.other_fixes(explanation, MARKED),
         ],
-        "tests": list(sentences.facts(report, finding, explanation, 0, MARKED)),
+        "tests": tests + [sentences.coverage_line(finding, MARKED)] * report.has_coverage,
     }
 
 

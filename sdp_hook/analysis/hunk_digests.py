@@ -1,0 +1,66 @@
+"""What past commits did to a file, as checksums of lines.
+
+These are small enough to cache and to compare on every commit. They only pick out the fixes that deserve a
+closer look, so two lines with one checksum cost time and nothing else.
+"""
+
+import zlib
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from sdp_hook.analysis.contents import statements
+from sdp_hook.git.patches import FilePatch, commit_patches
+from sdp_hook.history.log import Unit
+from sdp_hook.history.past import Past
+from sdp_hook.support.cache import pack, unpack
+
+# A unit of work, and the name that it left a file under.
+FileWork = tuple[Unit, str]
+
+
+class Digest(NamedTuple):
+    removed: frozenset[int]
+    added: frozenset[int]
+
+
+def checksums(lines: Iterable[str]) -> frozenset[int]:
+    """Of their ASCII alone, since a patch does not say what encoding its file has."""
+    return frozenset(zlib.crc32(line.encode("ascii", "ignore")) for line in lines)
+
+
+def _digests(patch: FilePatch) -> list[list[list[int]]]:
+    def side(lines: Sequence[bytes]) -> list[int]:
+        # Without its zero bytes, UTF-16 reads as ASCII.
+        text = b"".join(lines).replace(b"\0", b"").decode("ascii", "ignore")
+        return sorted(checksums(statements(patch.new or patch.old, text).values()))
+
+    return [sides for hunk in patch.hunks if any(sides := [side(hunk.removed), side(hunk.added)])]
+
+
+def _key(commit: str, path: str) -> str:
+    return f"digests/{commit}/{path!a}"
+
+
+def digests_of(past: Past, work: Sequence[FileWork]) -> list[list[Digest] | None]:
+    """The hunks of each. None where this clone lacks the patch."""
+    cache, keys = past.workspace.cache, [_key(unit.commits[0], path) for unit, path in work]
+    stored = cache.get(keys)
+    if missing := [each for each, key in zip(work, keys, strict=True) if key not in stored]:
+        parents = {unit.commits[0]: past.parent_of(unit.commits[0]) for unit, _ in missing}
+        paths = {
+            name for unit, path in missing for file in unit.files if path in file[:2] for name in file[:2]
+        }
+        patches = commit_patches(past.workspace.require_repository(), parents, paths - {""}, exact=True)
+        fresh = {
+            _key(commit, path): pack(
+                [hunk for p in patches[commit] if path in (p.old, p.new) for hunk in _digests(p)]
+            )
+            for unit, path in missing
+            if (commit := unit.commits[0]) in patches
+        }
+        cache.put(fresh)
+        stored |= fresh
+    return [
+        [Digest(*map(frozenset, hunk)) for hunk in unpack(stored[key])] if key in stored else None
+        for key in keys
+    ]

@@ -1,0 +1,221 @@
+"""Finds a change that reverts a fix: it puts back what the fix replaced, or deletes what the fix added.
+
+The models score such a change low, since it adds little. A hunk of a fix counts as undone only if the code
+around it is still there, so removing a whole feature reverts nothing.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from sdp_hook.analysis.contents import Contents, statements
+from sdp_hook.analysis.hunk_digests import Digest, FileWork, checksums, digests_of
+from sdp_hook.analysis.run import Scene
+from sdp_hook.diff.alignment import differing_ranges
+from sdp_hook.diff.changes import FileEdit
+from sdp_hook.diff.imports import import_lines
+from sdp_hook.git.versions import Versions
+from sdp_hook.history.log import Unit
+from sdp_hook.metrics.values import Measurement
+
+Lines = tuple[str, ...]
+# Lines this long are the fix's own wherever they stand. Shorter ones need a neighbour to vouch for them.
+DISTINCTIVE = 24
+
+
+class Revert(NamedTuple):
+    unit: Unit
+    function: str | None
+    line: int  # where it shows in the new file
+    lines: int  # how many of the fix's lines go
+    is_whole: bool
+
+
+class _Hunk(NamedTuple):
+    """One place that a fix changed, with the line on each side."""
+
+    above: str
+    was: Lines
+    now: Lines
+    below: str
+
+
+class _Version:
+    """The lines of one version of a file, between two empty ones that stand for its ends."""
+
+    def __init__(self, path: str, text: str, measurement: Measurement) -> None:
+        self._all, self.measurement = statements(path, text), measurement
+
+    @cached_property
+    def _code(self) -> dict[int, str]:
+        numbers = {
+            line.number + n for line in self.measurement.code for n in range(line.text.count("\n") + 1)
+        }
+        return {at + 1: text for at, text in self._all.items() if at + 1 in numbers}
+
+    @cached_property
+    def lines(self) -> Lines:
+        return ("", *self._code.values(), "")
+
+    @cached_property
+    def not_code(self) -> set[str]:
+        """Docstrings, the insides of comments and Rust's tests, which only a reader can tell from code."""
+        return {*self._all.values()}.difference(self.lines)
+
+    def number(self, at: int) -> int:
+        return [1, *self._code][min(at, len(self._code))]
+
+    def places(self, *run: str) -> list[int]:
+        return [
+            at
+            for at, line in enumerate(self.lines)
+            if line == run[0] and self.lines[at : at + len(run)] == run
+        ]
+
+    def only_supports(self, run: Lines) -> bool:
+        """Imports and whole functions come and go with their callers, and alone say nothing of a fix."""
+        code, functions = self.measurement.code, self.measurement.functions
+        imports = {code[at].number for span in import_lines(self.measurement) for at in span}
+        for at in self.places(*run)[:1] if run else ():
+            first, last = self.number(at), self.number(at + len(run) - 1)
+            return first in imports or any(first <= function.start <= last for function in functions)
+        return False
+
+
+class _File:
+    def __init__(self, file: FileEdit, before: str, after: str) -> None:
+        self.path, self.old_path = file.path, file.old_path or ""
+        self.before = _Version(file.path, before, file.edit.before)
+        self.after = _Version(file.path, after, file.edit.after)
+        old, new = self.before.lines, self.after.lines
+        self.hunks = [(old[a.start : a.stop], new[b.start : b.stop]) for a, b in differing_ranges(old, new)]
+        self.lost, self.gained = (checksums(line for hunk in self.hunks for line in hunk[k]) for k in (0, 1))
+        self.shrinks = any(len(was) > len(now) for was, now in self.hunks)
+
+    def may_undo(self, hunks: Sequence[Digest]) -> bool:
+        """Half of a hunk is enough here, as git and we may cut one edit into different hunks."""
+        removed, added = (frozenset().union(*side) for side in zip(*hunks, strict=True))
+        if removed and removed == added:  # the fix only moved lines
+            return not self.lost.isdisjoint(self.gained)
+        return any(
+            2 * len(hunk.added & self.lost) >= len(hunk.added)
+            and 2 * len(hunk.removed & self.gained) >= len(hunk.removed)
+            and (hunk.removed or self.shrinks)
+            for hunk in hunks
+        )
+
+    def _newly_at(self, *run: str) -> int | None:
+        places = self.after.places(*run)
+        return places[0] if len(places) > len(self.before.places(*run)) else None
+
+    def homes(self, hunk: _Hunk) -> list[int]:
+        """Where the lines that the fix wrote stood before the change."""
+        lines, size = self.before.lines, len(hunk.now)
+        places = self.before.places(*hunk.now) if hunk.now else []
+        if len(places) == 1 and sum(map(len, hunk.now)) >= DISTINCTIVE:
+            return places
+        return [at for at in places if lines[at - 1] == hunk.above or lines[at + size] == hunk.below]
+
+    def undone_at(self, hunk: _Hunk) -> int | None:
+        """Where the new version reads as the file did before this hunk of the fix."""
+        above, was, now, below = hunk
+        lines = self.before.lines
+        around = (
+            [(lines[at - 1], lines[at + len(now)]) for at in self.homes(hunk)] if now else [(above, below)]
+        )
+        for above, below in around:
+            is_gone = not now or len(self.after.places(above, *now, below)) < len(
+                self.before.places(above, *now, below)
+            )
+            # One neighbour vouches for lines that come back. Where none do, both neighbours must meet.
+            for run in ((above, *was), (*was, below)) if was else ((above, below),):
+                if is_gone and (at := self._newly_at(*run)) is not None:
+                    return at + (run[0] == above)
+        return None
+
+
+def _words(lines: Collection[str]) -> set[str]:
+    """Short ones, such as `if` and `not`, are in any new code."""
+    return set(re.findall(r"\w{4,}", " ".join(lines)))
+
+
+def _lives_on(undone: Sequence[_Hunk], earlier: Lines, files: Collection[_File]) -> bool:
+    """Whether the change does the fix's work in another place or in other words."""
+    put_back = {line for hunk in undone for line in hunk.was}
+    written = {line for hunk in undone for line in hunk.now} - put_back
+    brought = _words(written) - _words(earlier)
+    added = [{*now} - put_back - {*was} for file in files for was, now in file.hunks]
+    if brought:
+        return 2 * len(brought & _words([line for lines in added for line in lines])) >= len(brought)
+    return bool(written) and any(_words(written) <= _words(lines) for lines in added)
+
+
+def _hunks_of(earlier: Lines, later: Lines) -> Iterator[_Hunk]:
+    for was, now in differing_ranges(earlier, later):
+        yield _Hunk(
+            later[now.start - 1], earlier[was.start : was.stop], later[now.start : now.stop], later[now.stop]
+        )
+
+
+def _revert(
+    scene: Scene, contents: Contents, file: _File, work: FileWork, files: Collection[_File]
+) -> Revert | None:
+    unit, name = work
+    commit, old_name = unit.commits[0], next(old for old, new, _ in unit.files if new == name)
+    texts = contents.at(scene.past.parent_of(commit) or f"{commit}^", old_name), contents.at(commit, name)
+    if not old_name or texts[0] is None or texts[1] is None:
+        return None
+    not_code = file.before.not_code | file.after.not_code
+    earlier, later = (
+        ("", *(s for s in statements(name, text or "").values() if s not in not_code), "") for text in texts
+    )
+    hunks = list(_hunks_of(earlier, later))
+    undone = {hunk: at for hunk in hunks if (at := file.undone_at(hunk)) is not None}
+    if not undone or _lives_on(list(undone), earlier, files):
+        return None
+    central = [h for h in hunks if not (file.before.only_supports(h.now) or file.after.only_supports(h.was))]
+    admits = scene.run.workspace.selection.admits
+    others = sum(edited and bool(old) and admits(new) for old, new, edited in unit.files) - 1
+    is_all = len(undone) == len({*hunks})
+    hits = [hunk for hunk in central if hunk in undone]
+    if not ((hits and 2 * len(hits) >= len(central)) or (is_all and others < len(files))):
+        return None
+    line = file.after.number(undone[(hits or [*undone])[0]])
+    around = [f.qualified_name for f in file.after.measurement.functions if f.start <= line <= f.end]
+    return Revert(
+        unit,
+        around[-1] if around else None,
+        line,
+        sum(len(hunk.now) for hunk in undone),
+        is_all or len(hits) == len(central),
+    )
+
+
+def reverts_in(
+    scene: Scene, contents: Contents, edits: Sequence[FileEdit], versions: Sequence[Versions]
+) -> tuple[dict[str, Revert], bool]:
+    """The newest fix that the change reverts in each file, and whether every fix's patch could be read."""
+    listed = {each.new.path: each for each in versions}
+    fixes = {
+        e.path: list(scene.past.fixes_to(e.old_path, scene.moment))
+        for e in edits
+        if e.old_path and e.edit.changes_code
+    }
+    if not any(fixes.values()):
+        return {}, True
+    files = {
+        edit.path: _File(
+            edit, *(contents.of(entry) or "" for entry in (listed[edit.path].old, listed[edit.path].new))
+        )
+        for edit in edits
+    }
+    work = [(path, each) for path, own in fixes.items() for each in own]
+    digests = digests_of(scene.past, [each for _, each in work])
+    found: dict[str, Revert] = {}
+    for (path, each), hunks in zip(work, digests, strict=True):
+        if path not in found and hunks and files[path].may_undo(hunks):
+            revert = _revert(scene, contents, files[path], each, files.values())
+            if revert:
+                found[path] = revert
+    return found, None not in digests

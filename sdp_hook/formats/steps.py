@@ -1,0 +1,90 @@
+"""The one thing to do about a warning: a test to run, to restore or to write."""
+
+from collections.abc import Sequence
+
+from sdp_hook.formats.style import PLAIN, Style, linked_lines
+from sdp_hook.report import Explanation, Finding, FixTest, PastFix, Tests
+
+RUN = "Run: "
+
+
+def case_named(test: FixTest, style: Style = PLAIN) -> str:
+    return f"{style.name(test.case)} in {style.name(test.path)}" if test.case else style.name(test.path)
+
+
+def _run(command: str, style: Style) -> str:
+    return RUN + style.command(command)
+
+
+def _in_home(tests: Tests, style: Style) -> str:
+    return f" {'under' if tests.home.endswith('/') else 'to'} {style.name(tests.home)}" if tests.home else ""
+
+
+def _first(fix: PastFix, *states: str) -> FixTest | None:
+    return next((test for test in fix.tests or () if test.state in states), None)
+
+
+def dropping(test: FixTest) -> str:
+    return "skips" if test.is_skipped else "removes checks from" if test.is_partly else "deletes"
+
+
+def touched_test_line(fix: PastFix, style: Style = PLAIN) -> str:
+    """A change that alters a fix together with its test has nothing left to check it."""
+    if edited := _first(fix, "edited"):
+        return f"Edits its test too, so read that first: {case_named(edited, style)}"
+    return ""
+
+
+def _for_a_fix(fix: PastFix, is_rewritten: bool, tests: Tests, style: Style) -> str:
+    present = _first(fix, "kept", "edited")
+    if is_rewritten and (removed := _first(fix, "removed")):
+        return f"Also {dropping(removed)} its test. Restore and run {case_named(removed, style)}"
+    if present and fix.command:
+        return _run(fix.command, style)
+    if present:
+        return f"Run its test: {case_named(present, style)}"
+    if not is_rewritten or fix.tests is None:
+        return ""
+    if (gone := _first(fix, "gone")) and gone.is_skipped:
+        return f"That fix's test is skipped. Switch on and run {case_named(gone, style)}"
+    if gone:
+        lack = f"That fix's test, {style.name(gone.case or gone.path)}, is gone"
+    else:
+        lack = "That fix came with no test" + ", and this change brings none" * (
+            not (tests.changed or tests.others)
+        )
+    return f"{lack}. Add one{_in_home(tests, style)}"
+
+
+def _for_the_file(finding: Finding, function: str | None, tests: Tests, style: Style) -> str:
+    is_untested = not (tests.changed or tests.others)
+    adds_paths = finding.change and finding.metrics.cyclomatic > finding.change.before.cyclomatic
+    if tests.deleted and not tests.changed:
+        deleted = "the tests inside it" if finding.path in tests.deleted else style.name(tests.deleted[0])
+        return f"Deletes {deleted}. Add a test{_in_home(tests, style)}"
+    if is_untested and (adds_paths or not tests.usual):
+        about = f" for {style.name(function)}" if function else ""
+        return f"No test changed. Add one{about}{_in_home(tests, style)}"
+    if tests.command:
+        return _run(tests.command, style)
+    if known := [*tests.usual, *tests.changed]:
+        return f"Run the tests in {style.name(known[0])}"
+    return ""
+
+
+def _for_untested(finding: Finding, lines: Sequence[int], tests: Tests, style: Style) -> str:
+    return f"Add a test{_in_home(tests, style)} that runs {linked_lines(finding.path, lines, style)}"
+
+
+def next_step(finding: Finding, explanation: Explanation, style: Style = PLAIN) -> str:
+    """The most pressing step that we can name. If there is none, nothing."""
+    fix, place, tests = explanation.telling, explanation.place, explanation.tests or Tests()
+    untested = finding.coverage.untested_lines if finding.coverage and finding.level != "low" else ()
+    if not finding.change:
+        untested = [line for line in untested if place.function and place.line <= line <= place.end_line]
+        return _for_untested(finding, untested, tests, style) if untested else ""
+    is_rewritten = bool(finding.undone or (fix and fix.lines))
+    step = _for_a_fix(fix, is_rewritten, tests, style) if fix else ""
+    if untested and not (step and is_rewritten):
+        return _for_untested(finding, untested, tests, style)
+    return step or (_for_the_file(finding, place.function, tests, style) if finding.level != "low" else "")
