@@ -8,8 +8,11 @@ inputs:
   fail-on:
     description: When to fail the job (never, high, elevated, or untested for a high file with added lines that no test ran). By default the settings decide, and without any it is never.
     default: ""
+  untested-from:
+    description: The level from which fail-on untested looks (high, elevated or low). By default the settings decide, and without any it is high.
+    default: ""
   coverage:
-    description: Coverage reports of the commit that is checked out (LCOV, Cobertura, JaCoCo or Go), one a line.
+    description: Coverage reports of the commit that is checked out, or patterns that match them, one a line. The word none leaves out those of the settings.
     default: ""
   paths:
     description: Files and folders to judge, one a line, from the repository's root. By default, all.
@@ -111,6 +114,7 @@ runs:
         SDP_SET_UP: ${{ steps.python.outputs.python-path }}
         SDP_OWN_PYTHON: ${{ steps.environment.outputs.python }}
         SDP_FAIL_ON: ${{ inputs.fail-on }}
+        SDP_UNTESTED_FROM: ${{ inputs.untested-from }}
         SDP_COVERAGE: ${{ inputs.coverage }}
         SDP_PATHS: ${{ inputs.paths }}
         SDP_MODEL: ${{ inputs.model }}
@@ -122,4 +126,5 @@ runs:
         [ -z "$SDP_SET_UP" ] || export LD_LIBRARY_PATH="${SDP_SET_UP%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$SDP_OWN_PYTHON" -I -m sdp_hook.apps.github --fail-on="$SDP_FAIL_ON" --paths="$SDP_PATHS" \
           --model="$SDP_MODEL" --comment="$SDP_COMMENT" --comment-key="$SDP_COMMENT_KEY" \
-          --coverage="$SDP_COVERAGE" --sarif-file="$SDP_SARIF_FILE" --working-directory="$SDP_WORKING_DIRECTORY"
+          --coverage="$SDP_COVERAGE" --untested-from="$SDP_UNTESTED_FROM" \
+          --sarif-file="$SDP_SARIF_FILE" --working-directory="$SDP_WORKING_DIRECTORY"

@@ -4,8 +4,9 @@ Importing this loads no reader and no model. Those come in `_run`, once there is
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,11 +15,11 @@ from sdp_hook.diff import proposals
 from sdp_hook.diff.proposals import Proposal as Proposal
 from sdp_hook.errors import SdpError
 from sdp_hook.git.commits import head_and_time
-from sdp_hook.report import EVERYTHING, Report, Tests, Verdict, View, is_within
+from sdp_hook.report import EVERYTHING, LEVELS, Report, Tests, View, is_within
 from sdp_hook.settings import Settings
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.settings_files import find_table, gate_of, load_settings, passed_over
-from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
+from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace, names_on_the_way
 
 if TYPE_CHECKING:
     from sdp_hook.analysis.run import Run
@@ -27,17 +28,19 @@ if TYPE_CHECKING:
     from sdp_hook.model.choice import Models
 
 PathLike = str | os.PathLike[str]
+NEEDS_COVERAGE = "fail-on untested needs a coverage report: name one with the coverage option or setting"
 
 
 class Options(NamedTuple):
     """What a caller asks for. None leaves the choice to the settings."""
 
     fail_on: str | None = None
+    untested_from: str | None = None
     model: Path | None = None
     use_history: bool = True
     use_cache: bool = True
     jobs: int = default_jobs()
-    coverage: tuple[Path, ...] = ()
+    coverage: tuple[Path, ...] | None = None
     measured_at: str | None = None  # the commit that the reports measured, if not the work tree
 
 
@@ -60,13 +63,12 @@ def configured(workspace: Workspace, settings: Settings, options: Options) -> Wo
     """Options win over settings."""
     settings = settings._replace(
         fail_on=options.fail_on or settings.fail_on,
+        untested_from=options.untested_from or settings.untested_from,
         model=options.model or settings.model,
-        coverage=options.coverage or settings.coverage,
+        coverage=settings.coverage if options.coverage is None else options.coverage,
     )
     if options.fail_on == "untested" and not settings.coverage:
-        raise SdpError(
-            "fail-on untested needs a coverage report: name one with the coverage option or setting"
-        )
+        raise SdpError(NEEDS_COVERAGE)
     return workspace._replace(
         settings=settings,
         use_cache=options.use_cache,
@@ -87,22 +89,23 @@ def gate_in_settings(folder: Path) -> str:
     return gate_of(find_table(find_workspace([folder]).root))
 
 
-def _known_to_git(workspace: Workspace, scope: str, revisions: Sequence[str]) -> bool:
-    repository = workspace.require_repository()
-    commits = filter(None, (git.find_commit(repository, name) for name in revisions))
-    entries = git.index_entries(repository) + [e for c in commits for e in git.tree_entries(repository, c)]
-    return any(is_within(entry.path, frozenset({scope})) for entry in entries)
+def _known_to_git(repository: git.Repository, revisions: Sequence[str]) -> Iterator[str]:
+    yield from git.work_tree_paths(repository)
+    for commit in filter(None, (git.find_commit(repository, name) for name in revisions)):
+        yield from (entry.path for entry in git.tree_entries(repository, commit))
 
 
 def scopes_of(workspace: Workspace, paths: Sequence[Path], revisions: Sequence[str] = ()) -> frozenset[str]:
     """A change may name a path that the work tree lacks, if the index or one of its revisions has it."""
-    for path in paths:
-        if not (
-            os.path.lexists(path)
-            or (revisions and _known_to_git(workspace, workspace.relative(path), revisions))
-        ):
+    repository = workspace.repository
+    for path in filterfalse(os.path.lexists, paths):
+        known = _known_to_git(repository, revisions) if repository and revisions else ()
+        scope = frozenset({workspace.relative(path)})
+        if not any(is_within(each, scope) for each in known):
             raise SdpError(f"no such file or folder: {path}")
-    return frozenset(map(workspace.relative, paths)) or EVERYTHING
+    scopes = frozenset(map(workspace.relative, paths)) or EVERYTHING
+    known = _known_to_git(repository, revisions) if repository else names_on_the_way(workspace.root, scopes)
+    return workspace.respelled(scopes, known)
 
 
 def from_here(workspace: Workspace, path: str) -> str:
@@ -122,20 +125,29 @@ def _coverage(workspace: Workspace) -> Mapping[str, Mapping[int, bool]]:
     )
 
 
-def with_fresh_coverage(workspace: Workspace, paths: Iterable[str]) -> Workspace:
-    """Drops the reports that are missing, or older than one of these files and so of other lines."""
-    if not workspace.settings.coverage:
+def without_missing_reports(workspace: Workspace) -> Workspace:
+    """For a hook or an agent, which may well run before the tests have. A note names each that is missing."""
+    if all(report.exists() for report in workspace.settings.coverage):
         return workspace
-    files = (workspace.root / path for path in paths if may_be_source(path))
-    edited = max((file.stat().st_mtime for file in files if file.exists()), default=0)
-    fresh = tuple(p for p in workspace.settings.coverage if p.exists() and p.stat().st_mtime >= edited)
-    return workspace.with_coverage(fresh)
+    from sdp_hook.sources.coverage import find_reports
+
+    found, missing = find_reports(workspace.settings.coverage)
+    notes = (f"Left out {report.name}: there is no such coverage report." for report in missing)
+    return workspace.with_coverage(tuple(found))._replace(notes=(*workspace.notes, *notes))
 
 
 def models_of(workspace: Workspace) -> "Models":
     from sdp_hook.model.choice import models_in
 
     return models_in(workspace.settings.model)._replace(thresholds=workspace.settings.thresholds)
+
+
+def _reaching_gate(view: View, settings: Settings) -> View:
+    """Whatever the gate looks at must be explained, since only then is its coverage read."""
+    gated = (
+        settings.untested_from if settings.fail_on == "untested" and settings.coverage else settings.fail_on
+    )
+    return view._replace(lowest=next(level for level in LEVELS if level in (gated, view.lowest)))
 
 
 def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
@@ -145,7 +157,7 @@ def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
     coverage = cache(partial(_coverage, workspace))
     if not view.is_hook:  # a hook reads them only if it has something to say
         coverage()
-    return Run(workspace, models, scopes, view, coverage)
+    return Run(workspace, models, scopes, _reaching_gate(view, workspace.settings), coverage)
 
 
 def _noted(workspace: Workspace, report: Report) -> Report:
@@ -169,11 +181,11 @@ def compare(workspace: Workspace, scopes: frozenset[str], view: View, ref: str) 
 
 def usual_tests(workspace: Workspace, paths: Sequence[str], memory: Memory) -> Mapping[str, Tests]:
     """For files as they stand in the work tree."""
-    from sdp_hook.analysis import tests
+    from sdp_hook.analysis.testing import pairing
 
     head, now = head_and_time(workspace.require_repository())
     moment = proposals.Moment(head, None, now)
-    return tests.usual_tests(workspace, memory.past(workspace, moment), moment, paths)
+    return pairing.usual_tests(workspace, memory.past(workspace, moment), moment, paths)
 
 
 def proposal_of(
@@ -223,6 +235,22 @@ def fetch_patches(remote: "Remote", workspace: Workspace, proposal: Proposal, sc
     completing.complete_patches(remote, workspace, proposal.moment, paths)
 
 
+def _require_coverage(workspace: Workspace) -> None:
+    """Without a report the gate could never trip."""
+    if workspace.settings.fail_on == "untested" and not workspace.settings.coverage:
+        raise SdpError(NEEDS_COVERAGE)
+
+
+def _without_source(workspace: Workspace, proposal: Proposal, scopes: frozenset[str], view: View) -> Report:
+    report = Report("change", proposal.moment.commit, "none", [], [], view=view)
+    if view.is_hook:  # which has nothing to say, and needs no verdict
+        return report
+    from sdp_hook.analysis.verdict import without_source
+
+    _coverage(workspace)  # a broken report is a fault whatever the change
+    return report._replace(verdict=without_source(workspace, proposal, scopes))
+
+
 def judge_change(
     workspace: Workspace,
     proposal: Proposal,
@@ -230,12 +258,11 @@ def judge_change(
     view: View,
     memory: Memory | None = None,
 ) -> Report:
-    if not proposal.touches_source:
-        if not view.is_hook:
-            _coverage(workspace)  # a broken report is a fault whatever the change
-        return _noted(
-            workspace, Report("change", proposal.moment.commit, "none", [], [], verdict=Verdict(), view=view)
-        )
+    if not view.is_hook:
+        _require_coverage(workspace)
+    # A merge's resolution can drop a fix without writing anything of its own.
+    if not (proposal.touches_source or git.commits_being_merged(workspace.require_repository())):
+        return _noted(workspace, _without_source(workspace, proposal, scopes, view))
     from sdp_hook.analysis.judging import judge_proposal
 
     past = memory.past(workspace, proposal.moment) if memory else None
@@ -246,15 +273,29 @@ def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view:
     """Each first-parent commit of `A..B`, oldest first."""
     from sdp_hook.analysis.judging import judge_each
 
+    _require_coverage(workspace)
     commits = proposals.commits_in(workspace.require_repository(), span)
     return (_noted(workspace, report) for report in judge_each(_run(workspace, scopes, view), commits))
 
 
-def require_judged(report: Report, gate: str) -> None:
-    """A file that the machine failed to measure may be of any risk, so it passes no gate."""
+def doubt_about(report: Report, gate: str) -> str | None:
+    """Why the gate cannot tell whether to pass this report, and what to do about it."""
+    if gate == "never" or (gate == "untested" and report.mode == "scan"):
+        return None
     for item in report.skipped:
-        if item.machine_failed and gate != "never":
-            raise SdpError(f"fail-on {gate} needs every file, and {item.path} was not judged: {item.reason}")
+        if item.passes_no_gate:
+            remedy = "" if item.machine_failed else ". Mend it, or add it to exclude in the settings"
+            return f"fail-on {gate} needs every file, and {item.path} was not judged: {item.reason}{remedy}"
+    for finding in report.gated(gate) if gate == "untested" else ():
+        if finding.has_stale_coverage and finding.change and finding.change.added:
+            stale = f"the coverage report is older than {finding.path}, or does not fit it"
+            return f"fail-on untested: {stale}: run the tests again"
+    return None
+
+
+def require_judged(report: Report, gate: str) -> None:
+    if doubt := doubt_about(report, gate):
+        raise SdpError(doubt)
 
 
 def _opened(path: PathLike, model: PathLike | None) -> Workspace:

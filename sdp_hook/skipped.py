@@ -16,6 +16,11 @@ LEFT_OUT_BY_RULE = (TRANSLATION, SYMBOLIC_LINK, *MARKS, *NEWLY.values())
 
 OTHER_LANGUAGE = "not a language that sdp-scan reads"
 NOT_IN_CLONE = "its content is not in this clone"
+OTHER_REPOSITORY = "another repository: scan it on its own"
+NOT_IN_WORK_TREE = "not in the work tree"
+IGNORED = "ignored by .gitignore"
+NO_SOURCE_INSIDE = "holds no source file that .gitignore lets through"
+NOTHING_TO_READ = (OTHER_REPOSITORY, NOT_IN_WORK_TREE, IGNORED, NO_SOURCE_INSIDE)
 OUT_OF_MEMORY = "ran out of memory"
 OUT_OF_TIME = "ran out of time"
 KILLED = "the process that read it was killed"
@@ -54,8 +59,16 @@ class Skipped(NamedTuple):
 
     @property
     def machine_failed(self) -> bool:
-        """The fault is not the file's, which may be of any risk. So no gate may pass."""
+        """The fault is not the file's, so another run may judge it."""
         return self.reason.endswith((*PASSING_FAILURES, NOT_IN_CLONE))
+
+    @property
+    def passes_no_gate(self) -> bool:
+        """We should have read it and could not, so it may be of any risk."""
+        if self.reason == NEWLY["minified"]:  # one long line does this, and nobody chose it
+            return True
+        cause = self.reason.removeprefix("its previous version: ")
+        return not (cause in (*LEFT_OUT_BY_RULE, *NOTHING_TO_READ) or cause.startswith(OTHER_LANGUAGE))
 
     @property
     def message(self) -> str:

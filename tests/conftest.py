@@ -10,7 +10,7 @@ def _no_outside_git():
     """The tests may themselves run inside a hook or a CI job, on a machine with any git settings."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GIT_", "GITHUB_", "PRE_COMMIT")) and name != "GIT_SSL_CAINFO":
+            if name.startswith(("GIT_", "GITHUB_", "PRE_COMMIT", "CLAUDE_")) and name != "GIT_SSL_CAINFO":
                 patch.delenv(name)
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")

@@ -4,6 +4,7 @@ import argparse
 import os
 from collections.abc import Sequence
 from functools import partial
+from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
@@ -11,7 +12,9 @@ from sdp_hook import __version__
 from sdp_hook.api import Options
 from sdp_hook.errors import SdpError
 from sdp_hook.formats import DEFAULT_TOP, VIEWS
+from sdp_hook.report import LEVELS
 from sdp_hook.settings import GATES
+from sdp_hook.sources.languages import any_language_of
 from sdp_hook.sources.workspace import default_jobs
 
 EPILOG = "Exit status: 0 judged, 1 the --fail-on gate tripped, 2 could not judge."
@@ -45,6 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     mode("--compare", metavar="REF", help="show what rose and fell since REF")
     mode("--hook", action="store_true", help="run as a commit hook: silent unless a change is high")
     mode("--push-hook", action="store_true", help="the same as git's own pre-push hook")
+    mode("--agent-hook", action="store_true", help="tell a coding agent of these warnings after it edits")
     add("--head", metavar="REF", help="with --base: where the change ends (default: the work tree)")
     add("--explain", type=Path, metavar="FILE", help="show every contribution and function of one file")
     add("--format", choices=VIEWS, default="text")
@@ -66,11 +70,17 @@ def _parser() -> argparse.ArgumentParser:
         "--coverage",
         type=Path,
         action="append",
+        nargs="+",
         default=[],
         metavar="FILE",
-        help="LCOV, Cobertura, JaCoCo or Go",
+        help="coverage reports, or a pattern that matches them",
     )
     add("--fail-on", choices=GATES, help="exit 1 at this level, or if a high file adds untested lines")
+    add(
+        "--untested-from",
+        choices=LEVELS,
+        help="the level from which --fail-on untested looks (default: high)",
+    )
     add("--model", type=Path, metavar="DIR", help="use a model from sdp-train fit")
     add("--no-history", action="store_true", help="score from the code alone")
     add("--no-cache", action="store_true", help="neither read nor write the cache")
@@ -104,17 +114,46 @@ def _check_view(arguments: argparse.Namespace) -> None:
         raise SdpError(f"{option} writes {', '.join(formats[:-1])} or {formats[-1]}")
 
 
+def _holds_coverage(path: Path) -> bool:
+    if any_language_of(path.name) or not path.is_file():
+        return False
+    from sdp_hook.sources.coverage import is_report
+
+    return is_report(path)
+
+
+def _tell_reports_from_paths(arguments: argparse.Namespace, is_hook: bool) -> None:
+    """A shell expands `--coverage */report.xml` to several words, and paths may follow them.
+
+    A report that we took for a path would leave every change out of scope, and so pass any gate.
+    """
+
+    def goes_with(first: Path, other: Path) -> bool:
+        # Its name counts too, since a report may be empty. But a runner may hand a hook `pom.xml` next.
+        is_alike = other.name == first.name if is_hook else other.suffix == first.suffix
+        return (is_alike and other.is_file()) or _holds_coverage(other)
+
+    groups, arguments.coverage = arguments.coverage, []
+    for first, *rest in groups:
+        more = list(takewhile(partial(goes_with, first), rest))
+        arguments.coverage += [first, *more]
+        arguments.paths += rest[len(more) :]
+    for path in () if is_hook else filter(_holds_coverage, arguments.paths):
+        raise SdpError(f"{path} is a coverage report, not a path to judge: put it after --coverage")
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     words = _with_dashed_files(argv)
     end = words.index("--") if "--" in words else len(words)
     arguments = _parser().parse_intermixed_args(words[:end])
     arguments.paths += map(Path, words[end + 1 :])
-    is_hook = arguments.hook or arguments.push_hook
+    is_hook = arguments.hook or arguments.push_hook or arguments.agent_hook
+    _tell_reports_from_paths(arguments, is_hook)
     if is_hook and (arguments.format != "text" or arguments.output or arguments.explain):
         raise SdpError(
             "a hook takes no --format, --output or --explain: for a report, use --staged or --base"
         )
-    if arguments.head and not arguments.base:
+    if arguments.head is not None and arguments.base is None:
         raise SdpError("--head needs --base")
     if arguments.explain and (arguments.paths or arguments.commits):
         raise SdpError("--explain takes one file, and neither other paths nor --commits")
@@ -122,6 +161,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         raise SdpError(f"--explain takes a file, and {arguments.explain} is a folder")
     if arguments.commits and arguments.format not in ("text", "json", "csv"):
         raise SdpError("--commits writes text, json or csv; for one report of a range, use --base and --head")
+    if arguments.format == "tests" and not is_change(arguments):
+        raise SdpError("--format tests lists the tests for a change: add --staged or --base")
     if arguments.fail_on == "untested" and not is_change(arguments):
         raise SdpError("--fail-on untested judges a change: add --staged or --base")
     _check_view(arguments)
@@ -129,11 +170,14 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 def options_of(arguments: argparse.Namespace) -> Options:
+    # Tests are listed before they run, so neither the settings' reports nor their gate can apply yet.
+    is_early = arguments.format == "tests"
     return Options(
-        fail_on=arguments.fail_on,
+        fail_on=arguments.fail_on or ("never" if is_early else None),
+        untested_from=arguments.untested_from,
         model=arguments.model,
         use_history=not arguments.no_history,
         use_cache=not arguments.no_cache,
         jobs=arguments.jobs,
-        coverage=tuple(arguments.coverage),
+        coverage=tuple(arguments.coverage) if arguments.coverage or is_early else None,
     )

@@ -1,4 +1,4 @@
-"""The `sdp-scan` command. It imports the hook or the reports, and never both."""
+"""The `sdp-scan` command. It imports a hook or the reports, and never both."""
 
 import atexit
 import gc
@@ -19,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     if "--hook" in words or "--push-hook" in words:
         from sdp_hook.apps.hook import run
+    elif "--agent-hook" in words:
+        from sdp_hook.apps.agent_hook import run
     else:
         from sdp_hook.apps.reporting import run
     return exit_status("sdp-scan", lambda: run(words))

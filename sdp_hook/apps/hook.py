@@ -2,7 +2,7 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
@@ -19,11 +19,13 @@ from sdp_hook.report import EVERYTHING, Report, View
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.exits import COULD_NOT_JUDGE, GATE_TRIPPED
-from sdp_hook.support.terminal import note, open_output, wants_colour
+from sdp_hook.support.terminal import note, standard_output, wants_colour
 
 FILES_SHOWN = 5
 # No runner splits a shorter list of file names into several calls, even on Windows.
 UNSPLIT_LENGTH = 28_000
+RUNNER_SETTINGS = ".pre-commit-config.yaml"
+NO_REPORT = "fail-on untested has no coverage report to read, so it cannot block this change."
 
 
 def _overview(workspace: Workspace, scopes: frozenset[str], top: int) -> str:
@@ -69,33 +71,53 @@ def _pushes(workspace: Workspace, arguments: Namespace) -> tuple[Sequence[Push],
     return None
 
 
+def _runner_left_out_all() -> bool:
+    """pre-commit and prek name no file if their filters let none through, or if they are told never to."""
+    with suppress(OSError):
+        return "PRE_COMMIT" in os.environ and b"pass_filenames" not in Path(RUNNER_SETTINGS).read_bytes()
+    return False
+
+
+def _named(workspace: Workspace, arguments: Namespace) -> frozenset[str]:
+    if arguments.push_hook:  # git hands it the remote's name and address, not paths
+        return EVERYTHING
+    if arguments.paths:
+        return frozenset(map(workspace.relative, arguments.paths))
+    return frozenset() if _runner_left_out_all() else EVERYTHING
+
+
 def _with_absent_files(workspace: Workspace, change: Proposal, scopes: frozenset[str]) -> Judged:
-    """A runner names only files that the work tree has, and the commits need not be checked out."""
-    paths = (versions.new.path for versions in change.versions)
-    return Judged(change, scopes | {path for path in paths if not os.path.lexists(workspace.root / path)})
+    """A runner names only files that the work tree has: no deleted one, and none from another branch."""
+    paths = [versions.new.path for versions in change.versions]
+    absent = (path for path in paths if not os.path.lexists(workspace.root / path))
+    return Judged(change, workspace.respelled(scopes, paths).union(absent))
 
 
-def _said(reports: Sequence[Report], gate: str, action: str) -> Iterator[str]:
+def _is_news(report: Report, gate: str) -> bool:
+    """The `untested` gate may look at files below `high`. Those that pass it need no word."""
+    if report.unexpected or report.lost_tests or any(f.is_worth_showing("high") for f in report.files):
+        return True
+    return report.reaches(gate) or any(finding.coverage is None for finding in report.gated(gate))
+
+
+def _say(reports: Sequence[Report], gate: str, action: str) -> None:
     from sdp_hook.formats.hook import render, way_past_gate  # imported late: most commits get no word
 
+    write = standard_output(for_people=True)
     for report in reports:
         said = render(report, Context(colour=wants_colour(), gate=gate))
-        yield f"Pushing {report.commit:.12}:\n{said}" if said and len(reports) > 1 else said
+        write(f"Pushing {report.commit:.12}:\n{said}" if said and len(reports) > 1 else said)
     for report in reports:
         api.require_judged(report, gate)
     if any(report.reaches(gate) for report in reports):
-        yield way_past_gate(gate, action, "PRE_COMMIT" in os.environ)
+        write(way_past_gate(gate, action, "PRE_COMMIT" in os.environ))
 
 
-def _trips_gate(workspace: Workspace, arguments: Namespace, write: Callable[[str], None]) -> bool:
+def _trips_gate(workspace: Workspace, arguments: Namespace) -> bool:
     """Says what there is to say, and returns whether the gate tripped."""
     repository = workspace.require_repository()
     gate, top = workspace.settings.fail_on, arguments.top or FILES_SHOWN
-    view = View(
-        arguments.sort, top, "elevated" if gate == "elevated" else "high", detailed=False, is_hook=True
-    )
-    # git hands its own pre-push hook the remote's name and address, not paths.
-    scopes = frozenset(map(workspace.relative, () if arguments.push_hook else arguments.paths)) or EVERYTHING
+    scopes = _named(workspace, arguments)
     base, tip = os.environ.get("PRE_COMMIT_FROM_REF"), os.environ.get("PRE_COMMIT_TO_REF")
 
     if pushed := _pushes(workspace, arguments):
@@ -105,21 +127,23 @@ def _trips_gate(workspace: Workspace, arguments: Namespace, write: Callable[[str
     elif base and tip:
         judged = [_with_absent_files(workspace, api.proposal_of(workspace, base, tip), scopes)]
     else:
-        judged = [Judged(staged := api.proposal_of(workspace, staged=True), scopes)]
+        staged = api.proposal_of(workspace, staged=True)
+        judged = [_with_absent_files(workspace, staged, scopes)]
         is_idle = staged.moment.base and not staged.versions and not git.commits_being_merged(repository)
         if arguments.paths and is_idle:
-            write(_overview(workspace, scopes, top))
+            standard_output(for_people=True)(_overview(workspace, scopes, top))
             if gate != "never" and "PRE_COMMIT" not in os.environ:
                 note(f"sdp-scan found no staged or unpushed change, so fail-on {gate} judged nothing.")
             return False
 
     if not arguments.coverage:
-        paths = (versions.new.path for change, _ in judged for versions in change.versions)
-        workspace = api.with_fresh_coverage(workspace, paths)
+        workspace = api.without_missing_reports(workspace)
+    view = View(arguments.sort, top, "high", detailed=False, is_hook=True)
     reports = [api.judge_change(workspace, change, within, view) for change, within in judged]
-    if any(report.shown or report.unexpected for report in reports):
-        for said in _said(reports, gate, "push" if pushed else "commit"):
-            write(said)
+    if news := [report for report in reports if _is_news(report, gate)]:
+        if gate == "untested" and not workspace.settings.coverage and any(r.gated(gate) for r in news):
+            note(NO_REPORT)
+        _say(reports, gate, "push" if pushed else "commit")
     return any(report.reaches(gate) for report in reports)
 
 
@@ -138,8 +162,7 @@ def run(argv: Sequence[str]) -> int:
         workspace = api.open_workspace([Path()], options_of(arguments))
         for message in workspace.notes:  # said now, since most commits get no report
             note(message)
-        with open_output(None, for_people=True) as write:
-            tripped = _trips_gate(workspace._replace(notes=()), arguments, write)
+        tripped = _trips_gate(workspace._replace(notes=()), arguments)
     except Exception as error:  # even a bug of ours must not cost anybody their commit
         cause = error if isinstance(error, SdpError | OSError) else f"internal error: {error!r}"
         blocks = _has_gate(argv)

@@ -6,27 +6,27 @@ from pathlib import Path
 
 from sdp_hook import api, formats
 from sdp_hook.apps.arguments import is_change, options_of, parse
-from sdp_hook.apps.overwriting import check_output
+from sdp_hook.apps.output import check_output, write_report
 from sdp_hook.errors import SdpError
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.sentences import gate_lines
 from sdp_hook.report import Report, View
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.exits import GATE_TRIPPED
-from sdp_hook.support.terminal import note, open_output, wants_colour
+from sdp_hook.support.terminal import note, standard_output, wants_colour
 
 
-def _view(arguments: Namespace, gate: str) -> View:
+def _view(arguments: Namespace) -> View:
     view = View() if arguments.explain else formats.VIEWS[arguments.format]
     if arguments.commits is not None and arguments.format == "text":
-        view = view._replace(lowest="elevated" if gate == "elevated" else "high")
+        view = view._replace(lowest="high")
     if arguments.format == "markdown" and (arguments.by != "file" or arguments.compare is not None):
         view = view._replace(top=formats.DEFAULT_MARKDOWN_TOP)
     return view._replace(sort=arguments.sort, top=arguments.top or view.top, by=arguments.by)
 
 
 def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) -> Iterable[Report]:
-    view = _view(arguments, workspace.settings.fail_on)
+    view = _view(arguments)
     if view.sort == "untested" and not workspace.settings.coverage:
         raise SdpError("--sort untested needs --coverage")
     if arguments.compare is not None:
@@ -61,30 +61,37 @@ def _rendered(workspace: Workspace, reports: Iterable[Report], arguments: Namesp
     return [formats.render(name, report, context)]
 
 
+def _write(parts: Iterable[str], arguments: Namespace) -> None:
+    if arguments.output:
+        write_report(arguments.output, parts)
+        return
+    write = standard_output(for_people=arguments.format == "text")
+    for part in parts:
+        write(part)
+
+
 def run(argv: Sequence[str]) -> int:
     arguments = parse(argv)
     paths = [arguments.explain] if arguments.explain else arguments.paths
     workspace = api.open_workspace(paths, options_of(arguments))
     if arguments.output:
-        check_output(workspace, arguments.output, arguments.format, paths)
+        check_output(arguments.output, arguments.format)
     gate, tripped = workspace.settings.fail_on, False
-    incomplete: list[Report] = []
+    doubts: list[str | None] = []
     noted: set[str] = set()
 
     def watched(report: Report) -> Report:
         nonlocal tripped
         tripped |= report.reaches(gate)
-        if not incomplete and any(item.machine_failed for item in report.skipped):
-            incomplete.append(report)
+        doubts.append(api.doubt_about(report, gate))
         for message in _notes(report, arguments, gate):
             if message not in noted:
                 noted.add(message)
                 note(message)
         return report
 
-    with open_output(arguments.output, for_people=arguments.format == "text") as write:
-        for text in _rendered(workspace, map(watched, _reports(workspace, paths, arguments)), arguments):
-            write(text)
-    for report in incomplete:
-        api.require_judged(report, gate)
+    parts = _rendered(workspace, map(watched, _reports(workspace, paths, arguments)), arguments)
+    _write(parts, arguments)
+    for doubt in filter(None, doubts):
+        raise SdpError(doubt)
     return GATE_TRIPPED if tripped else 0

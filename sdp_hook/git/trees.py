@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from sdp_hook.git.repository import Repository
@@ -71,6 +72,13 @@ def tree_entries(repository: Repository, commit: str, paths: Sequence[str] = ())
 def work_tree_paths(repository: Repository) -> list[str]:
     """Tracked files, and others that are not ignored. A nested repository is listed as its folder."""
     return sorted(set(repository.fields("ls-files", "-z", "--cached", "--others", "--exclude-standard")))
+
+
+def worktree_roots(repository: Repository) -> list[Path]:
+    """The main checkout and the linked ones, of those that still exist."""
+    lines = repository.run("worktree", "list", "--porcelain").split("\n")
+    listed = (Path(line.removeprefix("worktree ")) for line in lines if line.startswith("worktree "))
+    return [root.resolve() for root in listed if (root / ".git").exists()]
 
 
 def outside_sparse_checkout(repository: Repository) -> set[str]:

@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
 from sdp_hook.report import is_within
-from sdp_hook.skipped import OTHER_LANGUAGE, Skipped
+from sdp_hook.skipped import (
+    IGNORED,
+    NO_SOURCE_INSIDE,
+    NOT_IN_WORK_TREE,
+    OTHER_LANGUAGE,
+    OTHER_REPOSITORY,
+    Skipped,
+)
 from sdp_hook.sources.scripts import file_language
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.text import read_file, source_text
@@ -63,9 +70,9 @@ def _from_git(repository: git.Repository, scopes: frozenset[str]) -> Iterator[st
         if not is_within(path, scopes):
             continue
         if path in submodules or path.endswith("/"):
-            yield Skipped(path.rstrip("/"), "another repository: scan it on its own")
+            yield Skipped(path.rstrip("/"), OTHER_REPOSITORY)
         elif file_language(repository.root, path):
-            yield path if os.path.lexists(repository.root / path) else Skipped(path, "not in the work tree")
+            yield path if os.path.lexists(repository.root / path) else Skipped(path, NOT_IN_WORK_TREE)
 
 
 def list_sources(workspace: Workspace, scopes: frozenset[str]) -> tuple[list[str], list[Skipped]]:
@@ -77,8 +84,8 @@ def list_sources(workspace: Workspace, scopes: frozenset[str]) -> tuple[list[str
     listed = {*paths, *(item.path for item in skipped)}
     for scope in sorted(scopes - listed - {""}):
         if not (workspace.root / scope).is_dir():
-            reason = "ignored by .gitignore" if file_language(workspace.root, scope) else OTHER_LANGUAGE
+            reason = IGNORED if file_language(workspace.root, scope) else OTHER_LANGUAGE
             skipped.append(Skipped(scope, reason))
         elif not any(path.startswith(f"{scope}/") for path in listed):
-            skipped.append(Skipped(scope, "holds no source file that .gitignore lets through"))
+            skipped.append(Skipped(scope, NO_SOURCE_INSIDE))
     return paths, skipped

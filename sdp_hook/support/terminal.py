@@ -1,12 +1,11 @@
 """Safe text, notes, progress and output for a terminal or a log."""
 
+import errno
 import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from functools import cache
-from pathlib import Path
+from contextlib import contextmanager
 from typing import BinaryIO, TypeVar
 
 Item = TypeVar("Item")
@@ -46,22 +45,25 @@ def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
+def _write(stream: BinaryIO, content: bytes) -> None:
+    try:
+        stream.write(content)
+        stream.flush()
+    except OSError as error:
+        if os.name == "nt" and error.errno == errno.EINVAL:  # as Windows reports a closed pipe
+            raise BrokenPipeError from error
+        raise
+
+
+def writer(stream: BinaryIO, encoding: str = "utf-8") -> Callable[[str], None]:
+    return lambda text: _write(stream, text.encode(encoding, "backslashreplace"))
+
+
+def standard_output(*, for_people: bool) -> Callable[[str], None]:
+    """Reports for programs are UTF-8 whatever the locale."""
+    return writer(sys.stdout.buffer, sys.stdout.encoding if for_people else "utf-8")
+
+
 @contextmanager
-def open_output(path: Path | None, *, for_people: bool) -> Iterator[Callable[[str], None]]:
-    """Reports for programs are UTF-8 whatever the locale. A run that fails early leaves the file alone."""
-    encoding = sys.stdout.encoding if for_people and path is None else "utf-8"
-    with ExitStack() as stack:
-
-        @cache
-        def stream() -> BinaryIO:
-            if path is None:
-                return sys.stdout.buffer
-            path.parent.mkdir(parents=True, exist_ok=True)
-            return stack.enter_context(path.open("wb"))
-
-        def write(text: str) -> None:
-            stream().write(text.encode(encoding, "backslashreplace"))
-            stream().flush()
-
-        yield write
-        write("")
+def open_output(_: None, *, for_people: bool) -> Iterator[Callable[[str], None]]:
+    yield standard_output(for_people=for_people)

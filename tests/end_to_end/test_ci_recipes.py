@@ -21,17 +21,20 @@ def run_job(repo, job, **variables):
     return json.loads((repo.path / job["artifacts"]["reports"]["codequality"]).read_text())
 
 
-@pytest.mark.parametrize("merged_results", [False, True])
-def test_gitlab_is_told_only_of_the_authors_work_at_the_authors_lines(repo, merged_results):
+@pytest.mark.parametrize("pipeline", ["branch", "merge request", "merged results"])
+def test_gitlab_is_told_only_of_the_authors_work_at_the_authors_lines(repo, pipeline):
+    merged_results = pipeline == "merged results"
     ledger = "".join(simple(f"entry{n}", n) for n in range(5))
     start = repo.commit("Start", {"app/ledger.py": ledger})
     theirs = {"app/theirs.py": tangled("theirs"), "app/ledger.py": "LIMIT = 1\n" * 25 + ledger}
     pull = open_pull(repo, {"app/ledger.py": ledger + tangled()}, meanwhile=theirs)
     repo.git("switch", "-q", "--detach", pull.merge if merged_results else pull.head)
+    repo.git("update-ref", "refs/remotes/origin/main", "main")
     issues = run_job(
         repo,
         recipe("codequality")["sdp-scan"],
-        CI_MERGE_REQUEST_DIFF_BASE_SHA=start,
+        CI_MERGE_REQUEST_DIFF_BASE_SHA="" if pipeline == "branch" else start,
+        CI_DEFAULT_BRANCH="main",
         CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=pull.head if merged_results else "",
     )
     assert [issue["location"]["path"] for issue in issues] == ["app/ledger.py"]
@@ -40,8 +43,22 @@ def test_gitlab_is_told_only_of_the_authors_work_at_the_authors_lines(repo, merg
 
 def test_gitlabs_default_branch_publishes_a_report_that_hides_nothing(repo):
     repo.commit("Start", {"app/settle.py": tangled()})
-    [job] = [job for job in recipe("codequality").values() if "$CI_DEFAULT_BRANCH" in str(job["rules"])]
-    assert run_job(repo, job) == []
+    repo.git("update-ref", "refs/remotes/origin/main", "main")
+    assert run_job(repo, recipe("codequality")["sdp-scan"], CI_DEFAULT_BRANCH="main") == []
+
+
+def test_gitlabs_job_starts_no_pipeline_of_its_own():
+    assert all(job.keys().isdisjoint({"rules", "only"}) for job in recipe("codequality").values())
+
+
+@pytest.mark.parametrize("word", ["fills the one cache", "fail-on: untested"])
+def test_a_workflow_that_may_be_required_runs_in_a_merge_queue(word):
+    assert "merge_group" in recipe(word)["on"]
+
+
+def test_the_tests_output_reaches_the_runner_as_names(repo):
+    script = recipe("xargs")[-1]["run"].replace("pytest", "printf '<%s>'")
+    assert repo.run("bash", "-ec", script, env={"TESTS": "a b.py\n$(c)*.py"}).out == "<a b.py><$(c)*.py>"
 
 
 @pytest.mark.parametrize(("review", "others"), [("skim", "normal careful"), ("careful", "skim normal")])

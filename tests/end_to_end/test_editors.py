@@ -1,5 +1,6 @@
 """The recipes in docs/editors.md, on real output."""
 
+import io
 import json
 import os
 import re
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from baskets import BASKET, FIXED, PATH, with_a_fix
 from repos import Repo, report, scan, simple, tangled
 
 ROOT = Path(__file__).parents[2]
@@ -29,8 +31,8 @@ def places(repo):
     repo.commit("Fix crash at other.py:12:3: high: boom", {"shop/basket.py": simple(value=2)})
     repo.git("update-ref", "refs/remotes/origin/main", "HEAD")
     edits = {"shop/basket.py": simple(value=3) + tangled(), "my lib/café.py": "\n\n" + tangled("tax")}
-    repo.write(edits | {"shop/run.lua": "x = 1\n"})
-    found = {file["path"]: file["place"]["line"] for file in report(repo.path, "--base", "HEAD")["files"]}
+    repo.write(edits | {"shop/run.hs": "x = 1\n"})
+    found = {file["path"]: file["places"][0]["line"] for file in report(repo.path, "--base", "HEAD")["files"]}
     assert found.keys() == edits.keys()
     return {(repo.path / path).resolve(): line for path, line in found.items()}
 
@@ -56,7 +58,7 @@ def quickfix(folder, script, tmp_path):
 def test_vim_opens_each_place_and_shows_what_was_skipped(repo, places, folder, tmp_path):
     found, text = quickfix(repo.path / folder, recipe("makeprg") + "silent make", tmp_path)
     assert found == places
-    assert "other.py:12:3" in text and "Skipped shop/run.lua" in text
+    assert "other.py:12:3" in text and "Skipped shop/run.hs" in text
 
 
 @in_each_folder
@@ -95,6 +97,39 @@ def test_a_scan_names_its_files_from_the_current_folder(repo, tmp_path, view, in
         assert scan(here, given, "--format", "line", "--by", view).out.startswith(f"{path}:")
 
 
-def test_the_agents_settings_name_a_program_that_we_install():
-    (server,) = json.loads(recipe("mcpServers"))["mcpServers"].values()
+@pytest.mark.parametrize("word", ['{"command": "sdp-mcp"}', '"sdp-mcp", "args"', '{"servers"'])
+def test_the_agents_settings_name_a_program_that_we_install(word):
+    ((server,),) = (servers.values() for servers in json.loads(recipe(word)).values())
     assert server["command"] in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
+
+
+def after_tool(folder, tool, session="one", **tool_input):
+    """What the recipe answers to the event that Claude Code sends once a tool has run."""
+    (rule,) = json.loads(recipe("PostToolUse"))["hooks"]["PostToolUse"]
+    assert re.fullmatch(rule["matcher"], tool)
+    event = {"session_id": session, "cwd": str(folder), "hook_event_name": "PostToolUse", "tool_name": tool}
+    event |= {"tool_input": tool_input, "tool_response": {}}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
+        status, out, err = scan(folder, *rule["hooks"][0]["command"].split()[1:])
+    assert (status, err) == (0, "")
+    return json.loads(out or "{}")
+
+
+def test_an_agent_hears_once_that_its_edit_reverts_a_fix(repo):
+    fix, file = with_a_fix(repo), str(repo.path / PATH)
+    repo.write({PATH: FIXED + simple(), "other.py": tangled(), ".sdp.toml": 'fail-on = "untested"'})
+    assert after_tool(repo.path, "Edit", file_path=file) == {}
+    repo.write({PATH: BASKET})
+    told = after_tool(repo.path.parent, "Edit", file_path=file)["hookSpecificOutput"]
+    assert told["hookEventName"] == "PostToolUse"
+    assert fix[:7] in told["additionalContext"] and "other.py" not in told["additionalContext"]
+    assert after_tool(repo.path, "Write", file_path=file) == {}
+    assert after_tool(repo.path, "Write", session="two", file_path=file)
+    assert "other.py" in str(after_tool(repo.path / "shop", "Bash", command="make"))
+
+
+def test_an_agent_is_never_interrupted(repo, tmp_path):
+    assert after_tool(tmp_path, "Write", file_path=str(tmp_path / "outside.py")) == {}
+    repo.write({".sdp.toml": "exclud = []"})
+    assert list(after_tool(repo.path, "Bash", command="make")) == ["systemMessage"]

@@ -67,8 +67,8 @@ def flagged(output):
 def test_the_runner_hands_over_scripts_and_other_languages(hooked):
     hooked.stage({"bin/tool": f"#!/usr/bin/env python\n{tangled()}", "-notes.md": "words"})
     assert flagged(commit(hooked)) == ["bin/tool"]
-    hooked.stage({"a.lua": "x = 1"})
-    assert "lua" in commit(hooked).lower()
+    hooked.stage({"a.hs": "x = 1"})
+    assert "haskell" in commit(hooked).lower()
 
 
 @pytest.mark.parametrize("runner", ["pre-commit", "prek"])
@@ -152,6 +152,15 @@ def test_the_gate_blocks_and_says_how_to_proceed(hooked, source):
     install(hooked, source, args=["--fail-on", "high"]).stage({"a.py": tangled()})
     assert "SKIP=sdp-scan git commit" in commit(hooked, status=1)
     commit(hooked, env={"SKIP": "sdp-scan"})
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"), [({"files": "^src/"}, []), ({"pass_filenames": False}, ["a.py"])]
+)
+def test_a_runner_that_names_no_file(repo, monkeypatch, options, expected):
+    monkeypatch.setenv("PRE_COMMIT", "1")
+    repo.stage({"a.py": tangled(), ".pre-commit-config.yaml": json.dumps(options)})
+    assert flagged(scan(repo.path, "--hook").out) == expected
 
 
 def test_a_comment_or_the_runners_own_exclude_silences_a_file(hooked, source):
@@ -321,6 +330,6 @@ def test_the_husky_recipe(published):
     check_recipe(published)
 
 
-def test_always_run_judges_a_branch_whose_files_are_not_checked_out(published, source):
-    install(published, source, always_run=True)
+def test_a_branch_whose_files_are_not_checked_out_is_judged(published, source):
+    install(published, source)
     assert flagged(push(published, "risky", status=1)) == ["new.py"]

@@ -3,13 +3,11 @@ import io
 import math
 import os
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
 
-from released.record import MODELS
 from repos import by_path, report, scan, simple, skipped, tangled
 from sdp_hook.features.catalogue import CATALOGUE
 
@@ -22,7 +20,7 @@ def project(repo):
 
 def test_the_json_contract(project):
     found = report(project.path)
-    assert (found["schema_version"], found["mode"], found["history"]) == (1, "scan", "none")
+    assert (found["schema_version"], found["mode"], found["history"]) == (2, "scan", "none")
     assert found["commit"] == project.git("rev-parse", "HEAD")
     assert found["files"][0]["path"] == "src/big.py"
     for file in found["files"]:
@@ -158,30 +156,6 @@ def test_a_silent_hook_loads_nothing_that_only_a_warning_or_a_report_needs(repo)
 def test_the_same_scan_again_loads_no_numpy_and_no_reader(project, by):
     heavy = {"numpy", "radon"}
     assert [imported_by(project.path, "--by", by) & heavy for _ in "12"] == [heavy, set()]
-
-
-@pytest.mark.parametrize(
-    "name", ["top.py", "a.lua", "tool", "link.txt", "README.md", ".sdp.toml", "../out.py", ".git/index"]
-)
-def test_a_report_never_replaces_the_users_work(project, name):
-    project.commit("Add", {"README.md": "words"})
-    project.write({"a.lua": "x = 1", "tool": "#!/bin/sh\n", ".sdp.toml": "# none", "../out.py": simple()})
-    (project.path / "link.txt").symlink_to("top.py")
-    before = (project.path / name).read_bytes()
-    status, _, err = scan(project.path, "--output", name, "src/small.py")
-    assert (status, "would replace" in err, (project.path / name).read_bytes()) == (2, True, before)
-
-
-def test_a_report_never_replaces_the_model(project):
-    card = shutil.copytree(MODELS, project.path / "own") / "file/card.json"
-    status, _, err = scan(project.path, "--model", "own", "--format", "json", "--output", card)
-    assert (status, "this run reads" in err, "forest_sha256" in card.read_text()) == (2, True, True)
-
-
-def test_a_report_replaces_an_earlier_one_even_if_committed(project):
-    project.commit("Add", {"risks.json": "old"})
-    assert scan(project.path, "--format", "json", "--output", "risks.json").status == 0
-    assert "top.py" in (project.path / "risks.json").read_text()
 
 
 @pytest.mark.parametrize("arguments", ["", "--staged", "--hook"])

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 
 from sdp_hook.api import require_judged
 from sdp_hook.apps.github import comment
@@ -13,6 +14,7 @@ from sdp_hook.apps.github.inputs import Inputs, parse
 from sdp_hook.apps.github.pulls import has_moved_on
 from sdp_hook.apps.github.review import Review, review_event
 from sdp_hook.apps.github.runner import MAX_SUMMARY_BYTES, Runner, read_runner
+from sdp_hook.apps.output import check_output, write_report
 from sdp_hook.errors import SdpError
 from sdp_hook.formats import github, json, markdown, sarif
 from sdp_hook.formats.alerts import risky
@@ -22,7 +24,7 @@ from sdp_hook.formats.sentences import gate_lines
 from sdp_hook.report import LEVELS, Report
 from sdp_hook.support.exits import GATE_TRIPPED, exit_status
 from sdp_hook.support.storage import write_atomically
-from sdp_hook.support.terminal import note, open_output
+from sdp_hook.support.terminal import note, standard_output
 from sdp_hook.support.wording import counted
 
 # More than this many files in full is no longer a place to start.
@@ -31,7 +33,7 @@ FILES_IN_COMMENT = 10
 SPARE_BYTES = 4_096
 READ_ONLY = (
     "The job needs the permission pull-requests: write. "
-    "Forks and Dependabot never get it: their comment comes from a workflow_run job."
+    "A fork never gets it: its comment comes from a workflow_run job."
 )
 NO_PULL_REQUEST = "Nothing was judged: that run was not for the present head of an open pull request."
 
@@ -45,7 +47,7 @@ def _write_results(runner: Runner, event: Event, inputs: Inputs, report: Report)
         runner.set_outputs({"review": report.verdict.review, "risk": report.verdict.risk})
     runner.set_outputs({"pull-request": event.pull_request or ""})
     if inputs.sarif_file:
-        write_atomically(inputs.sarif_file, sarif.render(report, Context()).encode())
+        write_report(inputs.sarif_file, [sarif.render(report, Context())])
 
 
 def _comment(runner: Runner, event: Event, inputs: Inputs, review: Review, context: Context) -> str | None:
@@ -115,9 +117,17 @@ def _judge(runner: Runner, event: Event, inputs: Inputs, room: int, write: Calla
     return 0
 
 
+def _check_sarif_file(path: Path, checkout: Path) -> None:
+    if path.is_relative_to(checkout) and path.is_symlink():  # a pull request could aim it anywhere
+        raise SdpError(f"sarif-file {path} is a link in the checkout: choose another name")
+    check_output(path, "sarif", "sarif-file")
+
+
 def _run(argv: Sequence[str], write: Callable[[str], None]) -> int:
     runner = read_runner(os.environ)
     inputs, events = parse(argv, runner.workspace), read_events(os.environ, runner)
+    if inputs.sarif_file:
+        _check_sarif_file(inputs.sarif_file, inputs.checkout)
     if not events:
         note(NO_PULL_REQUEST)
         runner.add_to_summary(f"{NO_PULL_REQUEST}\n")
@@ -126,12 +136,12 @@ def _run(argv: Sequence[str], write: Callable[[str], None]) -> int:
 
 
 def run(argv: Sequence[str]) -> int:
-    with open_output(None, for_people=False) as write:
-        try:
-            return _run(argv, write)
-        except SdpError as error:
-            write(github.command("error", str(error), title="sdp-hook"))
-            raise
+    write = standard_output(for_people=False)
+    try:
+        return _run(argv, write)
+    except SdpError as error:
+        write(github.command("error", str(error), title="sdp-hook"))
+        raise
 
 
 def main(argv: Sequence[str] | None = None) -> int:

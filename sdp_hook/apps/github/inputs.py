@@ -9,7 +9,7 @@ from pathlib import Path
 from sdp_hook import __version__
 from sdp_hook.apps.arguments import EPILOG
 from sdp_hook.errors import SdpError
-from sdp_hook.report import EVERYTHING
+from sdp_hook.report import EVERYTHING, LEVELS
 from sdp_hook.settings import GATES
 
 COMMENT_FROM = "high"
@@ -17,7 +17,8 @@ COMMENT_LEVELS = ("never", "high", "elevated")
 MAX_KEY = 100
 OPTIONS = {
     "fail-on": "exit 1 at: never, high, elevated or untested (default: the settings')",
-    "coverage": "coverage reports of the commit that is checked out, one a line",
+    "untested-from": "the level from which fail-on untested looks (default: the settings', else high)",
+    "coverage": "coverage reports of the commit that is checked out, or patterns, one a line; or none",
     "paths": "files and folders to judge, one a line, from the repository's root (default: all)",
     "model": "a folder with a model from sdp-train fit",
     "comment": f"comment if a file reaches this level: never, high or elevated (default: {COMMENT_FROM})",
@@ -30,7 +31,8 @@ OPTIONS = {
 @dataclass(frozen=True)
 class Inputs:
     fail_on: str | None
-    coverage: tuple[Path, ...]
+    untested_from: str | None
+    coverage: tuple[Path, ...] | None
     scopes: frozenset[str]
     model: Path | None
     comment_from: str
@@ -56,6 +58,11 @@ def _scope(line: str) -> str:
     return "" if path == "." else path
 
 
+def _reports(text: str, workspace: Path) -> tuple[Path, ...] | None:
+    """None leaves them to the settings, and `none` is for a job that judges before its tests have run."""
+    return () if text.lower() == "none" else tuple(workspace / line for line in _lines(text)) or None
+
+
 def parse(argv: Sequence[str], workspace: Path) -> Inputs:
     description = "Judge a GitHub Actions event's change. Reads GITHUB_* variables and GITHUB_TOKEN."
     parser = argparse.ArgumentParser("sdp-github", description=description, epilog=EPILOG, allow_abbrev=False)
@@ -68,7 +75,8 @@ def parse(argv: Sequence[str], workspace: Path) -> Inputs:
     switches = {"": COMMENT_FROM, "true": COMMENT_FROM, "false": "never"}
     return Inputs(
         fail_on=_choice("fail-on", given.fail_on, GATES) if given.fail_on else None,
-        coverage=tuple(workspace / line for line in _lines(given.coverage)),
+        untested_from=_choice("untested-from", given.untested_from, LEVELS) if given.untested_from else None,
+        coverage=_reports(given.coverage, workspace),
         scopes=frozenset(map(_scope, _lines(given.paths))) or EVERYTHING,
         model=workspace / given.model if given.model else None,
         comment_from=_choice("comment", switches.get(given.comment.lower(), given.comment), COMMENT_LEVELS),

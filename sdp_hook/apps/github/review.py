@@ -77,13 +77,14 @@ def _configured(
         settings = settings._replace(coverage=(), fail_on=gate)
     tested = git.find_commit(repository, "HEAD")
     holds_change = tested and head in (tested, *git.named_parents(repository, tested))
-    if (inputs.coverage or settings.coverage) and (event.is_relayed or not holds_change):
+    options = api.Options(inputs.fail_on, inputs.untested_from, inputs.model, coverage=inputs.coverage)
+    workspace = api.configured(workspace, settings, options._replace(measured_at=tested))
+    if workspace.settings.coverage and (event.is_relayed or not holds_change):
         raise SdpError(
             "coverage needs a checkout of the change, or of its merge, and a report of that commit: "
             "use it under pull_request, merge_group or push"
         )
-    options = api.Options(inputs.fail_on, inputs.model, coverage=inputs.coverage, measured_at=tested)
-    return api.configured(workspace, settings, options)
+    return workspace
 
 
 def _standing(workspace: Workspace, commit: str, report: Report) -> dict[str, Finding]:

@@ -1,6 +1,7 @@
 """What the runner tells a step, and the files through which a step answers."""
 
 import re
+import secrets
 import tempfile
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -34,16 +35,24 @@ class Runner:
         return Path(tempfile.mkdtemp(prefix="sdp-report-", dir=self.temp))
 
     def set_outputs(self, outputs: Mapping[str, object]) -> None:
-        _append(self.output_file, "".join(f"{name}={value}\n" for name, value in outputs.items()))
+        _append(self.output_file, "".join(_output(name, str(value)) for name, value in outputs.items()))
 
     def add_to_summary(self, markdown: str) -> None:
         _append(self.summary_file, markdown)
 
 
+def _output(name: str, value: str) -> str:
+    if "\n" not in value:
+        return f"{name}={value}\n"
+    # A file's name could hold any delimiter that can be guessed, and go on to set other outputs.
+    delimiter = secrets.token_hex()
+    return f"{name}<<{delimiter}\n{value}\n{delimiter}\n"
+
+
 def _append(path: str | None, text: str) -> None:
     if path:
         with Path(path).open("ab") as file:
-            file.write(text.encode())
+            file.write(text.encode(errors="backslashreplace"))
 
 
 def read_runner(environment: Mapping[str, str]) -> Runner:

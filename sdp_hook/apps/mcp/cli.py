@@ -22,7 +22,11 @@ def run(argv: Sequence[str] | None) -> int:
     description = "Serve judge_change, rank and explain to a coding agent, over standard input and output."
     parser = argparse.ArgumentParser(prog="sdp-mcp", description=description)
     parser.add_argument(
-        "folder", nargs="?", type=Path, default=Path(), help="in the repository (default: the current folder)"
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path(os.environ.get("CLAUDE_PROJECT_DIR", "")),
+        help="in the repository (default: CLAUDE_PROJECT_DIR, else the current folder)",
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     folder = parser.parse_args(argv).folder
@@ -36,8 +40,7 @@ def run(argv: Sequence[str] | None) -> int:
 
     from sdp_hook.apps.mcp.server import Server
 
-    os.chdir(workspace.root)  # so that a path means the same in a question as in an answer
-    server = Server(workspace.root)
+    server = Server(workspace.repository)
     gc.freeze()  # or every collection would walk the whole SDK
     server.run("stdio")
     return 0

@@ -79,6 +79,12 @@ def annotations(log):
     return found
 
 
+def read_outputs(text):
+    """As the runner reads them: `name=value`, or `name<<delimiter` with lines up to that delimiter."""
+    found = re.findall(r"([\w-]+)(?:=(.*)|<<(\w+)\n((?s:.*?))\n\3)\n", text)
+    return {name: value or lines for name, value, _, lines in found}
+
+
 class Outcome(NamedTuple):
     status: int
     log: str
@@ -131,7 +137,7 @@ class Jobs:
         assert "Traceback" not in err, err
         written = out + err + "".join(path.read_text() for path in temp.rglob("*") if path.is_file())
         assert TOKEN not in written and BASIC not in written
-        values = dict(line.split("=", 1) for line in outputs.read_text().splitlines())
+        values = read_outputs(outputs.read_text())
         return Outcome(status, out + err, values, summary.read_text())
 
     def on_pull(self, pull, *options, **variables):

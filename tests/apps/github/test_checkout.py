@@ -58,7 +58,9 @@ def annotated_lines(outcome):
 
 
 def head_lines(expected):
-    return [(f["place"]["line"], f["place"]["end_line"]) for f in expected["files"] if f["level"] != "low"]
+    return [
+        (f["places"][0]["line"], f["places"][0]["end_line"]) for f in expected["files"] if f["level"] != "low"
+    ]
 
 
 def test_a_depth_one_checkout_scores_as_a_full_clone(jobs, origin, pull, expected):

@@ -71,7 +71,7 @@ def test_outputs_and_sarif_are_written_when_the_gate_trips(jobs, origin):
     outcome = jobs.run(origin, pull.event, "--fail-on=High", "--sarif-file=out/sdp.sarif")
     assert outcome.status == 1 and "fail-on high" in outcome.said("error")
     assert (outcome.outputs["level"], outcome.outputs["risky-files"]) == ("high", "1")
-    assert outcome.report["verdict"] == {"review": "careful", "risk": float(outcome.outputs["risk"])}
+    assert outcome.report["verdict"]["risk"] == float(outcome.outputs["risk"])
     assert outcome.outputs["review"] == "careful"
     assert len(json.loads((origin.path / "out/sdp.sarif").read_text())["runs"][0]["results"]) == 1
     assert len(jobs.github.comments) == 1
@@ -102,6 +102,8 @@ def test_mistakes_end_in_one_error_that_names_them(jobs, origin):
         (event, "pull_request", ["--comment=::stop-commands::x"], "comment cannot be"),
         (event, "pull_request", ["--comment=untested"], "choose from never, high, elevated"),
         (event, "pull_request", ["--fail-on=untested"], "needs a coverage report"),
+        (event, "pull_request", ["--untested-from=all"], "untested-from cannot be"),
+        (event, "pull_request", ["--sarif-file=.git/index"], "sarif-file would replace"),
         (event, "pull_request", ["--paths=ap"], "no such file or folder: ap"),
         (event, "pull_request", ["--paths=../app"], "from the repository's root"),
         (event, "pull_request", ["--model=absent"], "no model in"),

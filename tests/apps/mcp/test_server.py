@@ -10,6 +10,7 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from repos import Repo, report, run_main, simple, tangled
+from sdp_hook import git
 from sdp_hook.apps.mcp import cli
 from sdp_hook.apps.mcp.answers import MAX_SKIPPED
 from sdp_hook.apps.mcp.server import Server
@@ -42,7 +43,7 @@ def call(repo, monkeypatch):
     monkeypatch.chdir(repo.path)
     with (
         start_blocking_portal() as portal,
-        portal.wrap_async_context_manager(Client(Server(repo.path.resolve()))) as client,
+        portal.wrap_async_context_manager(Client(Server(git.find_repository(repo.path)))) as client,
     ):
 
         def call(tool, **arguments):
@@ -101,7 +102,7 @@ def test_a_change_has_the_facts_and_figures_of_the_json_report(repo, fix, call):
     repo.write({PATH: BASKET.format("items is None", 1)})
     answer, whole = call("judge_change"), report(repo.path, "--base", "HEAD")
     (file,), (same,) = answer["files"], whole["files"]
-    assert answer["verdict"] == pytest.approx(whole["verdict"], abs=1e-4)
+    assert answer["verdict"] == whole["verdict"] | {"risk": round(whole["verdict"]["risk"], 4)}
     assert all(file[name] == same[name] for name in ("level", "places", "past_fixes", "tests"))
     assert (file["past_fixes"][0]["commit"], file["past_fixes"][0]["overlap"]) == (fix, "lines")
     assert len(json.dumps(answer)) < 1_500
@@ -240,3 +241,30 @@ def test_it_says_why_it_cannot_start(repo, tmp_path, monkeypatch):
     monkeypatch.setattr(cli.metadata, "distributions", lambda name: [])
     status, out, err = run_main(cli.main, repo.path)
     assert (status, out, '".[mcp]"' in err) == (2, "", True)
+
+
+@pytest.mark.parametrize("place", ["../linked", "worktrees/linked"])
+def test_work_in_a_linked_worktree_is_never_answered_for_by_the_main_one(repo, fix, call, place):
+    repo.git("worktree", "add", "-q", "--detach", place)
+    linked = (repo.path / place).resolve()
+    Repo(linked).write({"new.py": tangled()})
+    answer = call("judge_change")
+    assert (answer["folder"], answer["other_folders"]) == (str(repo.path.resolve()), [str(linked)])
+    assert answer["verdict"] is None
+    for arguments in ({"folder": str(linked)}, {"path": str(linked / "new.py")}, {"path": place}):
+        answer = call("judge_change", **arguments)
+        assert (answer["folder"], paths(answer["files"])) == (str(linked), ["new.py"])
+    assert paths(call("explain", path="new.py", folder=place)["files"]) == ["new.py"]
+    assert "outside" in call("rank", folder=str(Repo.create(repo.path.with_name("other")).path))
+
+
+def test_an_empty_base_is_an_error(repo, fix, call):
+    assert "base is empty" in call("judge_change", base="")
+
+
+def test_it_serves_the_project_that_claude_code_names(repo, tmp_path, monkeypatch):
+    served = []
+    monkeypatch.setattr(Server, "__init__", lambda _, repository: served.append(repository.root))
+    monkeypatch.setattr(Server, "run", lambda *_: None)
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(repo.path))
+    assert (run_main(cli.main, tmp_path).status, served) == (0, [repo.path.resolve()])
