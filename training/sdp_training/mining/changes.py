@@ -9,7 +9,7 @@ from sdp_hook.features.registry import SUPPLIED, extract
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.git.patches import commit_patches
 from sdp_hook.git.versions import committed_versions
-from sdp_hook.history.log import YEAR, Landing, ignored_commits
+from sdp_hook.history.log import YEAR, Landing
 from sdp_hook.history.steps import Step
 from sdp_hook.support.terminal import with_progress
 from sdp_training.mining.causes import Accusation, accusations
@@ -106,7 +106,7 @@ def change_rows(site: Site, sampling: Sampling) -> tuple[list[Row], list[Row]]:
     # A fix that names its cause blames nobody else.
     naming = {a.fix for listed in accused.values() for a in listed}
     naming |= {a.landing.commit for listed in accused.values() for a in listed}
-    blames = blame_changes(steps, site.fixes - naming, ignored_commits(repository, site.past.tip))
+    blames = blame_changes(steps, site.fixes - naming, site.past.ignored(site.past.tip))
 
     # Commit names are hashes, so their order is a fair and repeatable shuffle.
     judged = sorted(

@@ -1,16 +1,15 @@
 """One repository's past, read once for every kind of row."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sdp_hook import git
 from sdp_hook.errors import SdpError
-from sdp_hook.history.log import WINDOW, YEAR, covers_window
+from sdp_hook.history.log import YEAR
 from sdp_hook.history.past import Past
-from sdp_hook.history.replay import Replay, Work
+from sdp_hook.history.ticket_note import ticket_notes
 from sdp_hook.sources.workspace import Workspace
-from sdp_hook.support.terminal import with_progress
+from sdp_hook.support.terminal import note, with_progress
 from sdp_training.mining.labels import HORIZON, Steps
 
 Row = dict[str, Any]
@@ -35,12 +34,8 @@ class Sampling:
 class Site(NamedTuple):
     past: Past
     end: int
-    steps: Steps  # the latest landings, from as far back as any row needs its lines followed
-    work: Mapping[str, Work]
-
-    @property
-    def fixes(self) -> frozenset[str]:
-        return frozenset(commit for commit, work in self.work.items() if work.is_fix)
+    steps: Steps  # the latest landings, from the oldest that gives a row
+    fixes: frozenset[str]
 
 
 def open_site(workspace: Workspace, head: str, sampling: Sampling) -> Site:
@@ -49,17 +44,18 @@ def open_site(workspace: Workspace, head: str, sampling: Sampling) -> Site:
     first_change, first_snapshot = end - HORIZON - sampling.years * YEAR, end - sampling.snapshots * HORIZON
     # A snapshot falls on the last commit before its date, which in a quiet project is some time before.
     past = Past(workspace, head, min(first_change, first_snapshot - YEAR))
-    if not covers_window(repository, head, past.earliest):
+    if past.is_shallow:
         raise SdpError(f"{workspace.root} is a shallow clone: run git fetch --unshallow there first")
     landings = past.landings
+    for advice in ticket_notes(workspace, landings):
+        note(advice)
     snapshots = snapshot_indexes(past, end, sampling.snapshots)
-    since = min([first_change, *(landings[index].time - WINDOW for index in snapshots)])
+    since = min([first_change, *(landings[index].time for index in snapshots)])
     first = next((index for index, landing in enumerate(landings) if landing.time >= since), 0)
-    replay = Replay(workspace, landings[first:])
     steps = with_progress(
-        replay.every_step(), len(landings) - first, f"{workspace.root.name}: replaying commit"
+        past.replay(landings[first:]), len(landings) - first, f"{workspace.root.name}: replaying commit"
     )
-    return Site(past, end, list(steps), replay.work)
+    return Site(past, end, list(steps), past.fixes)
 
 
 def snapshot_indexes(past: Past, end: int, count: int) -> list[int]:

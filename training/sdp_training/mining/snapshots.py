@@ -7,8 +7,7 @@ from sdp_hook import git
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.features.registry import SUPPLIED, extract
 from sdp_hook.features.subjects import FileSubject, FunctionSubject, functions_of
-from sdp_hook.history.lines import LineHistory
-from sdp_hook.history.log import WINDOW, Landing, ignored_commits
+from sdp_hook.history.log import Landing
 from sdp_hook.metrics.files import measure_entries
 from sdp_training.mining.labels import HORIZON, Steps, files_later_fixed, functions_later_fixed
 from sdp_training.mining.site import Row, Sampling, Site, snapshot_indexes
@@ -26,16 +25,11 @@ def _owners(functions: Sequence[FunctionSubject]) -> dict[str, list[int | None]]
 
 
 def _function_rows(
-    site: Site, landing: Landing, files: Sequence[FileSubject], earlier: Steps, later: Steps, count: int
+    site: Site, landing: Landing, files: Sequence[FileSubject], later: Steps, count: int
 ) -> Iterator[Row]:
-    repository = site.past.workspace.require_repository()
-    lines = LineHistory(site.work, ignored_commits(repository, landing.commit))
-    for each, steps in earlier:
-        if each.time >= landing.time - WINDOW:
-            lines.take(steps)
-    functions = [
-        function for file in files for function in functions_of(file, lines.of(file.path, landing.time))
-    ]
+    moment = Moment(landing.commit, landing.commit, landing.time)
+    pasts = site.past.lines([file.path for file in files], moment)
+    functions = [function for file in files for function in functions_of(file, pasts.get(file.path))]
     fixes = functions_later_fixed(later, site.fixes, _owners(functions))
     for index in sorted(
         random.Random(landing.commit).sample(range(len(functions)), min(count, len(functions)))
@@ -72,7 +66,5 @@ def snapshot_rows(site: Site, sampling: Sampling) -> tuple[list[Row], list[Row]]
             facts = {"language": file.measurement.language, "later_fixes": len(fixes[file.path])}
             file_rows.append(labelled(extract(file, SUPPLIED["file"]) | facts))
         count = sampling.functions_per_snapshot
-        function_rows += map(
-            labelled, _function_rows(site, landing, files, site.steps[:landed], later, count)
-        )
+        function_rows += map(labelled, _function_rows(site, landing, files, later, count))
     return file_rows, function_rows

@@ -12,6 +12,7 @@ import pandas as pd
 
 from sdp_hook import FEATURE_VERSION, git
 from sdp_hook.errors import SdpError
+from sdp_hook.history.fix_rules import FixRules
 from sdp_hook.support.storage import write_atomically
 from sdp_training.mining.rows import COLUMNS, mine_rows
 from sdp_training.mining.site import Row, Sampling
@@ -52,6 +53,7 @@ def mined_files(
         "sampling": asdict(sampling),
         "fix_pattern": workspace.settings.fix_pattern,
         "extra_fix_pattern": workspace.settings.extra_fix_pattern,
+        "fix_rules": FixRules(workspace).stamp,
         "selection": workspace.selection._asdict(),
     }
     if (described := (json.dumps(about, indent=1) + "\n").encode()) == finished:
