@@ -11,7 +11,7 @@ from sdp_hook.metrics.lexer import lex
 from sdp_hook.metrics.reading import ParsedFile, qualified
 from sdp_hook.metrics.stream import Definition, Stream
 
-DECISIONS = frozenset("if for while catch case && || ?".split())
+DECISIONS = frozenset("if for while catch case && || and or ?".split())
 DECIDING_DIRECTIVES = (["if"], ["ifdef"], ["elif"])
 TYPES = frozenset("auto bool char short int long signed unsigned float double void const volatile".split())
 # Words that take brackets without being a function's name.
@@ -114,7 +114,8 @@ def _type_name(stream: Stream, keyword: int, body: int) -> str:
 def _replaces(stream: Stream, head: Head | None, found: Head) -> bool:
     """Tell `ANNOTATION(x) void f()` from `void f() ANNOTATION(x)`."""
     tokens = stream.tokens
-    if head is None or not _is_macro(tokens[found.first]) or tokens[head.first].isupper():
+    may_trail = _is_macro(tokens[found.first]) or tokens[found.first] in ("pre", "post")  # contracts
+    if head is None or not may_trail or tokens[head.first].isupper():
         return True
     before = tokens[found.first - 1]
     return before != ")" and before not in QUALIFIERS
@@ -228,7 +229,7 @@ def _decisions(stream: Stream, definitions: list[Definition], directives: list[i
     return decisions + [
         at
         for at in stream.find(DECISIONS)
-        if tokens[at] != "&&" or (in_body[at] and not _is_reference(tokens, at))
+        if tokens[at] not in ("&&", "and") or (in_body[at] and not _is_reference(tokens, at))
     ]
 
 

@@ -1,4 +1,4 @@
-"""What tree-sitter's node types mean, for the languages that lizard cannot be made to read right."""
+"""What the kinds of node in each tree-sitter grammar mean."""
 
 from typing import NamedTuple
 
@@ -14,11 +14,13 @@ class Grammar(NamedTuple):
     strings: frozenset[str]
     # What lends its name to the functions in it.
     scopes: frozenset[str]
-    # Syntax that the grammar trips over. In a file with errors the parser sees `stand_in` and spaces.
-    unknown: bytes = b""
-    stand_in: bytes = b""
-    # Tokens that lizard cuts up, as the models were trained on its pieces.
-    cut: frozenset[str] = frozenset()
+    # Patterns for syntax that the grammar trips over, each with what the parser is shown in its place.
+    stand_ins: tuple[tuple[bytes, bytes], ...] = ()
+    separator: str = "."  # between the parts of a qualified name
+
+    @property
+    def structure(self) -> frozenset[str]:
+        return self.functions | self.decisions | self.deciding_tokens | self.scopes
 
 
 def _words(listed: str) -> frozenset[str]:
@@ -56,7 +58,7 @@ GRAMMARS = {
             operator_declaration conversion_operator_declaration local_function_statement accessor_declaration
             property_declaration indexer_declaration"""),
         decisions=_words("""if_statement for_statement foreach_statement while_statement do_statement
-            catch_clause conditional_expression switch_expression_arm"""),
+            catch_clause conditional_expression switch_expression_arm goto_statement"""),
         deciding_tokens=_words("&& || ?? ??= case"),
         strings=_words("""string_literal verbatim_string_literal raw_string_literal character_literal
             interpolated_string_expression"""),
@@ -72,7 +74,27 @@ GRAMMARS = {
         strings=_words("string_literal"),
         scopes=_words("""class_declaration interface_declaration enum_declaration record_declaration
             annotation_type_declaration enum_constant"""),
-        cut=_words("<< >> >>> >>>= *= /= %= @interface non-sealed decimal_floating_point_literal"),
+    ),
+    "go": Grammar(
+        "tree_sitter_go",
+        "language",
+        functions=_words("function_declaration method_declaration func_literal"),
+        decisions=_words(""),
+        deciding_tokens=_words("if for case && ||"),
+        strings=_words("interpreted_string_literal raw_string_literal"),
+        scopes=_words(""),
+        stand_ins=((rb"(?m)^(func \([^()\n]*\) \w+)\[.*?\](?=\()", rb"\1"),),  # a generic method
+    ),
+    "rust": Grammar(
+        "tree_sitter_rust",
+        "language",
+        functions=_words("function_item"),
+        decisions=_words("""if_expression for_expression while_expression loop_expression try_expression
+            match_block match_pattern let_declaration"""),
+        deciding_tokens=_words("&& ||"),
+        strings=_words("string_literal raw_string_literal"),
+        scopes=_words("impl_item trait_item mod_item"),
+        separator="::",
     ),
     "kotlin": Grammar(
         "tree_sitter_kotlin",
@@ -84,9 +106,17 @@ GRAMMARS = {
         deciding_tokens=_words("&& || ?:"),
         strings=_words("string_literal multiline_string_literal character_literal"),
         scopes=_words("class_declaration object_declaration enum_entry property_declaration"),
-        # `$$"text"`, context parameters, explicit backing fields, and a call that looks like an accessor.
-        unknown=rb"""(?mx) \$+(?=") | ^[ ]*context\(.*\)$ | ^[ ]*field(?=[ ]=[ ]|:)[ ]?[=:]
-            | ^[ ]*g(?=et\([^)]) | ^[ ]*@\w+(?=[ ][gs]et\()""",
+        stand_ins=(
+            # `$$"text"`, context parameters, explicit backing fields, and a call that looks like an accessor.
+            (
+                rb"""(?mx) (?<!\$)\$+(?=") | ^[ ]*context\(.*\)$ | ^[ ]*field(?=[ ]=[ ]|:)[ ]?[=:]
+                | ^[ ]*g(?=et\([^)]) | ^[ ]*@\w+(?=[ ][gs]et\()""",
+                b"",
+            ),
+            # A guard in a `when` becomes part of an expression, where it counts as the decision that it is.
+            (rb"(?m)^( *)(?:is|in)( [\w.]+ )if(?= .*->)", rb"\1++\2||"),
+            (rb"(?m)^( *(?!else|return)[\w.]+ )if(?= .*->)", rb"\1||"),
+        ),
     ),
     "php": Grammar(
         "tree_sitter_php",
@@ -96,7 +126,8 @@ GRAMMARS = {
             do_statement case_statement catch_clause conditional_expression match_conditional_expression"""),
         deciding_tokens=_words("&& || ?? ??= and or"),
         strings=_words("string encapsed_string heredoc nowdoc variable_name"),
-        scopes=_words("class_declaration trait_declaration enum_declaration interface_declaration"),
+        scopes=_words("""class_declaration trait_declaration enum_declaration interface_declaration
+            property_declaration"""),
     ),
     "ruby": Grammar(
         "tree_sitter_ruby",
@@ -113,14 +144,13 @@ GRAMMARS = {
         "language",
         functions=_words("function_definition"),
         decisions=_words("""if_expression guard for_expression while_expression do_while_expression
-            catch_clause case_clause"""),
-        deciding_tokens=_words("&& ||"),
+            catch_clause case_clause operator_identifier"""),
+        deciding_tokens=_words(""),
         strings=_words("string interpolated_string character_literal"),
         scopes=_words("""class_definition object_definition trait_definition enum_definition given_definition
             package_object"""),
         # After `end -` these are taken for an operand. Spaces alone would indent the definition.
-        unknown=rb"\b(?:infix|inline|transparent)(?= (?:\w+ ){0,3}def )",
-        stand_in=b"final",
+        stand_ins=((rb"\b(?:infix|inline|transparent)(?= (?:\w+ ){0,3}def )", b"final"),),
     ),
 }
 

@@ -7,6 +7,7 @@ from sdp_hook.metrics.reading import ParsedFile
 
 _SIGNS = r"::|:=|\*\*|<<=|>>=|\|\||&&|[=!]==?|[-=]>|\+\+|--|[-+<>^&|]=|\.\.\.|\\\n|\S"
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"?'
+_TEXT_BLOCK = r'"""(?:[^"\\]++|\\.|"(?!""))*+(?:"""|\Z)'
 _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][\w{}]*+)'"
 _INTERPOLATED = r'(?<=\w)"(?:\$\$|\$\{(?:[^{}\n]++|\{[^{}\n]*+\})*+\}|[^"\\\n]|\\.)*+"?'
 _ACCENTS = r"\u0300-\u036f"  # when saved apart from their letters
@@ -18,9 +19,11 @@ _LITERALS = {
         |(?:u8|[uUL])?R"(?:\(.*?(?:\)"|\Z)|[^\s()\\"]{{1,16}}\()
         |{_FRACTION}|\d\w*+(?:'\w+)+""",
     "go": rf"{_COMMENT}|//[^\n]*|{_STRING}|{_CHARACTER}|`[^`]*+`?",
+    "java": rf"""{_COMMENT}|//[^\n]*|{_TEXT_BLOCK}|{_STRING}|{_CHARACTER}|{_FRACTION}""",
     "rust": r"""/\*|//[^\n]*|"(?:[^"\\]++|\\.)*+"?|[bc]?r\#*"|r\#\w+|""" + _CHARACTER + r"|'\w+",
     "scala": rf'''/\*|//[^\n]*|""".*?(?:"""(?!")|\Z)|{_INTERPOLATED}|{_STRING}|{_CHARACTER}''',
 }
+LEXED = frozenset(_LITERALS)
 # What no regular expression without groups can find the end of: a nesting comment, or a fenced string.
 _OPENER = re.compile(r'/\*|[bc]?r(#*)"|\w*R"([^\s()\\"]+)\(')
 _COMMENT_EDGE = re.compile(r"/\*|\*/")

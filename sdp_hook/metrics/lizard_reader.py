@@ -13,6 +13,8 @@ from sdp_hook.metrics.swift_names import qualify
 
 # lizard chooses by extension and reads any that it does not know as C, so we name the extension ourselves.
 LIZARD_EXTENSIONS = {"python": "py", "swift": "swift", "kotlin": "kt"}
+# One more kind of token. A slash opens it where no value comes before, so that it cannot divide.
+_SWIFT_REGEX = r"|(?:(?<=[(\[])|(?<=[=,:] )|(?<=case )|(?<=try ))/(?![/*\s),])(?:\\.|[^/\\\n])+/"
 
 
 def _swift_misreadings(tokens: Sequence[str]) -> Iterator[str]:
@@ -72,7 +74,9 @@ def read(text: str, language: str) -> ParsedFile:
     parsed = ParsedFile()
     # Without an end for it to find, lizard searches the whole file again for each comment left open.
     closed = text if language == "python" else f"{text}\n/**/"
-    code = _record(reader.generate_tokens(closed), 1, reader, parsed)
+    code = _record(
+        reader.generate_tokens(closed, _SWIFT_REGEX if language == "swift" else ""), 1, reader, parsed
+    )
     tokens = _swift_misreadings(code) if language == "swift" else iter(code)
     for step in (preprocessing, line_counter, condition_counter):
         tokens = step(tokens, reader)

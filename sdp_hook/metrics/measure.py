@@ -2,32 +2,23 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from itertools import chain
 
 from sdp_hook.errors import Unreadable
 from sdp_hook.metrics.directives import directive_lines
+from sdp_hook.metrics.grammars import GRAMMARS, dialect_of
 from sdp_hook.metrics.halstead import halstead_counts
 from sdp_hook.metrics.keywords import reserved_words
 from sdp_hook.metrics.nesting import indents_of, nesting_by_line
 from sdp_hook.metrics.owners import lines_by_function, owner_by_line
-from sdp_hook.metrics.reading import ANONYMOUS, ParsedFile
+from sdp_hook.metrics.reading import ParsedFile
 from sdp_hook.metrics.values import OUTSIDE, TOKEN_SEPARATOR, CodeLine, Function, Measurement
 from sdp_hook.report import Metrics
 from sdp_hook.skipped import OTHER_LANGUAGE
-from sdp_hook.sources.languages import extension_of, language_of
+from sdp_hook.sources.languages import language_of
 
 PREPROCESSED = frozenset({"c", "cpp", "csharp", "swift"})
 WITHOUT_SHEBANGS = frozenset({"c", "cpp", "go", "java", "rust", "scala", "swift"})  # their readers know none
-READERS = {
-    "python": "python_reader",
-    "c": "c_reader",
-    "cpp": "c_reader",
-    "go": "go_reader",
-    "rust": "rust_reader",
-    "vue": "components",
-    "svelte": "components",
-}
 
 
 def _completed_kotlin(text: str, found: ParsedFile) -> ParsedFile:
@@ -38,44 +29,47 @@ def _completed_kotlin(text: str, found: ParsedFile) -> ParsedFile:
     from sdp_hook.metrics import lizard_reader
 
     parsed, starts = lizard_reader.read(text, "kotlin"), {outline.start for outline in found.outlines}
-    missed = [
-        outline for outline in parsed.outlines if outline.start not in starts and outline.name != ANONYMOUS
-    ]
+    missed = [outline for outline in parsed.outlines if outline.start not in starts and not outline.nameless]
     parsed.outlines = found.outlines + missed
     return parsed
 
 
-def _read(text: str, language: str, extension: str) -> ParsedFile:
+def _read(text: str, dialect: str, with_tests: bool) -> ParsedFile:
     # Imported late: each reader costs more to import than a typical file costs to read.
-    if language in READERS:
-        parsed: ParsedFile = import_module(f"sdp_hook.metrics.{READERS[language]}").read(text)
-        return parsed
-    if language == "swift":
+    if dialect == "python":
+        from sdp_hook.metrics import python_reader
+
+        return python_reader.read(text)
+    if dialect in ("c", "cpp"):
+        from sdp_hook.metrics import c_reader
+
+        return c_reader.read(text)
+    if dialect == "rust":
+        from sdp_hook.metrics import rust_reader
+
+        return rust_reader.read(text, with_tests)
+    if dialect in ("vue", "svelte"):
+        from sdp_hook.metrics import components
+
+        return components.read(text)
+    if dialect not in GRAMMARS:
         from sdp_hook.metrics import lizard_reader
 
-        return lizard_reader.read(text, language)
+        return lizard_reader.read(text, dialect)
     from sdp_hook.metrics import tree_reader
 
-    found = tree_reader.read(text, "tsx" if extension == ".tsx" else language)
-    if language == "kotlin":
-        return _completed_kotlin(text, found)
-    if language != "scala":
-        return found
-    from sdp_hook.metrics.lexer import lex
-
-    parsed, _ = lex(text, language)
-    parsed.take_functions(found)
-    return parsed
+    parsed = tree_reader.read(text, dialect)
+    return _completed_kotlin(text, parsed) if dialect == "kotlin" else parsed
 
 
-def _parsed(text: str, language: str, extension: str) -> ParsedFile:
+def _parsed(text: str, dialect: str, with_tests: bool) -> ParsedFile:
     try:
-        parsed = _read(text, language, extension)
-        if language in PREPROCESSED:
+        parsed = _read(text, dialect, with_tests)
+        if dialect in PREPROCESSED:
             from sdp_hook.metrics.conditionals import without_rival_branches
 
             if (balanced := without_rival_branches(text)) != text:
-                parsed.take_functions(_read(balanced, language, extension))
+                parsed.take_functions(_read(balanced, dialect, with_tests))
     except (MemoryError, TimeoutError, Unreadable):
         raise  # the first two tell of the machine, not of the file
     except Exception as error:  # damaged source can break a parser in any way, and must not stop the scan
@@ -97,14 +91,15 @@ def _with_uncounted(
     return sorted(by_number.values())
 
 
-def measure(path: str, text: str, language: str | None = None) -> Measurement:
+def measure(path: str, text: str, language: str | None = None, *, with_tests: bool = False) -> Measurement:
+    """`with_tests` reads the tests that a Rust file holds beside its code as if they were code too."""
     language = language or language_of(path)
     if language is None:
         raise Unreadable(OTHER_LANGUAGE)
     lines = text.removesuffix("\n").split("\n") if text else []
     if text.startswith("#!") and text[2:3] != "[" and language in WITHOUT_SHEBANGS:
         text = f"//{text[2:]}"
-    parsed = _parsed(text, language, extension_of(path))
+    parsed = _parsed(text, dialect_of(path, language), with_tests)
     reserved = reserved_words(language)
     tokens = {number: found for number, found in parsed.tokens.items() if number <= len(lines)}
     code_lines = tokens.keys() | parsed.continued_lines

@@ -89,7 +89,13 @@ def parse(text: str) -> ast.Module:
 def _functions(text: str) -> ParsedFile:
     weights = (MAX_DEPTH if _KEYWORD.search(line) else len(line) for line in text.split("\n"))
     weight_up_to = list(accumulate(weights, initial=0))
-    module = _OneScope(parse(text).body, weight_up_to)
+    try:
+        tree = parse(text)
+    except SyntaxError:
+        from sdp_hook.metrics.newer_python import in_older_syntax
+
+        tree = parse(in_older_syntax(text))
+    module = _OneScope(tree.body, weight_up_to)
     parsed = ParsedFile()
     parsed.outside_decisions = module.complexity - 1
     pending = [(node, "") for node in module.definitions]
@@ -156,7 +162,7 @@ def read(text: str) -> ParsedFile:
     try:
         parsed.take_functions(_functions(text))
     except (SyntaxError, ValueError, RecursionError):
-        # Python 2, syntax newer than this interpreter, or an expression too deep to parse or visit.
+        # Python 2, broken code, or an expression too deep to parse or visit.
         from sdp_hook.metrics import lizard_reader
 
         parsed.take_functions(lizard_reader.read(text, "python"))

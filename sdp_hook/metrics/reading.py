@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 ANONYMOUS = "(anonymous)"
@@ -19,6 +20,11 @@ class Outline(NamedTuple):
     parameters: int
     qualified_name: str
     nameless: bool = False
+
+    @property
+    def is_scope(self) -> bool:
+        """Whether the functions in it are named after it. `describe("Basket")` tells enough for that."""
+        return not self.nameless or self.name.endswith('")')
 
 
 class ParsedFile:
@@ -53,9 +59,15 @@ class ParsedFile:
         self.outlines, self.outside_decisions = other.outlines, other.outside_decisions
 
 
+def callback_name(callee: Sequence[str], title: str | None) -> str:
+    """`items.map callback`, or `it("adds tax")` if the first argument of the call is a string."""
+    if callee and title is not None:
+        return f'{".".join(callee[-3:])}("{" ".join(title.split())[:LONGEST_QUALIFIER]}")'
+    return f"{'.'.join(callee[-2:])} callback".lstrip()
+
+
 def qualified(scope: str, name: str, separator: str = ".") -> str:
-    """Callbacks within callbacks share one name: more would tell a reader nothing."""
-    if not name or (name == ANONYMOUS and scope.endswith(ANONYMOUS)):
+    if not name:
         return scope
     if len(scope) > LONGEST_QUALIFIER:
         scope = scope[-LONGEST_QUALIFIER:].partition(separator)[2]

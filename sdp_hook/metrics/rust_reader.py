@@ -1,159 +1,140 @@
-"""Rust, read from its tokens, so that functions inside macros such as `cfg_if!` are found too."""
+"""Rust, which needs two things beyond its grammar: the items inside macros, and its tests set apart."""
 
+import re
 from collections.abc import Iterator
+from itertools import chain, pairwise
 from zlib import crc32
 
+from tree_sitter import Node, Range
+
+from sdp_hook.metrics.grammars import COMMENTS, GRAMMARS
 from sdp_hook.metrics.lexer import lex
-from sdp_hook.metrics.reading import ParsedFile, qualified
-from sdp_hook.metrics.stream import Definition, Stream
+from sdp_hook.metrics.reading import ParsedFile
+from sdp_hook.metrics.tree_functions import find_functions
+from sdp_hook.metrics.trees import find_all, in_order, parse, text_of
 
-BRANCHES = frozenset("if for while loop && || ? else match".split())
-BEFORE_AN_ITEM = frozenset(["", "{", "}", ";", "]", "(", "unsafe", "default"])
-BEFORE_A_VALUE = frozenset("move return async in as".split())
-ITEMS = frozenset("fn mod impl trait struct enum union where".split())
-STATEMENTS = frozenset("let const static use type".split())
-TEST_ATTRIBUTES = frozenset("test bench rstest test_case".split())
-
-
-def _needs_test(stream: Stream, at: int) -> bool:
-    """Whether the `cfg` predicate that starts here holds only in a test build."""
-    tokens = stream.tokens
-    if tokens[at] not in ("cfg", "all", "any") or tokens[at + 1] != "(":
-        return tokens[at] == "test"
-    parts = [_needs_test(stream, part) for part in stream.level(at + 2) if tokens[part - 1] in "(,"]
-    return any(parts) and (tokens[at] != "any" or all(parts))
+RUST = GRAMMARS["rust"]
+MACROS = frozenset({"macro_invocation", "macro_rule"})
+ATTRIBUTES = frozenset({"attribute_item", "inner_attribute_item"})
+GROUPS = frozenset({"token_tree", "token_repetition"})
+ITEM_KEYWORDS = frozenset({"fn", "impl", "mod", "trait"})
+TEST_ATTRIBUTES = frozenset({"test", "bench", "rstest", "test_case"})
+MAX_MACRO_DEPTH = 8  # each level is parsed once more
+_FUNCTION = re.compile(rb"\bfn\s+[\w$#]")
+Place = tuple[int, int]  # in bytes
 
 
-def _marks_test(stream: Stream, opener: int) -> bool:
-    tokens, at = stream.tokens, opener + 1
-    if tokens[at] == "cfg":
-        return _needs_test(stream, at)
-    while tokens[at + 1] == "::":  # `tokio::test`
-        at += 2
-    return tokens[at] in TEST_ATTRIBUTES
+def _is_decision(before: Node, token: Node) -> bool:
+    """Among a macro's bare tokens. A sign must follow a value, or it opens a closure or a reference."""
+    return token.type in ("if", "for", "while", "loop") or (
+        token.type in ("&&", "||", "?") and before.is_named
+    )
 
 
-def _item_end(stream: Stream, start: int) -> int:
-    """The last token of the item, statement, field or arm that starts here."""
-    tokens, last, kind = stream.tokens, start - 1, ""
-    for at in stream.outside_angles(start):
-        token, last = tokens[at], stream.end_of(at)
-        if token in ITEMS or (token in STATEMENTS and not kind):
-            kind = token
-        if token == ";" or (token == "," and not kind):
-            break
-        if token == "{" and kind not in STATEMENTS and tokens[last + 1] not in ("else", ",", ";", "=>", "."):
-            break
-    return last
+def _in_macro(source: bytes, macro: Node, depth: int) -> Iterator[Node]:
+    """The grammar leaves a macro's body as bare tokens. A part that holds functions is parsed again."""
+    groups = [macro.children[-1]]
+    while groups:
+        group = groups.pop()
+        tokens = group.children
+        has_items = depth < MAX_MACRO_DEPTH and any(token.type in ITEM_KEYWORDS for token in tokens)
+        if has_items and _FUNCTION.search(source, *group.byte_range):
+            signs = [token for token in tokens if token.type in ("(", "[", "{", ")", "]", "}")]
+            first, last = signs[0], signs[-1]
+            inside = Range(first.end_point, last.start_point, first.end_byte, last.start_byte)
+            yield from _structure(source, parse(RUST, source, inside), depth + 1)
+        else:
+            groups += [token for token in tokens if token.type in GROUPS]
+            yield from (token for before, token in pairwise(tokens) if _is_decision(before, token))
 
 
-def _tests(stream: Stream) -> Iterator[range]:
-    tokens, done, first, attribute_end = stream.tokens, 0, 0, -2
-    for at in stream.find(("#",)):
-        is_inner = tokens[at + 1] == "!"
-        opener = at + 1 + is_inner
-        if at < done or tokens[opener] != "[":
+def _structure(source: bytes, root: Node, depth: int = 0) -> Iterator[Node]:
+    """What `find_functions` needs, and the attributes."""
+    macro_end = 0
+    for node in find_all(RUST, root, RUST.structure | MACROS | ATTRIBUTES):
+        if node.type in MACROS:
+            macro_end = node.end_byte
+            yield from _in_macro(source, node, depth)
+        elif node.start_byte >= macro_end:
+            yield node
+
+
+def _needs_test(source: bytes, name: Node, arguments: Node | None) -> bool:
+    """Whether a `cfg` predicate holds only in a test build."""
+    word = text_of(source, name)
+    if word not in ("cfg", "all", "any") or arguments is None:
+        return word == "test"
+    parts = [
+        _needs_test(source, part, part.next_sibling)
+        for before, part in pairwise(arguments.children[:-1])
+        if before.type in ("(", ",")
+    ]
+    return any(parts) and (word != "any" or all(parts))
+
+
+def _marks_test(source: bytes, item: Node) -> bool:
+    attribute = next((child for child in item.children if child.type == "attribute"), None)
+    if attribute is None:
+        return False
+    name = attribute.children[0]
+    if text_of(source, name).rpartition("::")[2] in TEST_ATTRIBUTES:  # `tokio::test` too
+        return True
+    return _needs_test(source, name, attribute.child_by_field_name("arguments"))
+
+
+def _test_place(attribute: Node) -> Place:
+    """From the end of the code before a test, so with the comments that lead up to it, to the test's end."""
+    parent = attribute.parent or attribute
+    is_part = parent.type in ("match_arm", "field_initializer", "shorthand_field_initializer")
+    first = last = parent if is_part else attribute
+    while (before := first.prev_sibling) and before.type in (*COMMENTS, "attribute_item"):
+        first = before
+    start = before.end_byte if before else parent.start_byte
+    if attribute.type == "inner_attribute_item":  # it marks all that is around it
+        return start, parent.end_byte - (parent.children[-1].type == "}")
+    while (after := last.next_sibling) and (last.type in (*COMMENTS, "attribute_item") or after.type == ","):
+        last = after
+    return start, last.end_byte
+
+
+def _tests(source: bytes, nodes: list[Node], with_tests: bool) -> tuple[list[Place], list[Node]]:
+    """The places of the tests, unless they are to be read as code, and the structure outside those places."""
+    places, kept, done = [], [], 0
+    for node in nodes:
+        if node.start_byte < done:
             continue
-        if at != attribute_end + 1 or is_inner:
-            first = at
-        attribute_end = -2 if is_inner else stream.end_of(opener)
-        if _marks_test(stream, opener):
-            last = stream.end_of(max(stream.level(at))) if is_inner else _item_end(stream, attribute_end + 1)
-            done = last + 1
-            yield range(first, done)
+        if node.type not in ATTRIBUTES:
+            kept.append(node)
+        elif not with_tests and _marks_test(source, node):
+            start, end = _test_place(node)
+            places.append((max(start, done), end))
+            done = end
+    return places, kept
 
 
-def _without_tests(parsed: ParsedFile, text: str) -> Stream:
-    """Take out the tests, with the comments and blank lines that lead up to them."""
-    stream = Stream(parsed.tokens)
-    tests = list(_tests(stream)) if "test" in text or "bench" in text else []
-    for test in reversed(tests):
-        first = stream.line_of(test.start - 1) + 1 if test.start else 1
-        while first in parsed.continued_lines:
-            first += 1
-        last = stream.line_of(test[-1]) if len(test) < stream.size else text.count("\n") + 1
-        for line in range(min(first, stream.line_of(test.start)), last + 1):
-            start = stream.start_of(line)
-            del parsed.tokens[line][max(test.start - start, 0) : test.stop - start]
-            if not parsed.tokens[line]:
-                del parsed.tokens[line]
-                parsed.uncounted_lines.add(line)
-    if not tests:
-        return stream
-    words = (word for test in tests for word in stream.tokens[test.start : test.stop])
-    parsed.own_tests = crc32("\t".join(words).encode(errors="replace")) or 1
-    return Stream(parsed.tokens)
+def _lex_without(source: bytes, tests: list[Place]) -> ParsedFile:
+    pieces, position, line, test_lines = [], 0, 1, set[int]()
+    for start, end in tests:
+        line += source.count(b"\n", position, start)
+        breaks = source.count(b"\n", start, end)
+        pieces += [source[position:start], b"\n" * breaks]
+        test_lines.update(range(line, line + breaks + 1))
+        position, line = end, line + breaks
+    parsed, _ = lex(b"".join([*pieces, source[position:]]).decode(errors="replace"), "rust")
+    parsed.uncounted_lines = test_lines - parsed.tokens.keys() - parsed.continued_lines
+    if tests:
+        tokens = lex(b"\n".join(source[start:end] for start, end in tests).decode(errors="replace"), "rust")[
+            0
+        ].tokens
+        parsed.own_tests = crc32("\t".join(chain.from_iterable(tokens.values())).encode()) or 1
+    return parsed
 
 
-def _implemented_type(stream: Stream, keyword: int, body: int) -> str:
-    name = ""
-    for at in stream.outside_angles(keyword + 1):
-        token = stream.tokens[at]
-        if at >= body or token in ("where", "+"):
-            break
-        if token.isidentifier():
-            name = "" if token == "for" else token
-    return name
-
-
-def _definitions(stream: Stream) -> Iterator[Definition]:
-    tokens, done = stream.tokens, 0
-    scopes = [(stream.size, "")]
-    for at in stream.find({"fn", "impl", "trait", "mod"}):
-        keyword, name = tokens[at], tokens[at + 1]
-        if name in ("$", "#"):  # a macro's variable
-            name += tokens[at + 2]
-        if at < done or (tokens[at - 1] not in BEFORE_AN_ITEM if keyword == "impl" else name == "("):
-            continue
-        parameters = None
-        for done in stream.outside_angles(at + 1):
-            if tokens[done] in ("{", ";"):
-                break
-            if tokens[done] == "(" and parameters is None:
-                parameters = done
-        if done <= at or tokens[done] != "{":
-            continue
-        while scopes[-1][0] < at:
-            scopes.pop()
-        if keyword == "impl":
-            name = _implemented_type(stream, at, done)
-        last, full_name = stream.end_of(done), qualified(scopes[-1][1], name, "::")
-        scopes.append((last, full_name))
-        if keyword == "fn" and parameters is not None:
-            yield Definition(name, full_name, at, done, last, stream.parameter_count(parameters))
-
-
-def _later_arms(stream: Stream, keyword: int) -> list[int]:
-    """The arms of a `match` but its first. Its subject may hold blocks, but none of them has arms."""
-    tokens = stream.tokens
-    for at in stream.level(keyword + 1):
-        if tokens[at] in (";", "=>", "match"):
-            break
-        if tokens[at] == "{" and (arms := [arm for arm in stream.level(at + 1) if tokens[arm] == "=>"]):
-            return arms[1:]
-    return []
-
-
-def _decisions(stream: Stream) -> Iterator[int]:
-    """Not `for<'a>`, `impl A for B`, `?Sized`, `&&T` or a closure's `||`. `let ... else` is one."""
-    tokens = stream.tokens
-    for at in stream.find(BRANCHES):
-        token, before = tokens[at], tokens[at - 1]
-        after_name = before[-1:].isalnum() and before not in BEFORE_A_VALUE
-        if token == "match":
-            yield from _later_arms(stream, at)
-        elif token == "else":
-            if before != "}":
-                yield at
-        elif token == "for":
-            if not (after_name or before == ">" or tokens[at + 1] == "<"):
-                yield at
-        elif token.isalpha() or after_name or before.endswith((")", "]", "}", '"', "'", "?", "_")):
-            yield at
-
-
-def read(text: str) -> ParsedFile:
-    parsed, _ = lex(text, "rust")
-    stream = _without_tests(parsed, text)
-    stream.report(_definitions(stream), list(_decisions(stream)), parsed)
+def read(text: str, with_tests: bool = False) -> ParsedFile:
+    source = text.encode()
+    # Where a macro's body is parsed again, its `$name` must pass for a name.
+    nodes = sorted(_structure(source.replace(b"$", b"_"), parse(RUST, source)), key=in_order)
+    tests, nodes = _tests(source, nodes, with_tests)
+    parsed = _lex_without(source, tests)
+    find_functions(RUST, source, nodes, parsed)
     return parsed

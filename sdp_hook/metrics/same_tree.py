@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from sdp_hook.errors import Unreadable
-from sdp_hook.metrics import components, python_reader, tree_reader
+from sdp_hook.metrics import components, python_reader
 from sdp_hook.metrics.grammars import COMMENTS, GRAMMARS, INTERPOLATIONS, dialect_of
+from sdp_hook.metrics.trees import parse, text_of
 from sdp_hook.sources.languages import language_of
 
 # With one child, these say nothing that the shape of the tree does not.
@@ -66,7 +67,7 @@ def _literal(kind: str, written: str, is_javascript: bool) -> str:
 def _grammar_tree(text: str, dialect: str) -> str:
     """The tree as text, in which control characters mark where each node and token starts and ends."""
     grammar, source = GRAMMARS[dialect], text.encode()
-    root = tree_reader.parse(grammar, source)
+    root = parse(grammar, source)
     if root.has_error:
         raise SyntaxError
     is_javascript = dialect in ("javascript", "typescript", "tsx")
@@ -83,10 +84,10 @@ def _grammar_tree(text: str, dialect: str) -> str:
             b"{' '}",
         )
         if kind == "jsx_text" or is_space:  # a line break counts as a space only between words
-            written = " " if is_space else tree_reader.text_of(source, node)
+            written = " " if is_space else text_of(source, node)
             pieces.append(" ".join(filter(None, re.split(r"(?<!\s)\s*\n\s*", written))))
         elif is_string or not (node.child_count or node == root):
-            written = _literal(kind, tree_reader.text_of(source, node), is_javascript)
+            written = _literal(kind, text_of(source, node), is_javascript)
             # The quotes around a key in JavaScript are optional.
             is_key = is_javascript and pieces[-1:] == ["\1pair\1"]
             pieces.append(f"\4{written}\2" if is_string and not is_key else f"\3{written}\2")

@@ -1,11 +1,11 @@
-"""A file's tokens in one list with their brackets paired, for the readers that find functions in it."""
+"""A file's tokens in one list with their brackets paired, for finding C's functions and Swift's types."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, chain, compress, count
 from typing import NamedTuple
 
-from sdp_hook.metrics.reading import ANONYMOUS, Outline, ParsedFile
+from sdp_hook.metrics.reading import Outline, ParsedFile
 
 _BRACKETS = frozenset("()[]{}")
 
@@ -109,13 +109,7 @@ class Stream:
         parsed.outside_decisions = counts.pop()
         parsed.outlines = [
             Outline(
-                d.name,
-                self.line_of(d.first),
-                self.line_of(d.last),
-                1 + own,
-                d.parameters,
-                d.qualified_name,
-                d.name == ANONYMOUS,
+                d.name, self.line_of(d.first), self.line_of(d.last), 1 + own, d.parameters, d.qualified_name
             )
             for d, own in zip(ordered, counts, strict=True)
         ]

@@ -187,7 +187,7 @@ def test_limits(content, reason):
 
 
 def test_a_parse_that_runs_out_of_time_is_not_a_result(monkeypatch):
-    monkeypatch.setattr("sdp_hook.metrics.tree_reader.MAX_PARSE_SECONDS", 0)
+    monkeypatch.setattr("sdp_hook.metrics.trees.MAX_PARSE_SECONDS", 0)
     with pytest.raises(TimeoutError):
         measure("a.cs", SAMPLES["a.cs"])
 

@@ -23,14 +23,14 @@ def outline(path, text):
         ("a.cpp", "void f() {\n  struct L : M { void g() {} };\n}\n", "f f::L::g"),
         ("a.go", "func (s *Set[T]) Add(v T) {\n  go func() {}()\n}\n"
          "func (Box) Len() {}\nvar h F = func() {}\n",
-         "Set.Add Set.Add.(anonymous) Box.Len h"),
+         "Set.Add Set.Add.goroutine Box.Len h"),
         ("a.rs", "impl<T: A> fmt::Debug for m::Box<T> where T: B { fn fmt() { fn g() {} } }\n"
          "trait U { fn a(); fn b() -> impl V {} }\nmod n { fn c() {} }\n", "Box::fmt Box::fmt::g U::b n::c"),
         ("a.java", "class A { A() {}\n enum B { C(1) { void f() {} }; B(int a) {} }\n"
          "void g() {\n new R() { public void run() {} }; } }\n", "A.A A.B.C.f A.B.B A.g A.g.run"),
         ("a.js", "function outer() {\n  const a = b.map(c => c)\n}\nclass A { f() {}\n g = () => 1 }\n"
          "const api = { get() {} }\nB.prototype.h = function () {}\nconst C = memo(() => 1)\n",
-         "outer outer.(anonymous) A.f A.g api.get B.h C.(anonymous)"),
+         "outer outer.b.map~callback A.f A.g api.get B.h C.memo~callback"),
         ("a.ts", "namespace N { export abstract class A { constructor() {} } }\n", "N.A.constructor"),
         ("a.cs", "namespace N { class A { int P { get => 1; }\n int Q => 2;\n void F() { void G() {} } } }\n",
          "A.P.get A.Q A.F A.F.G"),
@@ -46,7 +46,7 @@ def outline(path, text):
 )  # fmt: skip
 def test_qualified_names(path, text, names):
     functions = measure(path, text).functions
-    assert [function.qualified_name for function in functions] == names.split()
+    assert [function.qualified_name.replace(" ", "~") for function in functions] == names.split()
     assert all(function.qualified_name.endswith(function.name) for function in functions)
 
 
@@ -252,15 +252,6 @@ def test_the_callers_stack_changes_no_python_number(link, length):
     assert from_depth(0) == from_depth(300)
 
 
-def test_java_is_cut_into_the_tokens_that_the_models_know():
-    text = 'class A {\n  Map<?, List<B>> c = d(e >> 1, f *= 2.5f, "g\\n", List.<H>of());\n}\n'
-    assert measure("a.java", text).code[1].text.split("\t") == [
-        "Map",
-        "<?, List<B>>",
-        *'c = d ( e > > 1 , f * = 2.5 f , "g\\n" , List . < H > of ( ) ) ;'.split(),
-    ]
-
-
 def test_a_java_enum_constant_names_its_methods():
     assert outline("a.java", "enum A {\n  B { void f() {} }\n}\n") == [("A.B.f", 2, 2, 1)]
 
@@ -273,3 +264,67 @@ def test_a_scala_operators_end_marker_hides_no_function(modifiers):
         "      g(b)\n  end extension\n"
     )
     assert outline("a.scala", text) == [("A.-", 3, 4, 1), ("A.in", 8, 9, 1)]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "name", "nameless"),
+    [
+        ("a.js", "this.items.map(a => a)", "items.map callback", True),
+        ("a.js", "load(a).then(function () {})", "then callback", True),
+        ("a.js", "new Promise(done => 1)", "Promise callback", True),
+        ("a.js", "app.get('/x', auth, () => 1)", 'app.get("/x")', True),
+        ("a.ts", 'describe("x", () => {\n it.skip(`y`, async () => {})\n})',
+         'describe("x").it.skip("y")', True),
+        ("a.js", 'it.each([1])("adds %s", a => a)', 'it.each("adds %s")', True),
+        ("a.js", "function f() { a.map(b => b.filter(c => c)) }", "f.b.filter callback", True),
+        ("a.js", "function f() { const save = debounce(() => 1) }", "f.save.debounce callback", True),
+        ("a.js", "function f() { return () => 1 }", "f.returned function", True),
+        ("a.js", "export default function () {}", "default export", True),
+        ("a.js", "(() => {})()", "function called at once", True),
+        ("a.js", "a = b || (() => 1)", "a", False),
+        ("a.js", "function f(done = () => 1) {}", "f.done", False),
+        ("a.jsx", "<a onClick={() => 1} />", "onClick", False),
+        ("a.go", 'func f() { t.Run("x", func() {}) }', 'f.t.Run("x")', True),
+        ("a.go", "func f() { defer func() {}() }", "f.deferred function", True),
+        ("a.go", "func f() { less := func() {} }", "f.less", False),
+        ("a.go", "var a = B{New: func() {}}", "New", False),
+    ],
+)  # fmt: skip
+def test_a_function_is_named_by_what_it_is_bound_or_passed_to(path, text, name, nameless):
+    assert (name, nameless) in [(f.qualified_name, f.nameless) for f in measure(path, text + "\n").functions]
+
+
+def test_go_parameters_may_share_a_type():
+    assert measure("a.go", "func (s S) f(a, b int, c func(d, e int)) {}\n").metrics.parameters == 3
+
+
+def test_rust_tests_are_functions_on_request():
+    text = "fn f() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn t() {\n    }\n}\n"
+    functions = measure("a.rs", text, with_tests=True).functions
+    assert [(f.qualified_name, f.start, f.end) for f in functions] == [("f", 1, 1), ("tests::t", 5, 6)]
+
+
+def test_rust_macros_hold_functions_decisions_and_tests():
+    text = """cfg_if! { if #[cfg(a)] {
+        impl A { fn f() { assert!(b && c(|| d)); } }
+    } else { inner! { fn g() {} #[test] fn t() {} } } }
+    macro_rules! m { ($n:ident) => { impl $n { fn h() {} } }; }
+    """
+    assert outline("a.rs", text) == [("A::f", 2, 2, 2), ("g", 3, 3, 1), ("$n::h", 4, 4, 1)]
+
+
+@pytest.mark.parametrize(
+    "newer",
+    [
+        "type A[T] = list[T]",
+        "class A[\n  T: (list[int], str),\n]: pass",
+        'a = f"{b["c"]} {{d}}"',
+        'a = t"{b}"',
+        "try: pass\nexcept A, B: pass",
+        "lazy import a",
+    ],
+)
+def test_newer_python_changes_no_other_count(newer):
+    start = newer.count("\n") + 2
+    text = f"{newer}\ndef f[T](a):\n    assert a or b\n"  # radon counts 2, lizard 3
+    assert outline("a.py", text) == [("f", start, start + 1, 2)]
