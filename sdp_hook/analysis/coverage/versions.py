@@ -1,5 +1,6 @@
 """The versions of a file that a coverage report may have measured."""
 
+import re
 from collections.abc import Collection
 from functools import cached_property
 
@@ -11,6 +12,8 @@ from sdp_hook.metrics.values import CodeLine, Measurement
 from sdp_hook.sources.work_tree import IN_WORK_TREE, blob_name, read_work_file
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.text import source_text
+
+_STRING_EDGE = re.compile(r"""^[rRuU]?["']|["'`]$""")
 
 
 class Version:
@@ -36,11 +39,13 @@ class Version:
 
     @cached_property
     def code(self) -> Collection[int]:
-        """The lines on which a token starts."""
-        if self.measurement.own_tests:  # the measurement leaves out the tests that a Rust file holds
-            starts = (line.lstrip() for line in self.text)
-            return {n for n, line in enumerate(starts, 1) if line and not line.startswith(("//", "/*"))}
-        return {line.number for line in self.measurement.code}
+        """The lines that a tool may take for code, which are more than we measure."""
+        lines = list(enumerate(map(str.lstrip, self.text), 1))
+        if self.measurement.own_tests or not self.measurement.code:  # Rust's tests, or a file we cannot read
+            return {number for number, line in lines if line and not line.startswith(("//", "/*"))}
+        # To coverage.py, a string under an attribute is a statement. To us, it is documentation.
+        strings = {number for number, line in lines if _STRING_EDGE.search(line)}
+        return strings | {line.number for line in self.measurement.code}
 
 
 def read_version(workspace: Workspace, blobs: git.Blobs | None, path: str, name: str) -> Version | None:
