@@ -50,8 +50,11 @@ outputs:
     description: The highest level of any changed file (low, elevated or high).
     value: ${{ steps.judge.outputs.level }}
   risky-files:
-    description: How many changed files are elevated or high.
+    description: How many changed files are elevated or high, or revert a fix.
     value: ${{ steps.judge.outputs.risky-files }}
+  tests:
+    description: The test files to run first for this change, one a line, from the repository's root.
+    value: ${{ steps.judge.outputs.tests }}
   report:
     description: The path of the JSON report.
     value: ${{ steps.judge.outputs.report }}

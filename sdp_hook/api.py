@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from sdp_hook.git.fetching import Remote
     from sdp_hook.history.past import Past
     from sdp_hook.model.choice import Models
+    from sdp_hook.sources.coverage.values import ByFile
 
 PathLike = str | os.PathLike[str]
 NEEDS_COVERAGE = "fail-on untested needs a coverage report: name one with the coverage option or setting"
@@ -113,7 +114,7 @@ def from_here(workspace: Workspace, path: str) -> str:
     return workspace._replace(repository=None).shown(path) if workspace.repository else path
 
 
-def _coverage(workspace: Workspace) -> Mapping[str, Mapping[int, bool]]:
+def _coverage(workspace: Workspace) -> "ByFile":
     if not workspace.settings.coverage:
         return {}
     from sdp_hook.sources.coverage import read_coverage

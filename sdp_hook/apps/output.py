@@ -23,7 +23,8 @@ OPENINGS = {
     "github": r"::(?:warning|notice) file=.*,title=(?:\w+ defect risk|(?:Undoes|Reverts|Drops) a fix.*)::",
     "line": r".+:\d+:1: (?:high|elevated|low): ",
     "text": r"""(?x:
-        (?:high|elevated|low)\ +<?\d+%\ \  | commit\ [0-9a-f]{12}\ \  | Whole\ change:\ <?\d+%\ risk
+        (?:high|elevated|low)\ +<?\d+%\ \  | lost\ test\ \ 
+        | commit\ [0-9a-f]{12}\ \  | Whole\ change:\ <?\d+%\ risk
         | No\ (?:changed\ )?(?:source\ )?files?\ (?:was\ judged|to\ judge)\.
         | [\d,]+\ (?:changed\ )?(?:source\ )?files?(?:\ not\ read,|\ in\ 0\ folders|:\ [\d,]+\ high,)
         | [\d,]+\ commits?,\ [\d,]+\ with\ a\ warning | 0\ functions\ in\ [\d,]+\ files?:

@@ -16,7 +16,7 @@ from sdp_hook.apps.github.review import Review, review_event
 from sdp_hook.apps.github.runner import MAX_SUMMARY_BYTES, Runner, read_runner
 from sdp_hook.apps.output import check_output, write_report
 from sdp_hook.errors import SdpError
-from sdp_hook.formats import github, json, markdown, sarif
+from sdp_hook.formats import github, json, markdown, sarif, tests
 from sdp_hook.formats.alerts import risky
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import prose
@@ -45,6 +45,7 @@ def _write_results(runner: Runner, event: Event, inputs: Inputs, report: Report)
     runner.set_outputs({"level": level, "risky-files": len(risky(report)), "report": path})
     if report.verdict:
         runner.set_outputs({"review": report.verdict.review, "risk": report.verdict.risk})
+    runner.set_outputs({"tests": tests.render(report, Context()).removesuffix("\n")})
     runner.set_outputs({"pull-request": event.pull_request or ""})
     if inputs.sarif_file:
         write_report(inputs.sarif_file, [sarif.render(report, Context())])

@@ -28,8 +28,7 @@ def marker(key: str) -> str:
 def deserves_comment(report: Report, level: str, gate: str) -> bool:
     """A failed job needs its reasons, and silencing a file must not also silence the news of it."""
     silences = any(item.newly_marked for item in report.skipped)
-    reopens_a_bug = report.undoes_a_fix or bool(report.lost_tests)
-    return silences or reopens_a_bug or report.reaches(level) or report.reaches(gate)
+    return silences or report.undoes_a_fix or report.reaches(level) or report.reaches(gate)
 
 
 def _own_login(api: Api, authors: Sequence[str]) -> str:

@@ -29,10 +29,15 @@ def _moved(finding: Finding, move: Callable[[int], int]) -> Finding:
 
 
 def at_head(repository: git.Repository, report: Report, head: str) -> Report:
-    if report.commit is None or report.commit == head:
+    merge = report.commit
+    if merge is None or merge == head:
         return report
-    files = [
-        _moved(finding, partial(line_after, hunks_between(repository, report.commit, head, finding.path)))
-        for finding in report.files
-    ]
-    return report._replace(commit=head, files=files)
+
+    def mover(path: str) -> Callable[[int], int]:
+        return partial(line_after, hunks_between(repository, merge, head, path))
+
+    return report._replace(
+        commit=head,
+        files=[_moved(finding, mover(finding.path)) for finding in report.files],
+        lost_tests=[lost._replace(line=mover(lost.path)(lost.line)) for lost in report.lost_tests],
+    )

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sdp_hook.formats import json, sentences
+from sdp_hook.formats.style import clipped
 from sdp_hook.report import Report, Tests
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted
@@ -12,9 +13,10 @@ from sdp_hook.support.wording import counted
 Answer = dict[str, Any]
 
 FILE = ("path", "level", "risk", "places", "past_fixes", "tests", "coverage", "next_step")
-CHANGE = ("added", "removed", "undoes_fix")
+CHANGE = ("added", "removed", "moved", "undoes_fix")
 FUNCTION = ("path", "qualified_name", "start", "end", "nloc", "cyclomatic", "level", "risk", "past_fixes")
 MAX_SKIPPED = 30
+MAX_TESTS = 30
 MAX_FIXES_IN_RANKING = 2
 MAX_UNTESTED_LINES = 50
 # A name or a subject may be of any length. A path must stay whole, to be asked about.
@@ -28,7 +30,7 @@ def as_text(value: Any, name: str = "") -> Any:
     if isinstance(value, list):
         return list(map(as_text, value[:MAX_UNTESTED_LINES] if name == "untested_lines" else value))
     if isinstance(value, str):
-        return printable(sentences.clipped(value) if name in CLIPPED else value)
+        return printable(clipped(value) if name in CLIPPED else value)
     return round(value, 4) if isinstance(value, float) else value
 
 
@@ -61,9 +63,9 @@ def _ending(report: Report) -> Answer:
 
 def on_change(report: Report) -> Answer:
     whole = json.document(report)
-    said = [
-        sentences.verdict_line(report.verdict) if report.files and report.verdict else "No file was judged."
-    ]
+    said = [sentences.verdict_line(report.verdict) if report.verdict else ""]
+    if not report.files:
+        said.append("No source file was scored.")
     if unseen := len(report.unexpected):
         said.append(f"Skipped {counted(unseen, 'file')} that may be of any risk.")
     return {
@@ -71,6 +73,8 @@ def on_change(report: Report) -> Answer:
         "verdict": whole["verdict"],
         "files": list(map(_file, whole["files"])),
         "total": len(report.files),
+        "lost_tests": whole["lost_tests"][:MAX_TESTS],
+        "tests_to_run": whole["tests_to_run"][:MAX_TESTS],
         **_ending(report),
     }
 

@@ -12,7 +12,7 @@ from sdp_hook.apps.mcp.answers import Answer
 from sdp_hook.apps.mcp.folders import Folder, open_folder
 from sdp_hook.errors import SdpError
 from sdp_hook.formats import DEFAULT_TOP
-from sdp_hook.formats.sentences import clipped
+from sdp_hook.formats.style import clipped
 from sdp_hook.report import Report, ScoredFunction, View
 
 MAX_TOP = 100
@@ -66,8 +66,9 @@ class Tools:
     ) -> Answer:
         """Check edits: by default all uncommitted work, new files included.
 
-        Gives a verdict and, for each changed file, its risk, the places to read again, the past fixes that
-        the edit touches, and the tests that usually come with it.
+        Gives a verdict, the tests to run first, and any test of a past fix that the change deletes or skips.
+        For each changed file: its risk, the places to read again, and the past fixes that the edit rewrites
+        or reverts, with their own tests.
         """
         opened = open_folder(self._repository, folder, path)
         workspace = opened.workspace

@@ -164,3 +164,36 @@ def test_a_failure_of_the_machine_passes_no_gate(jobs, origin, monkeypatch, gate
     outcome = jobs.run(origin, open_pull(origin, {"app/a.py": simple("a")}).event, f"--fail-on={gate}")
     assert outcome.status == status and skipped(outcome.report).keys() == {"app/big.py"}
     assert ("app/big.py was not judged" in outcome.said("error")) == bool(status)
+
+
+@pytest.fixture
+def guarded(origin):
+    origin.commit("Add a total", {"app/basket.py": TOTAL % ""})
+    case = "def test_an_empty_basket():\n    assert total(Basket([]), 1) is None\n"
+    return origin.commit(
+        "Fix crash on an empty basket", {"app/basket.py": TOTAL % GUARD, "tests/test_sums.py": case}
+    )
+
+
+@pytest.mark.parametrize("how", [{}, SPARSE])
+def test_dropping_a_fixs_test_earns_a_comment(jobs, github, origin, guarded, how):
+    pull = open_pull(origin, {"tests/test_sums.py": "import basket\n"})
+    outcome = jobs.run(jobs.check_out(pull.merge, **how), pull.event)
+    assert (outcome.outputs["review"], outcome.annotated) == ("careful", ["tests/test_sums.py"])
+    assert guarded in github.comments[0]["body"]
+
+
+@pytest.mark.parametrize("how", [{}, SPARSE])
+def test_the_tests_to_run_are_an_output(jobs, origin, guarded, how):
+    edit = TOTAL % GUARD.replace("refuse_empty_basket(basket)", "0")
+    pull = open_pull(origin, {"app/basket.py": edit, "tests/review=test_new.py": simple("test_new")})
+    outputs = jobs.run(jobs.check_out(pull.merge, **how), pull.event).outputs
+    assert outputs["tests"] == "tests/test_sums.py\ntests/review=test_new.py"
+
+
+def test_a_job_may_judge_before_its_tests_have_run(jobs, origin):
+    origin.commit("Set a gate", {".sdp.toml": 'fail-on = "untested"\ncoverage = "lcov.info"'})
+    pull = open_pull(origin, {"app/ledger.py": tangled()})
+    assert "lcov.info does not exist" in jobs.on_pull(pull).said("error")
+    assert "needs a coverage report" in jobs.on_pull(pull, "--coverage=none").said("error")
+    assert jobs.on_pull(pull, "--coverage=none", "--fail-on=never").status == 0

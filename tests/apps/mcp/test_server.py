@@ -159,7 +159,7 @@ def test_skipped_files_are_named_or_counted(repo, fix, call):
     repo.write({PATH: "# sdp-scan: ignore\n" + tangled()})
     answer = call("judge_change")
     assert (paths(answer["skipped"]), answer["more_skipped"]) == ([PATH, "z.lua"], {"test": MAX_SKIPPED})
-    assert answer["summary"] == "No file was judged. Skipped 2 files that may be of any risk."
+    assert answer["summary"].endswith("was scored. Skipped 2 files that may be of any risk.")
     assert answer["verdict"]["review"] == "normal"
     assert "was not judged: not a language" in call("explain", path="z.lua")
 
@@ -268,3 +268,18 @@ def test_it_serves_the_project_that_claude_code_names(repo, tmp_path, monkeypatc
     monkeypatch.setattr(Server, "run", lambda *_: None)
     monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(repo.path))
     assert (run_main(cli.main, tmp_path).status, served) == (0, [repo.path.resolve()])
+
+
+def test_a_fixs_test_is_named_to_run_and_when_it_is_lost(repo, fix, call):
+    case = "def test_none():\n    assert Basket().total(None) == 0\n"
+    guard = repo.commit(
+        "Fix a crash on None", {PATH: BASKET.format("items is None", 1), "tests/test_none.py": case}
+    )
+    repo.write({PATH: BASKET.format("items is None or self.closed", 1)})
+    answer = call("judge_change")
+    assert answer["tests_to_run"][0]["cases"] == ["test_none"]
+    assert answer["files"][0]["past_fixes"][0]["tests"][0]["state"] == "kept"
+    repo.git("checkout", PATH)
+    (repo.path / "tests/test_none.py").unlink()
+    answer = call("judge_change")
+    assert (answer["lost_tests"][0]["commit"], "careful" in answer["summary"]) == (guard, True)
