@@ -13,7 +13,7 @@ from sdp_hook.history.past import Past
 from sdp_hook.metrics.measuring import blob_source, file_source, measure_all
 from sdp_hook.metrics.values import Function
 from sdp_hook.report import Finding, Folder, Report, ScoredFunction
-from sdp_hook.sources.selection import verdicts
+from sdp_hook.sources.selection import rulings
 from sdp_hook.sources.workspace import Workspace
 
 Item = TypeVar("Item", Finding, Folder, ScoredFunction)
@@ -32,12 +32,14 @@ def renames_since(workspace: Workspace, commit: str) -> dict[str, str]:
         changed = git.differences(repository, base, None)
         return {old.path: new.path for old, new in changed if old.path != new.path}
 
-    origins: dict[str, str] = {}  # empty for a path that its file has left
-    for renamed in (*past.renames_since(commit), up_to_index(head)):
-        arrived = {new: origin for old, new in renamed.items() if (origin := origins.get(old, old))}
-        origins |= dict.fromkeys(renamed, "") | arrived
-    at_once = {old: new for old, new in up_to_index(commit).items() if not origins.get(new)}
-    return at_once | {old: new for new, old in origins.items() if old}
+    committed, staged = past.renames_since(commit), up_to_index(head)
+    earlier = {new: old for old, new in committed.items()}
+    # A staged file's path at HEAD may have been another file's at the commit.
+    moved = committed | {
+        earlier.get(old, old): new for old, new in staged.items() if old in earlier or old not in committed
+    }
+    taken = set(moved.values())
+    return {old: new for old, new in up_to_index(commit).items() if new not in taken} | moved
 
 
 def _paired(
@@ -111,14 +113,14 @@ def _earlier_by_code(
     """For each old and new path, what its functions were. A change pairs them in the same way."""
     repository = workspace.require_repository()
     entries = {entry.path: entry for entry in git.tree_entries(repository, commit)}
-    verdict = verdicts(workspace.selection, repository, [path for pair in paths for path in pair])
+    ruling = rulings(workspace.selection, repository, [path for pair in paths for path in pair])
     with git.open_blobs(repository) as blobs:
         sources = (
             source
             for old, new in paths
             for source in (
-                blob_source(blobs, entries[old], verdict[old].vouched_for),
-                file_source(repository.root, new, verdict[new].vouched_for),
+                blob_source(blobs, entries[old], ruling[old].vouched_for),
+                file_source(repository.root, new, ruling[new].vouched_for),
             )
         )
         outcomes = measure_all(sources, workspace.cache, workspace.jobs, with_code=True)

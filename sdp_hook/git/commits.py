@@ -22,6 +22,7 @@ class Commit(NamedTuple):
     time: int
     parents: list[str]
     message: str = ""
+    written: int = 0  # the author's date
 
     @property
     def first_parent(self) -> str | None:
@@ -69,14 +70,15 @@ def _records(output: IO[bytes]) -> Iterator[tuple[str, Commit]]:
         whole = (len(fields) - 1) // 4 * 4
         for at in range(0, whole, 4):
             name, *parents = fields[at + 1].decode().split()
+            time, written = (min(int(date or 0), LAST_DATE) for date in fields[at + 2].split(b" "))
             message = fields[at + 3].decode(errors="surrogateescape")
-            yield name, Commit(min(int(fields[at + 2] or 0), LAST_DATE), parents, message)
+            yield name, Commit(time, parents, message, written)
         del fields[:whole]
 
 
 def _walk(repository: Repository, *arguments: str) -> Generator[tuple[str, Commit], None, None]:
     """Git reads only a little further than the caller does."""
-    with repository.start("rev-list", "--format=%x00%H %P%x00%ct%x00%B%x00", *arguments, "--") as process:
+    with repository.start("rev-list", "--format=%x00%H %P%x00%ct %at%x00%B%x00", *arguments, "--") as process:
         assert process.stdout
         try:
             yield from _records(process.stdout)
@@ -151,6 +153,11 @@ def first_parent_commits(repository: Repository, start: str, end: str) -> dict[s
     earlier = _first_parents(repository, parent, LAST_DATE, _unknown) if parent else {}
     times = dates.settled([c.time for c in commits.values()], [c.time for c in earlier.values()])
     return {name: commits[name]._replace(time=time) for name, time in zip(commits, times, strict=True)}
+
+
+def commits_after(repository: Repository, base: str, head: str, most: int) -> dict[str, Commit]:
+    """The newest of those in `base..head`, on any branch."""
+    return dict(_walk(repository, f"--max-count={most}", head, f"^{base}"))
 
 
 def commits_on_either_side(repository: Repository, one: str, other: str) -> list[str]:

@@ -28,7 +28,8 @@ def _difference(header: str, old_path: str, fields: Iterator[str]) -> Difference
 def differences(repository: Repository, base: str, head: str | None) -> list[Difference]:
     """From `base` to the commit `head`, or to the index."""
     command = ("diff-tree", "-r") if head else ("diff-index", "--cached", "--ita-invisible-in-index")
-    trees = (base, head, "--") if head else (base, "--")
+    # A repository can tell git to ignore its submodules, but a new version of one is a change all the same.
+    trees = ("--ignore-submodules=none", base, *([head] if head else []), "--")
     try:
         fields = iter(repository.fields(*command, "-z", *SIMILAR_RENAMES, *trees))
     except GitError:
@@ -40,8 +41,11 @@ def differences(repository: Repository, base: str, head: str | None) -> list[Dif
 def _batch_differences(
     repository: Repository, parents: Mapping[str, str | None], renames: Sequence[str], wanted: Wanted
 ) -> dict[str, list[Difference]]:
+    if not parents:
+        return {}
     asked = "".join(f"{commit} {parent}\n" if parent else f"{commit}\n" for commit, parent in parents.items())
-    fields = iter(repository.fields("diff-tree", "-z", *renames, "--stdin", "-r", "--root", stdin=asked))
+    options = ("-z", "--stdin", "-r", "--root", "--ignore-submodules=none")
+    fields = iter(repository.fields("diff-tree", *options, *renames, stdin=asked))
     found: dict[str, list[Difference]] = {commit: [] for commit in parents}
     current: list[Difference] = []
     for field in fields:
@@ -56,14 +60,34 @@ def _may_rename(changed: Sequence[Difference]) -> bool:
     return any(old.mode == ABSENT for old, _ in changed) and any(new.mode == ABSENT for _, new in changed)
 
 
+def differences_and_gaps(
+    repository: Repository, parents: Mapping[str, str | None], wanted: Wanted
+) -> tuple[dict[str, list[Difference]], set[str]]:
+    """What each commit changed against the given parent, and the commits in which a rename may be missed.
+
+    To see that a file was both renamed and edited takes its contents, which a partial clone may lack.
+    """
+    found = _batch_differences(repository, parents, ["--no-renames"], wanted)
+
+    def unsure() -> dict[str, str | None]:
+        return {commit: parent for commit, parent in parents.items() if parent and _may_rename(found[commit])}
+
+    # Looking for renames is slow, and few commits can hold one.
+    with suppress(GitError):
+        return found | _batch_differences(repository, unsure(), SIMILAR_RENAMES, wanted), set()
+    found |= _batch_differences(repository, unsure(), EXACT_RENAMES, wanted)
+    gaps = set()
+    # A blob that one commit lacks must not cost the others their renames.
+    for commit, parent in unsure().items():
+        try:
+            found |= _batch_differences(repository, {commit: parent}, SIMILAR_RENAMES, wanted)
+        except GitError:
+            gaps.add(commit)
+    return found, gaps
+
+
 def commit_differences(
     repository: Repository, parents: Mapping[str, str | None], wanted: Wanted = lambda path, mode: True
 ) -> dict[str, list[Difference]]:
     """What each commit changed against the given parent."""
-    found = _batch_differences(repository, parents, ["--no-renames"], wanted)
-    # Looking for renames is slow, and few commits can hold one.
-    again = {commit: parent for commit, parent in parents.items() if parent and _may_rename(found[commit])}
-    with suppress(GitError):
-        return found | _batch_differences(repository, again, SIMILAR_RENAMES, wanted) if again else found
-    # A blob that one commit lacks must not cost the others their renames.
-    return found | {commit: differences(repository, parent, commit) for commit, parent in again.items()}
+    return differences_and_gaps(repository, parents, wanted)[0]

@@ -5,154 +5,146 @@ where their bugs are. None describes a person.
 """
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from itertools import compress
+from itertools import compress, takewhile
 from math import fsum
-from operator import mul
 
-from sdp_hook.history.log import DAY, WINDOW, YEAR
-from sdp_hook.history.timeline import NONE, Timeline
+from sdp_hook.history.log import DAY, SWEEPING, WINDOW, YEAR
+from sdp_hook.history.timeline import NONE, Timeline, rows_of
 
 MIN_COMMITS = 20
-# A commit to more source files than this is about the project, not about any one of them.
-SWEEPING = 30
 HALF_LIFE = YEAR
 RECENT_HALF_LIFE = 90 * DAY
 
 
-def _total(values: Sequence[float], units: Sequence[int]) -> float:
-    return sum(map(values.__getitem__, units))
+def _total(weights: Sequence[float], units: Iterable[int]) -> float:
+    return sum(map(weights.__getitem__, units))
 
 
-class History:
-    """The repository's averages are worked out at once, and a file's own features when they are asked for.
+class Activity:
+    """The work in the window that ends with the first `landed` landings.
 
-    Sums over files and stays are exact, so their order, which depends on the cache, changes nothing.
+    The repository's averages are worked out once, and a file's own features when they are asked for.
     """
 
-    def __init__(self, timeline: Timeline, landed: int, now: int, units: range, left_out: set[int]) -> None:
-        self._timeline, self._now = timeline, now
-        self._stay_at = timeline.stays_after(landed)
+    def __init__(self, timeline: Timeline, landed: int, now: int, ignored: Collection[str]) -> None:
+        self._timeline, self._landed, self._now = timeline, landed, now
         self._folders: dict[str, dict[str, float]] = {}
-        self._unit_fixing: dict[int, float] = {}
+        self._fixing_in_unit: dict[int, float] = {}
+        first, units = timeline.first_since(now - WINDOW, landed), timeline.units
+        self._span = rows_of(units.landing, first, landed)
+        self._left_out = timeline.units_named(ignored)
 
-        def fading(half_life: int) -> list[float]:
-            """A commit is one unit of work, shared among its files and fading with time."""
-            values = [0.0] * units.start
-            values += [
-                0.5 ** ((now - time) / half_life) / width if time < now else 1 / width
-                for time, width in zip(times, widths, strict=True)
-            ]
-            for unit in left_out:
-                values[unit] = 0.0
-            return values
-
-        _, times, fixes, widths, touched = (column[units.start : units.stop] for column in timeline.units)
-        self._work, self._recent = fading(HALF_LIFE), fading(RECENT_HALF_LIFE)
-        self._fixing = [0.0] * units.stop
-        for unit, width in compress(zip(units, widths, strict=True), fixes):
-            if width <= SWEEPING:
+        # Each unit's weight, which is 0 outside the window.
+        self._work, self._recent = self._fading(HALF_LIFE), self._fading(RECENT_HALF_LIFE)
+        self._fixing = [0.0] * len(self._work)
+        for unit in compress(range(len(self._work)), units.verdict):
+            if units.width[unit] <= SWEEPING:
                 self._fixing[unit] = self._work[unit]
 
-        start, stop = (bisect_left(timeline.touches.unit, unit) for unit in (units.start, units.stop))
-        self._units: dict[int, list[int]] = defaultdict(list)
-        self._stays: dict[int, list[int]] = defaultdict(list)
-        by_stay = self._units
-        for unit, stay in zip(*(column[start:stop] for column in timeline.touches), strict=True):
-            if unit not in left_out:
-                by_stay[stay].append(unit)
-        for stay in by_stay:
-            self._stays[timeline.stays.file[stay]].append(stay)
-        self._activity = {file: _total(self._work, self._units_of(file)) for file in self._stays}
-
-        self._active = sorted(self._activity.values())
-        all_work = fsum(self._active)
-        all_recent, all_fixing = (
-            sum(map(mul, v[units.start :], touched)) for v in (self._recent, self._fixing)
+        # The unit, file and path of each edit that counts.
+        edits, stop = timeline.edits, timeline.edits_in(first, landed).stop
+        counts = [bool(self._work[unit]) for unit in compress(edits.unit[:stop], edits.counts)]
+        self._units, self._files, self._paths = (
+            list(compress(compress(column, edits.counts), counts))
+            for column in (edits.unit, edits.file, edits.path)
         )
-        self._mean_activity, self._mean_recent = all_work / len(self._active), all_recent / len(self._active)
+        self.is_enough = len(set(self._units)) >= MIN_COMMITS
+        self._file_work, self._file_fixing = self._by_file(self._work), self._by_file(self._fixing)
+
+        self._ranked = sorted(self._file_work.values())
+        all_work, files = fsum(self._ranked), len(self._ranked) or 1
+        self._mean_work, self._mean_recent = all_work / files, _total(self._recent, self._units) / files
         # The constants here and below pull a ratio of very few commits toward the ordinary.
-        self._fix_share = (all_fixing + 0.5) / (all_work + 2)
-        self._mean_fixing = self._mean_activity * self._fix_share
+        self._fix_share = (fsum(self._file_fixing.values()) + 0.5) / (all_work + 2)
+        self._mean_fixing = self._mean_work * self._fix_share
 
-    def _units_of(self, file: int) -> list[int]:
-        stays = self._stays.get(file, ())
-        if len(stays) == 1:
-            return self._units[stays[0]]
-        return sorted(unit for stay in stays for unit in self._units[stay])
+    def _fading(self, half_life: int) -> list[float]:
+        """A unit of work weighs 1, which is shared among its files and fades with time."""
+        units, now, span = self._timeline.units, self._now, self._span
+        times, widths = units.time[span.start : span.stop], units.width[span.start : span.stop]
+        weights = [0.0] * span.start + [
+            (0.5 ** ((now - time) / half_life) if time < now else 1) / (width or 1) * (now - time <= WINDOW)
+            for time, width in zip(times, widths, strict=True)
+        ]
+        for unit in filter(span.__contains__, self._left_out):
+            weights[unit] = 0.0
+        return weights
 
-    def _file(self, path: str | None) -> int:
-        stay = self._stay_at.get(self._timeline.path_numbers.get(path or "", NONE))
-        return NONE if stay is None else self._timeline.stays.file[stay]
+    def _by_file(self, weights: Sequence[float]) -> dict[int, float]:
+        totals = dict.fromkeys(self._files, 0.0)
+        for unit, file in zip(self._units, self._files, strict=True):
+            totals[file] += weights[unit]
+        return totals
 
     @cached_property
-    def _file_fixing(self) -> dict[int, float]:
-        return {file: _total(self._fixing, self._units_of(file)) for file in self._stays}
-
-    @cached_property
-    def _stay_fixing(self) -> dict[int, float]:
-        """Of the whole file."""
-        return {stay: self._file_fixing[file] for file, stays in self._stays.items() for stay in stays}
-
-    @cached_property
-    def _stays_by_folder(self) -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for stay in self._units:
-            found[self._timeline.paths[self._timeline.stays.path[stay]].rpartition("/")[0]].append(stay)
+    def _edits_by_folder(self) -> dict[str, list[int]]:
+        """As places in the lists of edits that count."""
+        found: dict[str, list[int]] = defaultdict(list)
+        of_path = {path: found[self._timeline.names[path].rpartition("/")[0]] for path in set(self._paths)}
+        for place, path in enumerate(self._paths):
+            of_path[path].append(place)
         return found
 
+    @cached_property
+    def _edit_counts(self) -> Counter[int]:
+        return Counter(self._files)
+
     def _folder_features(self, folder: str) -> dict[str, float]:
-        stays = self._stays_by_folder.get(folder, ())
-        work, fixing = (
-            fsum(_total(v, self._units[stay]) for stay in stays) for v in (self._work, self._fixing)
-        )
+        places = self._edits_by_folder.get(folder, ())
+        units = [self._units[place] for place in places]
+        work, fixing = _total(self._work, units), _total(self._fixing, units)
         # A file that moved counts in each folder by its share of commits there.
-        file_of = self._timeline.stays.file
-        files = max(fsum(len(self._units[stay]) / len(self._units_of(file_of[stay])) for stay in stays), 1)
+        files = max(fsum(1 / self._edit_counts[self._files[place]] for place in places), 1)
         return {
-            "folder_activity": work / files / self._mean_activity,
+            "folder_activity": work / files / self._mean_work,
             "folder_fixes": fixing / files / self._mean_fixing,
             "folder_lean": (fixing + 2 * self._fix_share) / (work + 2) / self._fix_share,
         }
 
-    def _partner_fixes(self, own: float, units: Sequence[int]) -> float:
-        _, _, _, widths, touched = self._timeline.units
-        touches, totals, fixing_of = self._timeline.touches, self._unit_fixing, self._stay_fixing.__getitem__
-        shared = [unit for unit in units if widths[unit] > 1]
+    def _partner_fixes(self, file: int, units: Sequence[int]) -> float:
+        """How much the files that change with this one get fixed."""
+        widths, totals = self._timeline.units.width, self._fixing_in_unit
+        shared, own = [unit for unit in units if widths[unit] > 1], self._file_fixing.get(file, 0.0)
         for unit in set(shared).difference(totals):
-            start = bisect_left(touches.unit, unit)
-            totals[unit] = sum(map(fixing_of, touches.stay[start : start + touched[unit]]))
-        partners = sum([(totals[unit] - own) / (widths[unit] - 1) * self._work[unit] for unit in shared])
+            files = self._files[bisect_left(self._units, unit) : bisect_left(self._units, unit + 1)]
+            totals[unit] = sum(map(self._file_fixing.__getitem__, files))
+        partners = sum((totals[unit] - own) / (widths[unit] - 1) * self._work[unit] for unit in shared)
         return partners / (_total(self._work, shared) + 0.1) / self._mean_fixing
 
-    def _events(self, file: int) -> dict[str, list[int]]:
-        """The dates that each count of days is taken from."""
-        _, times, fixes, widths, _ = self._timeline.units
-        units = self._units_of(file)
-        focused = [unit for unit in units if widths[unit] <= SWEEPING]
-        return {
-            "days_since_change": [times[unit] for unit in focused],
-            "days_since_fix": [times[unit] for unit in focused if fixes[unit]],
-            "age": [times[unit] for unit in units[:1] if unit == self._timeline.stays.added_by[file]],
-        }
+    def _days_since(self, units: Iterable[int]) -> int:
+        latest = max(map(self._timeline.units.time.__getitem__, units), default=self._now - WINDOW)
+        return max(self._now - latest, 0) // DAY
 
     def of(self, path: str, committed_as: str | None) -> dict[str, float]:
-        file = self._file(committed_as)
-        units, events, activity = self._units_of(file), self._events(file), self._activity.get(file, 0.0)
-        fixing, folder = self._file_fixing.get(file, 0.0), path.rpartition("/")[0]
+        """The features of a file that is now at `path`, and had the other path at the last commit."""
+        timeline, edits, units = self._timeline, self._timeline.edits, self._timeline.units
+        last = timeline.last_edit(committed_as, self._landed)
+        file = NONE if last == NONE else edits.file[last]
+        in_window = takewhile(lambda edit: edits.unit[edit] in self._span, timeline.back_from(last))
+        own_edits = [edit for edit in in_window if edits.edited[edit] and self._work[edits.unit[edit]]]
+        own = [edits.unit[edit] for edit in reversed(own_edits)]
+        focused = [unit for unit in own if units.width[unit] <= SWEEPING]
+        fixes = [unit for unit in focused if units.verdict[unit]]
+        was_added = own_edits[-1:] == [file] and not edits.old[file]
+        # A script that is in no average has its own work all the same.
+        work = self._file_work.get(file) or _total(self._work, own)
+        folder = path.rpartition("/")[0]
         if folder not in self._folders:
             self._folders[folder] = self._folder_features(folder)
         features = {
-            "activity": activity / self._mean_activity,
-            "recent_activity": _total(self._recent, units) / self._mean_recent,
-            "activity_rank": bisect_left(self._active, activity) / len(self._active),
-            "commits": sum(self._now - time < YEAR for time in events["days_since_change"]),
-            "fixes": len(events["days_since_fix"]),
-            "fix_lean": (fixing + self._fix_share) / (activity + 1) / self._fix_share,
-            "partner_fixes": self._partner_fixes(fixing, units),
-            **{name: max(self._now - max(at) if at else WINDOW, 0) // DAY for name, at in events.items()},
+            "activity": work / self._mean_work,
+            "recent_activity": _total(self._recent, own) / self._mean_recent,
+            "activity_rank": bisect_left(self._ranked, work) / len(self._ranked),
+            "commits": sum(self._now - units.time[unit] < YEAR for unit in focused),
+            "fixes": len(fixes),
+            "fix_lean": (_total(self._fixing, fixes) + self._fix_share) / (work + 1) / self._fix_share,
+            "partner_fixes": self._partner_fixes(file, own),
+            "days_since_change": self._days_since(focused),
+            "days_since_fix": self._days_since(fixes),
+            "age": self._days_since(own[:1] if was_added else ()),
             **self._folders[folder],
         }
         if not committed_as:
@@ -161,13 +153,4 @@ class History:
         return {name: round(float(value), 3) for name, value in features.items()}
 
 
-def history_at(timeline: Timeline, landed: int, now: int, ignored: Collection[str]) -> History | None:
-    """After the first `landed` landings. None if too few commits fall in the window to say anything."""
-    since = now - WINDOW
-    first = timeline.first_since(since, landed)
-    units = range(*(bisect_left(timeline.units.landing, landing) for landing in (first, landed)))
-    left_out = set(compress(units, map(since.__gt__, timeline.units.time[units.start : units.stop])))
-    left_out.update(filter(units.__contains__, timeline.units_named(ignored)))
-    return (
-        History(timeline, landed, now, units, left_out) if len(units) - len(left_out) >= MIN_COMMITS else None
-    )
+History = Activity

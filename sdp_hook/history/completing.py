@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from sdp_hook import git
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.git.fetching import Remote, is_partial, rename_candidates
-from sdp_hook.history.activity import SWEEPING
-from sdp_hook.history.log import IGNORE_REVS, WINDOW, covers_window
+from sdp_hook.history.ignored import IGNORE_REVS
+from sdp_hook.history.log import SWEEPING, cut_at, window_start
 from sdp_hook.history.past import Past
 from sdp_hook.history.replay import Request
 from sdp_hook.sources.languages import may_be_source
@@ -16,13 +16,13 @@ from sdp_hook.sources.workspace import Workspace
 def complete_history(remote: Remote, start: str | None, end: str) -> None:
     """The commits before a change, as far back as the models read, so that scores equal a full clone's."""
     repository = remote.repository
-    now = git.commit_time(repository, end)
+    since = window_start(git.commit_time(repository, end))
     tips = [commit for commit in (start, end) if commit]
-    remote.deepen(tips, lambda: all(covers_window(repository, tip, now) for tip in tips))
+    remote.deepen(tips, lambda: all(cut_at(repository, tip, since) is None for tip in tips))
     if not is_partial(repository):
         return
     remote.fetch_blobs([entry for tip in tips for entry in git.tree_entries(repository, tip, [IGNORE_REVS])])
-    graph = git.commit_graph(repository, end, now - WINDOW)
+    graph = git.commit_graph(repository, end, since)
     parents = {commit: facts.parents[0] for commit, facts in graph.items() if facts.parents}
     remote.fetch_trees([*graph, *parents.values()])
     if not remote.gave_up:
@@ -38,7 +38,7 @@ class _PatchFetcher:
         self._swept: set[str] = set()
 
     def _entries(self, requests: Sequence[Request]) -> list[git.Entry]:
-        parents: dict[str, str | None] = {u.commits[0]: None for r in requests for u in r.landing.units}
+        parents = {unit.commit: unit.parent for request in requests for unit in request.units}
         parents |= {request.landing.commit: request.landing.parent for request in requests}
         changes = git.commit_differences(
             self._remote.repository, parents, lambda path, _: may_be_source(path)
@@ -47,7 +47,7 @@ class _PatchFetcher:
 
     def fetch(self, requests: Sequence[Request]) -> None:
         narrow, sweeping = ([r for r in requests if r.is_sweeping == kind] for kind in (False, True))
-        self._swept.update(*(request.paths for request in sweeping))
+        self._swept.update(*(request.paths_read for request in sweeping))
         # git is asked for many paths by their extensions, and then reads other files too.
         swept = [e for e in self._entries(sweeping) if e.path in self._swept or len(self._swept) > SWEEPING]
         self._remote.fetch_blobs([*self._entries(narrow), *swept])

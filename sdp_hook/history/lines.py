@@ -1,6 +1,6 @@
 """Which commits each line of a file has been through, and so each of its functions."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sdp_hook.history.log import WINDOW, YEAR
@@ -17,6 +17,7 @@ class Line(NamedTuple):
 
 
 UNKNOWN = Line()
+Lines = list[Line | None]
 
 
 class FilePast(NamedTuple):
@@ -39,7 +40,7 @@ class FilePast(NamedTuple):
 
     def renumbered(self, earlier: Mapping[int, int]) -> "FilePast":
         """For another version of the file, given the index here of each of its lines."""
-        lines: list[Line | None] = [None] * (max(earlier, default=0) + 1)
+        lines: Lines = [None] * (max(earlier, default=0) + 1)
         for index, own in earlier.items():
             lines[index] = mark_at(self.lines, own)
         return self._replace(lines=lines)
@@ -53,7 +54,7 @@ class FilePast(NamedTuple):
         return self.recent(commits)
 
 
-def _write(rewrite: Rewrite, before: Sequence[Line | None], after: list[Line | None], counts: bool) -> None:
+def _write(rewrite: Rewrite, before: Sequence[Line | None], after: Lines, counts: bool) -> None:
     own = frozenset([rewrite.by] if counts else ())
     # A formatter hands each line on as it was, and the pieces of a wrapped one follow their first.
     fresh = Line(rewrite.by, own) if counts else None
@@ -76,25 +77,25 @@ def _write(rewrite: Rewrite, before: Sequence[Line | None], after: list[Line | N
         after[rewrite.end] = below._replace(cuts=below.cuts | own)
 
 
-class LineHistory:
-    """Takes landings' steps in order, and can then tell of any file."""
+class Traced(NamedTuple):
+    """A file as some landing left it."""
 
-    def __init__(self, known: Mapping[str, Work], ignored: Collection[str]) -> None:
-        self._known, self._ignored = known, ignored
-        self._lines: dict[str, list[Line | None]] = {}
-        self._commits: dict[str, tuple[str, ...]] = {}
+    lines: Lines
+    editors: Sequence[str]  # every commit that has edited its code
 
-    def take(self, steps: Sequence[Step]) -> None:
-        earlier = {step.old: self._commits.pop(step.old, ()) for step in steps}
-        for step, before, after in advance(self._lines, steps):
-            if step.new:
-                editors = {
-                    rewrite.by for rewrite in step.rewrites if rewrite.by and rewrite.by not in self._ignored
-                }
-                for rewrite in step.rewrites:
-                    _write(rewrite, before, after, rewrite.by in editors)
-                self._commits[step.new] = (*earlier[step.old], *editors)
 
-    def of(self, path: str | None, now: int) -> FilePast:
-        past = FilePast(self._lines.get(path or "", []), (), self._known, now)
-        return past._replace(work=past.recent(self._commits.get(path or "", ())))
+UNTRACED = Traced([], ())
+
+
+def after_steps(
+    files: Mapping[str, Traced], steps: Sequence[Step], wanted: Iterable[str], ignored: Container[str]
+) -> dict[str, Traced]:
+    """The files at the wanted paths after one landing, given by path those that their lines come from."""
+    found = {path: files.get(path, UNTRACED) for path in wanted}
+    for step, before, after in advance({path: file.lines for path, file in files.items()}, steps):
+        if step.new in found:
+            editors = {rewrite.by for rewrite in step.rewrites if rewrite.by and rewrite.by not in ignored}
+            for rewrite in step.rewrites:
+                _write(rewrite, before, after, rewrite.by in editors)
+            found[step.new] = Traced(after, (*files.get(step.old, UNTRACED).editors, *editors))
+    return found

@@ -1,237 +1,208 @@
-"""Reads a branch's past as a list of units of work, the same for merge, squash and rebase workflows.
+"""Reads a branch's commits as units of work, the same for merge, squash and rebase workflows.
 
 A merged pull request is one unit, as it would be if squashed. A merge that says nothing of its content
 (`Merge branch 'main'`) stands for the commits that it brings.
 """
 
 import json
-import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import lru_cache, partial
+from collections.abc import Container, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.errors import Unreadable
-from sdp_hook.git import Commit, commit_graph
-from sdp_hook.git.commits import blobs_at
-from sdp_hook.sources.languages import extension_of, language_of
-from sdp_hook.support.cache import NO_CACHE, Cache, pack, unpack
-from sdp_hook.support.text import read_file, source_text
+from sdp_hook.git import Commit
+from sdp_hook.git.diffs import differences_and_gaps
+from sdp_hook.history.fix_rules import NO_FIX, FixRules
+from sdp_hook.sources.languages import any_language_of, extension_of, language_of, may_be_source
+from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.threads import in_threads
 
 DAY = 86_400
 YEAR = 365 * DAY
 WINDOW = 3 * YEAR
+SWEEPING = 30
 COMMITS_PER_BATCH = 1_000
-IGNORE_REVS = ".git-blame-ignore-revs"
-
-# Whether a commit is a fix (None for a merge that does not say), and its files as in `Unit`.
-Record = tuple[bool | None, list[tuple[str, str, bool]]]
-# A team's pattern in place of our rules, and one beside them.
-FixPatterns = tuple[str | None, str | None]
-# For each path that a rename left empty, where its file went and when.
-Renamed = Mapping[str, tuple[str, int]]
 
 
 class Unit(NamedTuple):
     commits: Sequence[str]  # its own name and, for a merge, the tip of what it merged
+    parent: str | None  # the commit to compare it with
     time: int
-    is_fix: bool
-    # Old and new path of each source file, "" where it was added or deleted, and whether its content changed.
+    verdict: int  # as `FixRules` gives it, before any patch is read
+    # Each file's old and new path in this commit ("" if added or deleted), and whether its content changed.
     files: Sequence[tuple[str, str, bool]]
+    width: int  # how many judged files it edited or deleted
+
+    @property
+    def commit(self) -> str:
+        return self.commits[0]
+
+    @property
+    def is_fix(self) -> bool:
+        return self.verdict != NO_FIX
 
 
 class Landing(NamedTuple):
-    """A first-parent commit, and the work that it brought."""
-
     commit: str
     time: int
     parent: str | None
     units: Sequence[Unit]
-    # When the oldest rename landed that its files' names were carried through.
-    renamed_at: int | None = None
+
+
+class Record(NamedTuple):
+    """What is read from git about one commit, and cached."""
+
+    verdict: int | None  # None for a merge that says nothing of its content
+    # As in `Unit`, and whether the file is surely source. Only its first line tells whether a file with no
+    # known extension is a script, and old versions are not opened to see.
+    files: Sequence[tuple[str, str, bool, bool]]
+    lacks_renames: bool = False  # a partial clone did not hold the contents to compare
+
+
+class Logged(NamedTuple):
+    """A unit of work as it was read, before the timeline has followed its files."""
+
+    commit: str
+    facts: Commit
+    record: Record
+    # One for its own commit, and then one for each commit that it merged.
+    fingerprints: Sequence[int]
+
+
+def window_start(now: int) -> int:
+    """Where reading begins. It moves only four times a year, so that what was read can be extended."""
+    quarter = YEAR // 4
+    return (now - WINDOW) // quarter * quarter
 
 
 def cut_at(repository: git.Repository, head: str, since: int) -> int | None:
     """The date of the newest commit whose parents a shallow clone lacks, if that is `since` or later."""
     cut = git.shallow_commits(repository)
-    graph = commit_graph(repository, head, since) if cut else {}
+    graph = git.commit_graph(repository, head, since) if cut else {}
     return max((graph[c].time for c in cut if c in graph and graph[c].time >= since), default=None)
 
 
-def covers_window(repository: git.Repository, head: str, now: int) -> bool:
-    """False if a shallow clone lacks commits that the features at `head` would read."""
-    return cut_at(repository, head, now - WINDOW) is None
-
-
 @lru_cache(maxsize=1 << 14)
-def _source_path(path: str, mode: str) -> str:
-    # Only its first line says what a script is in, and old versions are not read.
-    is_script = mode == git.EXECUTABLE and not extension_of(path)
-    return path if is_script or (mode.startswith("100") and language_of(path)) else ""
+def _is_followed(path: str, mode: str) -> bool:
+    """Files in the languages that we read are followed, and so are those that may be scripts."""
+    if not mode.startswith("100"):
+        return False
+    return bool(language_of(path)) if any_language_of(path) else may_be_source(path)
 
 
-def _source_files(differences: Sequence[git.Difference]) -> list[tuple[str, str, bool]]:
-    files = (
-        (_source_path(old.path, old.mode), _source_path(new.path, new.mode), old.blob != new.blob)
-        for old, new in differences
-    )
-    return [file for file in files if file[0] or file[1]]
+def _is_source(entry: git.Entry) -> bool:
+    return bool(language_of(entry.path)) or (entry.mode == git.EXECUTABLE and not extension_of(entry.path))
 
 
-def _chain(graph: Mapping[str, Commit], tip: str, seen: set[str]) -> list[str]:
-    """First parents from `tip` back to a commit already seen, newest first."""
-    chain = []
-    while tip in graph and tip not in seen:
-        chain.append(tip)
-        tip = graph[tip].first_parent or ""
-    return chain
+def _followed_files(differences: Sequence[git.Difference]) -> Iterator[tuple[str, str, bool, bool]]:
+    for old, new in differences:
+        old_path = old.path if _is_followed(old.path, old.mode) else ""
+        new_path = new.path if _is_followed(new.path, new.mode) else ""
+        if old_path or new_path:
+            yield old_path, new_path, old.blob != new.blob, _is_source(old) or _is_source(new)
 
 
-def _mark_seen(graph: Mapping[str, Commit], commit: str, seen: set[str]) -> None:
-    pending = [commit]
-    while pending:
-        commit = pending.pop()
-        if commit in graph and commit not in seen:
-            seen.add(commit)
-            pending += graph[commit].parents
+def _fingerprint(commit: Commit) -> int:
+    """A cherry-pick or a rebase keeps the time at which a commit was written, and its subject."""
+    subject = commit.message.partition("\n")[0].encode(errors="surrogateescape")
+    return (commit.written % 2**31) << 32 | zlib.crc32(subject)
 
 
-def _unit_commits(
-    graph: Mapping[str, Commit], landing: str, silent: set[str], seen: set[str]
-) -> Iterator[str]:
-    pending = [landing]
-    while pending:
-        commit = pending.pop()
-        if commit in seen:
-            continue
-        if commit in silent:
-            seen.add(commit)
-            for side in graph[commit].parents[1:]:
-                pending += _chain(graph, side, seen)
-        else:
-            _mark_seen(graph, commit, seen)
-            yield commit
+class Log:
+    """Sorts the commits of one `commit_graph` into landings and their units."""
 
+    def __init__(self, workspace: Workspace, rules: FixRules, graph: Mapping[str, Commit]) -> None:
+        self._repository, self._cache, self._rules = workspace.require_repository(), workspace.cache, rules
+        # A shallow clone's oldest commits seem to add every file.
+        cut = git.shallow_commits(self._repository)
+        self._graph = {commit: facts for commit, facts in graph.items() if commit not in cut}
+        self._seen: set[str] = set()
 
-def _listed_commits(read: Callable[[], bytes], cache: Cache) -> frozenset[str]:
-    """Through the cache, since a scan that measures no file would load the decoder for this alone."""
+    def _first_parents(self, tip: str) -> list[str]:
+        """From `tip` back to a commit already seen, newest first."""
+        chain = []
+        while tip in self._graph and tip not in self._seen:
+            chain.append(tip)
+            tip = self._graph[tip].first_parent or ""
+        return chain
 
-    def listed() -> bytes:
-        return pack(re.findall(r"(?m)^[ \t]*([0-9a-f]{40,64})\b", source_text(content).lower()))
+    def _unseen_ancestry(self, commit: str) -> list[str]:
+        """The commit, and then those of its ancestors that no earlier unit holds."""
+        found, pending = [], [commit]
+        while pending:
+            commit = pending.pop()
+            if commit in self._graph and commit not in self._seen:
+                self._seen.add(commit)
+                found.append(commit)
+                pending += self._graph[commit].parents
+        return found
 
-    with suppress(Unreadable):
-        content = read()
-        return frozenset(unpack(cache.kept(f"ignored/{len(content)}/{zlib.crc32(content):x}", listed)))
-    return frozenset()
+    def _units_in(self, landing: str, silent: Container[str]) -> Iterator[list[str]]:
+        """The commits of each unit, oldest unit first."""
+        pending = [landing]
+        while pending:
+            commit = pending.pop()
+            if commit in self._seen:
+                continue
+            if commit in silent:
+                self._seen.add(commit)
+                for side in self._graph[commit].parents[1:]:
+                    pending += self._first_parents(side)
+            else:
+                yield self._unseen_ancestry(commit)
 
-
-def ignored_commits(
-    repository: git.Repository, commit: str | None, cache: Cache = NO_CACHE
-) -> frozenset[str]:
-    """Those in `.git-blame-ignore-revs`, as of a commit or in the work tree."""
-    if commit is None:
-        return _listed_commits(partial(read_file, repository.root / IGNORE_REVS), cache)
-    return ignored_at_each(repository, [commit])[0]
-
-
-def ignored_at_each(repository: git.Repository, commits: Sequence[str]) -> list[frozenset[str]]:
-    with suppress(git.GitError), git.open_blobs(repository) as blobs:
-        versions = blobs_at(repository, commits, IGNORE_REVS)
-        listed = {
-            blob: _listed_commits(partial(blobs.read, blob), NO_CACHE) for blob in set(versions) if blob
-        }
-        return [listed[blob] if blob else frozenset() for blob in versions]
-    return [frozenset()] * len(commits)
-
-
-def _read_records(
-    repository: git.Repository, graph: Mapping[str, Commit], patterns: FixPatterns, commits: Sequence[str]
-) -> dict[str, Record]:
-    from sdp_hook.history.fixes import is_fix, merge_is_fix  # imported late: a warm cache needs no rules
-
-    merges = {c: merge_is_fix(graph[c].message, *patterns) for c in commits if len(graph[c].parents) > 1}
-    parents = {c: graph[c].first_parent for c in commits if merges.get(c, False) is not None}
-    changed = git.commit_differences(repository, parents, _source_path) if parents else {}
-
-    def record(commit: str) -> Record:
-        files = _source_files(changed.get(commit, []))
-        if commit in merges:
-            return merges[commit], files
-        return bool(files) and is_fix(graph[commit].message, *patterns), files
-
-    return {commit: record(commit) for commit in commits}
-
-
-def _cached_records(
-    read: Callable[[Sequence[str]], dict[str, Record]], cache: Cache, prefix: str, commits: Sequence[str]
-) -> dict[str, Record]:
-    # Records are too small to compress, and parse much faster as one list.
-    stored = cache.get(prefix + commit for commit in commits)
-    records = json.loads(b"[%b]" % b",".join(stored.values()))
-    found = {key[len(prefix) :]: record for key, record in zip(stored, records, strict=True)}
-    missing = [commit for commit in commits if commit not in found]
-    batches = [
-        missing[start : start + COMMITS_PER_BATCH] for start in range(0, len(missing), COMMITS_PER_BATCH)
-    ]
-    for fresh in in_threads(read, batches):
-        cache.put({prefix + commit: json.dumps(record).encode() for commit, record in fresh.items()})
-        found |= fresh
-    return found
-
-
-def read_landings(
-    repository: git.Repository, graph: Mapping[str, Commit], head: str, cache: Cache, patterns: FixPatterns
-) -> list[Landing]:
-    """Those in a `commit_graph`, oldest first."""
-    # A shallow clone's oldest commits seem to add every file.
-    cut = git.shallow_commits(repository)
-    graph = {commit: facts for commit, facts in graph.items() if commit not in cut}
-    prefix = f"commit/{zlib.crc32(repr(patterns).encode()):x}/"
-    records_of = partial(_cached_records, partial(_read_records, repository, graph, patterns), cache, prefix)
-
-    records = records_of([commit for commit, facts in graph.items() if len(facts.parents) > 1])
-    silent = {commit for commit, (verdict, _) in records.items() if verdict is None}
-    seen: set[str] = set()
-    brought = {c: list(_unit_commits(graph, c, silent, seen)) for c in reversed(_chain(graph, head, seen))}
-    # Newest first, which is how git packs its trees.
-    records |= records_of([c for commits in reversed(brought.values()) for c in commits if c not in records])
-
-    def unit(commit: str, landed: int) -> Unit:
-        verdict, files = records[commit]
-        return Unit(
-            (commit, *graph[commit].parents[1:]), min(graph[commit].time, landed), bool(verdict), files
+    def _read(self, commits: Sequence[str]) -> dict[str, Record]:
+        graph, rules = self._graph, self._rules
+        merges = {commit for commit in commits if len(graph[commit].parents) > 1}
+        found = {c: Record(None, []) for c in merges if rules.is_silent_merge(c, graph[c].message)}
+        changed, gaps = differences_and_gaps(
+            self._repository,
+            {commit: graph[commit].first_parent for commit in commits if commit not in found},
+            lambda path, mode: _is_followed(path, mode) or rules.is_evidence(path),
         )
+        for commit, differences in changed.items():
+            verdict = NO_FIX
+            if files := list(_followed_files(differences)):
+                added = [new.path for old, new in differences if old.mode == git.ABSENT]
+                verdict = rules.verdict(commit, graph[commit].message, added, is_merge=commit in merges)
+            found[commit] = Record(verdict, files, commit in gaps)
+        return found
 
-    return [
-        Landing(c, graph[c].time, graph[c].first_parent, [unit(own, graph[c].time) for own in commits])
-        for c, commits in brought.items()
-    ]
+    def _records(self, commits: Sequence[str]) -> dict[str, Record]:
+        prefix = f"commit/{self._rules.stamp}/"
+        # Records are too small to compress, and parse much faster as one list.
+        stored = self._cache.get(prefix + commit for commit in commits)
+        records = json.loads(b"[%b]" % b",".join(stored.values()))
+        found = {key[len(prefix) :]: Record(*record) for key, record in zip(stored, records, strict=True)}
+        missing = [commit for commit in commits if commit not in found]
+        batches = [missing[at : at + COMMITS_PER_BATCH] for at in range(0, len(missing), COMMITS_PER_BATCH)]
+        for fresh in in_threads(self._read, batches):
+            whole = {commit: record for commit, record in fresh.items() if not record.lacks_renames}
+            self._cache.put({prefix + commit: json.dumps(each).encode() for commit, each in whole.items()})
+            found |= fresh
+        return found
 
+    def _logged(self, commits: Sequence[str], record: Record) -> Logged:
+        own, *merged = commits
+        if merged and record.files:
+            messages = {commit: self._graph[commit].message for commit in merged}
+            verdict = self._rules.with_merged(
+                record.verdict or NO_FIX, own, self._graph[own].message, messages
+            )
+            record = record._replace(verdict=verdict)
+        return Logged(own, self._graph[own], record, [_fingerprint(self._graph[c]) for c in commits])
 
-def under_landed_names(landings: Iterable[Landing], renamed: Renamed) -> Iterator[Landing]:
-    """A side branch edits files under their old names, if they were renamed before it was merged."""
-    renamed = dict(renamed)
-
-    def landed(unit: Unit, renames: list[int]) -> Unit:
-        files = []
-        for old, new, edited in unit.files:
-            while old == new and old in renamed:
-                old, renamed_at = renamed[old]
-                new = old
-                renames.append(renamed_at)
-            files.append((old, new, edited))
-        return unit._replace(files=files)
-
-    for landing in landings:
-        units: list[Unit] = []
-        renames: list[int] = []
-        for unit in landing.units:
-            units.append(unit if unit.commits[0] == landing.commit else landed(unit, renames))
-            for old, new, _ in units[-1].files:
-                renamed.pop(new, None)
-                if old and new and old != new:
-                    renamed[old] = (new, landing.time)
-        yield landing._replace(units=units, renamed_at=min(renames)) if renames else landing
+    def landings(self, head: str, *, every_commit: bool) -> list[tuple[str, Commit, list[Logged]]]:
+        """Oldest first, each with its units. With `every_commit`, no pull request is kept whole."""
+        merges = [commit for commit, facts in self._graph.items() if len(facts.parents) > 1]
+        records = {} if every_commit else self._records(merges)
+        silent = {commit for commit in merges if every_commit or records[commit].verdict is None}
+        units = {c: list(self._units_in(c, silent)) for c in reversed(self._first_parents(head))}
+        # Newest first, which is how git packs its trees.
+        names = [commits[0] for own in reversed(units.values()) for commits in own]
+        records |= self._records([commit for commit in names if commit not in records])
+        return [
+            (landing, self._graph[landing], [self._logged(commits, records[commits[0]]) for commits in own])
+            for landing, own in units.items()
+        ]

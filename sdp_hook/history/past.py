@@ -1,41 +1,40 @@
-"""The history that a run may use, and why it sometimes has none."""
+"""The one object that other code asks about a branch's past."""
 
 import zlib
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
-from itertools import dropwhile
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.git.dates import latest_credible
-from sdp_hook.history.activity import MIN_COMMITS, SWEEPING, History, history_at
-from sdp_hook.history.branch import Branch, admitted_by, width_of
-from sdp_hook.history.log import (
-    WINDOW,
-    YEAR,
-    Landing,
-    Unit,
-    cut_at,
-    ignored_at_each,
-    ignored_commits,
-    read_landings,
-    under_landed_names,
-)
-from sdp_hook.history.timeline import Timeline
+from sdp_hook.history.activity import MIN_COMMITS, Activity
+from sdp_hook.history.fix_rules import FixRules
+from sdp_hook.history.ignored import ignored_at, ignored_in_work_tree
+from sdp_hook.history.log import SWEEPING, WINDOW, YEAR, Landing, Log, Unit, cut_at, window_start
+from sdp_hook.history.timeline import Timeline, rows_of
 from sdp_hook.report import HistoryState
 from sdp_hook.sources.workspace import Workspace
 
+# These are imported late, since a silent hook reads no patches.
 if TYPE_CHECKING:
-    from sdp_hook.history.file_pasts import FilePasts
+    from sdp_hook.git.patches import FilePatch
     from sdp_hook.history.lines import FilePast
     from sdp_hook.history.replay import Prepare, Replay
     from sdp_hook.history.steps import Step
 
+LANDINGS_AT_ONCE = 1_000
+PARTIAL = (
+    "This partial clone lacks old versions of files, so past fixes may be missed "
+    "(git fetch --refetch --no-filter)."
+)
+
 
 class Lookup(NamedTuple):
-    history: History | None
+    """The work on each file as of one moment, or why there is none to go by."""
+
+    history: Activity | None
     state: HistoryState
     notes: tuple[str, ...] = ()
 
@@ -44,176 +43,223 @@ def _without(state: HistoryState, cause: str) -> Lookup:
     return Lookup(None, state, (f"Scored without history: {cause}.",))
 
 
+def _checksum(value: object) -> str:
+    return f"{zlib.crc32(ascii(value).encode()):08x}"
+
+
 class Past:
-    """The branch that ends at `tip`, read once, for any moment from `earliest` on."""
+    """The branch that ends at `tip`, read once, for any moment from `earliest` on.
+
+    `prepare` hears of each round of patches before git is asked for them. `every_commit` suits a search among
+    recent commits: nothing before `earliest` is read, no pull request is kept whole, and all files count.
+    """
 
     def __init__(
-        self, workspace: Workspace, tip: str | None, earliest: int, prepare: "Prepare | None" = None
+        self,
+        workspace: Workspace,
+        tip: str | None,
+        earliest: int,
+        prepare: "Prepare | None" = None,
+        *,
+        every_commit: bool = False,
     ) -> None:
-        """`prepare` hears of each round of patches before git is asked for them."""
-        self._prepare = prepare
         self.workspace, self.tip, self.earliest = workspace, tip, earliest
-        self._since = earliest - WINDOW
-        self._patterns = (workspace.settings.fix_pattern, workspace.settings.extra_fix_pattern)
-
-    def _read(self, tip: str, known: Timeline) -> list[Landing]:
-        repository = self.workspace.require_repository()
-        graph = git.commit_graph(repository, tip, self._since, known.dates_up_to)
-        return read_landings(repository, graph, tip, self.workspace.cache, self._patterns)
+        self.rules = FixRules(workspace)
+        self._prepare, self._every_commit = prepare, every_commit
+        self._since = earliest if every_commit else window_start(earliest)
+        self._ignored_at: dict[str, frozenset[str]] = {}
+        self._unreadable: set[str] = set()  # the commits whose patches this clone could not show
 
     @cached_property
-    def branch(self) -> Branch:
-        timeline = self._timeline
-        landed = timeline.landed(self.tip)
-        span = range(timeline.first_since(self._since, landed), landed)
-        return Branch(timeline, span, admitted_by(self.workspace.selection))
-
-    @cached_property
-    def landings(self) -> list[Landing]:
-        """Oldest first."""
-        return self.branch[:]
-
-    @cached_property
-    def stamp(self) -> bytes:
-        """Of all that a branch's past rests on, apart from its commits."""
+    def _stamp(self) -> str:
+        """Differs with all that the timeline rests on, apart from its commits."""
         shallow = sorted(git.shallow_commits(self.workspace.require_repository()))
-        rests_on = (self._patterns, self.workspace.selection, shallow, latest_credible())
-        return zlib.crc32(repr(rests_on).encode()).to_bytes(4)
+        rules = self.rules.stamp, self.workspace.selection, self._every_commit
+        return _checksum((rules, self._since, shallow, latest_credible()))
+
+    def _holdings(self, timeline: Timeline) -> bytes:
+        """A timeline that lacks renames holds only until the partial clone fetches anything more."""
+        packs = self.workspace.require_repository().common_dir / "objects" / "pack"
+        return _checksum(any(timeline.units.lacks_renames) and sorted(packs.glob("*.pack"))).encode()
+
+    def _admits(self) -> Callable[[str], bool]:
+        reason_to_skip = self.workspace.selection.reason_to_skip
+        return bool if self._every_commit else cache(lambda path: bool(path) and not reason_to_skip(path))
+
+    @cached_property
+    def _whole_timeline(self) -> Timeline:
+        """Each work tree keeps its last one, and brings it up to date. It may run on past the tip."""
+        repository, store = self.workspace.require_repository(), self.workspace.cache
+        key, timeline = f"timeline/{repository.git_dir.name!a}/{self._stamp}", Timeline()
+        if stored := store.get([key]).get(key):
+            found = Timeline.from_bytes(memoryview(stored)[len(self._holdings(timeline)) :])
+            timeline = found if stored.startswith(self._holdings(found)) else timeline
+        if self.tip and not timeline.landed(self.tip):
+            graph = git.commit_graph(repository, self.tip, self._since, timeline.dates_up_to)
+            landings = Log(self.workspace, self.rules, graph).landings(
+                self.tip, every_commit=self._every_commit
+            )
+            timeline.extend(landings, self._admits())
+            store.put({key: self._holdings(timeline) + timeline.to_bytes()})
+        return timeline
 
     @cached_property
     def _timeline(self) -> Timeline:
-        """Each work tree keeps its last one, and brings it up to date."""
-        cache, key = self.workspace.cache, f"timeline/{self.workspace.require_repository().git_dir.name!a}"
-        stored, stamp = cache.get([key]).get(key, b""), self.stamp
-        timeline = Timeline.from_bytes(memoryview(stored)[len(stamp) :]) if stored.startswith(stamp) else None
-        # One that reaches much further back would slow every run.
-        if (
-            timeline is None
-            or timeline.since < self._since - YEAR
-            or not timeline.reads_as_if_from(self._since)
-        ):
-            timeline = Timeline(self._since)
-        elif self.tip is None or timeline.landed(self.tip):
-            return timeline
-        landings = self._read(self.tip, timeline) if self.tip else []
-        fork = timeline.landed(landings[0].parent) if landings else 0
-        timeline = timeline if fork else Timeline(self._since)
-        timeline.rewind(fork)
-        landings = list(under_landed_names(landings, timeline.renamed()))
-        timeline.extend(landings, admitted_by(self.workspace.selection))
-        cache.put({key: stamp + timeline.to_bytes()})
-        return timeline
+        """Empty where there is no history to use. `activity` says why."""
+        if self.workspace.repository and self.workspace.use_history:
+            with suppress(git.GitError):
+                return self._whole_timeline
+        return Timeline()
+
+    @cached_property
+    def _replay(self) -> "Replay":
+        from sdp_hook.history.replay import Replay
+
+        return Replay(self.workspace, self._timeline, self._prepare, self._unreadable)
 
     @cached_property
     def _cut_at(self) -> int | None:
         return cut_at(self.workspace.require_repository(), self.tip, self._since) if self.tip else None
 
-    @cached_property
-    def _ignored_at_landings(self) -> dict[str, frozenset[str]]:
-        commits = self._timeline.commits_from(self.earliest)
-        listed = ignored_at_each(self.workspace.require_repository(), commits)
-        return dict(zip(commits, listed, strict=True))
+    @property
+    def is_shallow(self) -> bool:
+        """Whether a shallow clone lacks commits that the earliest moment needs."""
+        return self._cut_at is not None and self._cut_at >= self.earliest - WINDOW
 
-    def ignored(self, judged: str | None) -> frozenset[str]:
-        """`ignored_commits`, with one question to git for all the branch's commits."""
-        if judged and self._timeline.landed(judged) and judged in self._ignored_at_landings:
-            return self._ignored_at_landings[judged]
-        return ignored_commits(self.workspace.require_repository(), judged, self.workspace.cache)
+    @property
+    def is_partial(self) -> bool:
+        """Whether a partial clone has lacked the contents that any answer so far needed."""
+        units = self._timeline.units
+        stop = rows_of(units.landing, 0, self._timeline.landed(self.tip)).stop
+        return bool(self._unreadable) or 1 in units.lacks_renames[:stop]
+
+    def qualified(self, lookup: Lookup) -> Lookup:
+        """What a report should say of its history, once it has asked for all the patches that it needs."""
+        if lookup.state == "shallow" or not self.is_partial:
+            return lookup
+        return Lookup(lookup.history, "partial", (*lookup.notes, PARTIAL))
+
+    def ignored(self, commit: str | None) -> frozenset[str]:
+        """The commits in `.git-blame-ignore-revs`, as of a commit or else in the work tree."""
+        repository, timeline = self.workspace.require_repository(), self._timeline
+        if commit is None:
+            return ignored_in_work_tree(repository, self.workspace.cache)
+        if commit not in self._ignored_at:
+            # Git is asked once for all the commits that may be judged.
+            landed = 0 if self._ignored_at else timeline.landed(self.tip)
+            others = map(timeline.commit_of, range(timeline.first_since(self.earliest, landed), landed))
+            self._ignored_at |= ignored_at(repository, list({commit, *others}))
+        return self._ignored_at[commit]
 
     def activity(self, moment: Moment) -> Lookup:
         """How often and how lately each file had been changed and fixed."""
-        commit, judged, now = moment
         if not self.workspace.use_history:
             return Lookup(None, "none")
         if self.workspace.repository is None:
             return _without("none", self.workspace.why_no_repository)
         try:
-            if commit and self._cut_at is not None and self._cut_at >= now - WINDOW:
+            if moment.base and self._cut_at is not None and self._cut_at >= moment.now - WINDOW:
                 return _without("shallow", "this clone is shallow (git fetch --unshallow)")
-            timeline = self._timeline
+            timeline = self._whole_timeline
         except git.GitError as error:
             return _without("none", str(error))
-        history = history_at(timeline, timeline.landed(commit), now, self.ignored(judged))
-        if history is None:
+        activity = Activity(timeline, timeline.landed(moment.base), moment.now, self.ignored(moment.commit))
+        if not activity.is_enough:
             return _without("none", f"under {MIN_COMMITS} commits to source files in {WINDOW // YEAR} years")
-        return Lookup(history, "full")
+        return Lookup(activity, "full")
 
-    @cached_property
-    def _readable(self) -> Branch:
-        if self.workspace.repository and self.workspace.use_history:
-            with suppress(git.GitError):  # scoring has already said why there is no history
-                return self.branch
-        return Branch(Timeline(0), range(0), bool)
-
-    @cached_property
-    def _pasts(self) -> "FilePasts":
-        from sdp_hook.history.file_pasts import FilePasts  # imported late: a silent hook reads no lines
-
-        return FilePasts(self, self._prepare)
-
-    def lines(self, paths: Collection[str], moment: Moment) -> dict[str, "FilePast"]:
-        """The files as they are at the moment's base."""
-        base, judged, now = moment
-        if not (paths and (landed := self._readable.landed(base))):
-            return {}
-        return self._pasts.of(paths, landed, now, self.ignored(judged))
+    def _work_on(self, path: str, moment: Moment, *, fixes_only: bool) -> Iterator[tuple[Unit, str]]:
+        timeline, edits, units = self._timeline, self._timeline.edits, self._timeline.units
+        for edit in timeline.back_from(timeline.last_edit(path, timeline.landed(moment.base))):
+            unit = edits.unit[edit]
+            is_work = edits.edited[edit] and units.width[unit] <= SWEEPING
+            if (
+                is_work
+                and units.time[unit] >= moment.now - WINDOW
+                and (units.verdict[unit] or not fixes_only)
+            ):
+                yield timeline.unit(unit), timeline.names[edits.new[edit]]
 
     def work_on(self, path: str, moment: Moment) -> Iterator[tuple[Unit, str]]:
-        """The work that edited a file, newest first and none of it sweeping, with the file's name then."""
-        branch, (base, _, now) = self._readable, moment
-        landed = branch.landed(base)
-        while path:
-            name, path = path, ""
-            for index in reversed([i for i in branch.touching(name) if i < landed]):
-                for unit in reversed(branch[index].units):
-                    for old, _, edited in (file for file in unit.files if file[1] == name):
-                        is_recent = unit.time >= now - WINDOW
-                        if edited and is_recent and width_of(unit, branch.admits) <= SWEEPING:
-                            yield unit, name
-                        if old != name:
-                            path, landed = old or "/", index  # no file has that name, so the search ends
-                if path:
-                    break
-
-    def renames_since(self, commit: str) -> Iterator[dict[str, str]]:
-        """The old and new paths of each unit of work after one of the branch's commits, oldest first."""
-        later = self._readable[landed:] if (landed := self._readable.landed(commit)) else ()
-        for unit in (unit for landing in later for unit in sorted(landing.units, key=lambda unit: unit.time)):
-            yield {old: new for old, new, _ in unit.files if old and new and old != new}
+        """The units that edited a file, newest first and none of them sweeping, with its name in each."""
+        return self._work_on(path, moment, fixes_only=False)
 
     def fixes_to(self, path: str, moment: Moment) -> Iterator[tuple[Unit, str]]:
-        """The part of `work_on` whose messages say that they are fixes."""
-        return ((unit, name) for unit, name in self.work_on(path, moment) if unit.is_fix)
+        """The part of `work_on` that is taken for fixes before any patch is read."""
+        return self._work_on(path, moment, fixes_only=True)
 
-    def path_now(self, path: str, commit: str, moment: Moment) -> str | None:
-        """What the file that had this path in a unit of work is called at the base. None if it was deleted."""
-        branch = self._readable
-        units = (unit for landing in branch[: branch.landed(moment.base)] for unit in landing.units)
-        for unit in dropwhile(lambda unit: unit.commits[0] != commit, units):
-            path = next((new for old, new, _ in unit.files if old and old == path), path)
-        return path or None
+    def is_real_fix(self, unit: Unit) -> bool:
+        """The answer that citations and labels go by, which may take reading the unit's patch."""
+        timeline, edits, row = self._timeline, self._timeline.edits, self._timeline.unit_row(unit.commit)
+        if unit.is_fix and row is not None:
+            files = {edits.file[edit] for edit in rows_of(edits.unit, row) if edits.judged[edit]}
+            self._replay.steps({timeline.units.landing[row]: files})
+        work = self._replay.work.get(unit.commit)
+        return work.is_fix if work else unit.is_fix and unit.width <= SWEEPING
+
+    def units_since(self, commit: str | None, moment: Moment) -> list[Unit]:
+        """From the moment's base back to one of the branch's commits, or else as far as was read."""
+        timeline = self._timeline
+        rows = rows_of(timeline.units.landing, timeline.landed(commit), timeline.landed(moment.base))
+        return list(map(timeline.unit, reversed(rows)))
 
     def parent_of(self, commit: str) -> str | None:
         """The commit to compare a unit of work with."""
-        if landed := self._readable.landed(commit):
-            return self._readable[landed - 1].parent
-        return next(iter(git.named_parents(self.workspace.require_repository(), commit)), None)
+        row = self._timeline.unit_row(commit)
+        return None if row is None else self._timeline.unit(row).parent
+
+    def path_now(self, path: str, commit: str, moment: Moment) -> str | None:
+        """What the file that had this path in a unit is called at the moment's base. None if it is gone."""
+        timeline = self._timeline
+        row = timeline.unit_row(commit)
+        return path if row is None else timeline.path_now(path, row, timeline.landed(moment.base)) or None
+
+    def renames_since(self, commit: str) -> dict[str, str]:
+        """For each file that has moved since one of the branch's commits, its path then and at the tip."""
+        timeline = self._timeline
+        then, landed = timeline.landed(commit), timeline.landed(self.tip)
+        moved = timeline.moved_since(timeline.edits_in(0, then).stop, landed) if then else {}
+        return {old: new for old, new in moved.items() if new}
+
+    def patches(
+        self, units: Iterable[Unit], paths: Collection[str], *, exact: bool = False
+    ) -> dict[str, list["FilePatch"]]:
+        """By commit, what some units did to the paths. One that a partial clone cannot show is left out."""
+        from sdp_hook.git.patches import commit_patches
+
+        parents = {unit.commit: unit.parent for unit in units}
+        found = commit_patches(self.workspace.require_repository(), parents, paths, exact=exact)
+        self._unreadable.update(parents.keys() - found.keys())
+        return found
+
+    def lines(self, paths: Collection[str], moment: Moment) -> dict[str, "FilePast"]:
+        """The past of each line of some files, as they are at the moment's base."""
+        from sdp_hook.history.tracing import Trace
+
+        timeline, landed = self._timeline, self._timeline.landed(moment.base)
+        first = timeline.first_since(window_start(moment.now), landed)
+        if not paths or first == landed:
+            return {}
+        stamp = self._stamp + self._holdings(timeline).decode()
+        trace = Trace(timeline, self._replay, self.workspace.cache, stamp, first, self.ignored(moment.commit))
+        return trace.pasts({path: timeline.last_edit(path, landed) for path in paths}, moment.now)
 
     @cached_property
-    def _replay(self) -> "Replay":
-        return self._pasts._replay
+    def landings(self) -> list[Landing]:
+        """All that were read, oldest first."""
+        timeline = self._whole_timeline
+        return list(map(timeline.landing, range(timeline.landed(self.tip))))
 
     def replay(self, landings: Sequence[Landing]) -> Iterator[tuple[Landing, list["Step"]]]:
-        """What each of some of `self.landings` did to every line of the judged files."""
-        replay = type(self._replay)(self.workspace, landings)
-        replay.work = self._replay.work
-        return replay.every_step()
+        """What each of some landings did to the lines of every judged file."""
+        for start in range(0, len(landings), LANDINGS_AT_ONCE):
+            batch = landings[start : start + LANDINGS_AT_ONCE]
+            steps = self._replay.steps(
+                dict.fromkeys(self._timeline.landed(each.commit) - 1 for each in batch)
+            )
+            yield from zip(batch, steps.values(), strict=True)
 
     @property
     def fixes(self) -> frozenset[str]:
-        """Those among the work replayed so far."""
+        """Among the work that has been replayed, the fixes that their patches bear out."""
         return frozenset(commit for commit, work in self._replay.work.items() if work.is_fix)
-
-    @property
-    def is_shallow(self) -> bool:
-        return self._cut_at is not None

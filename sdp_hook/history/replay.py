@@ -1,16 +1,15 @@
-"""Reads landings' steps from git or the cache: all of them, or those that some files' lines went through."""
+"""Reads landings' steps from git or the cache, and checks each supposed fix against its patch."""
 
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from typing import NamedTuple
 
-from sdp_hook import git
-from sdp_hook.git.patches import commit_patches
-from sdp_hook.history.activity import SWEEPING
-from sdp_hook.history.branch import admitted_by, judged_files, width_of
-from sdp_hook.history.log import Landing
+from sdp_hook.git.patches import FilePatch, commit_patches
+from sdp_hook.history.fix_patches import repairs_a_bug
+from sdp_hook.history.fix_rules import GUESSED_FIX
+from sdp_hook.history.log import SWEEPING, Landing, Unit
 from sdp_hook.history.steps import Rewrite, Step, authors_among, steps_from
+from sdp_hook.history.timeline import Timeline, rows_of
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.cache import pack, unpack
 from sdp_hook.support.threads import in_threads
@@ -18,11 +17,10 @@ from sdp_hook.support.threads import in_threads
 # A batch's patches are in memory at once.
 LANDINGS_PER_BATCH = 150
 FILES_PER_BATCH = 600
-LANDINGS_AT_ONCE = 1_000
 
 
 class Work(NamedTuple):
-    """One unit of work. A sweeping one is about the project, so it is no work on any file, and no fix."""
+    """A unit that is not sweeping, once its patch has been read."""
 
     commit: str
     time: int
@@ -31,18 +29,37 @@ class Work(NamedTuple):
 
 
 class Request(NamedTuple):
+    """What to read of one landing."""
+
     landing: Landing
     paths: frozenset[str]
-    is_sweeping: bool
+    is_sweeping: bool  # if so, no line is followed from one file to another
+    units: Sequence[Unit]  # those that touched the paths, oldest first
+    guessed_fixes: Mapping[str, frozenset[str]]  # among the units, each with all its judged paths
 
     @property
     def key(self) -> str:
-        asked = repr((self.landing.parent, sorted(self.paths), [u.commits[0] for u in self.landing.units]))
+        guesses = [(commit, sorted(paths)) for commit, paths in self.guessed_fixes.items()]
+        asked = repr((self.landing.parent, sorted(self.paths), [u.commit for u in self.units], guesses))
         return f"steps/{self.landing.commit}/{self.is_sweeping:d}{zlib.crc32(asked.encode()):x}"
+
+    @property
+    def paths_read(self) -> frozenset[str]:
+        return self.paths.union(*self.guessed_fixes.values())
+
+    @property
+    def parents(self) -> dict[str, str | None]:
+        """The commits whose patches are read. A landing's own patch serves for its only unit."""
+        units = (u for u in self.units if len(self.landing.units) > 1 or u.commit in self.guessed_fixes)
+        return {unit.commit: unit.parent for unit in units} | {self.landing.commit: self.landing.parent}
+
+
+class Answer(NamedTuple):
+    steps: list[Step]
+    disproved: list[str]  # the guessed fixes whose patches repair no bug
 
 
 Prepare = Callable[[Sequence[Request]], None]
-Touching = Callable[[str], Iterable[int]]
 
 
 def _batches(requests: Iterable[Request]) -> Iterator[list[Request]]:
@@ -58,126 +75,96 @@ def _batches(requests: Iterable[Request]) -> Iterator[list[Request]]:
         yield batch
 
 
-def _brought(request: Request) -> list[str]:
-    """The commits of a merge that says nothing of its content, oldest first."""
-    landing = request.landing
-    units = sorted(landing.units, key=lambda unit: unit.time)
-    return [
-        unit.commits[0]
-        for unit in units
-        if len(units) > 1 and any(old in request.paths or new in request.paths for old, new, *_ in unit.files)
-    ]
+def _answer(request: Request, patches: Mapping[str, Sequence[FilePatch]]) -> Answer:
+    def within(commit: str, paths: Collection[str]) -> list[FilePatch]:
+        return [patch for patch in patches[commit] if patch.old in paths or patch.new in paths]
+
+    landing, paths = request.landing, request.paths
+    author = (
+        authors_among(landing.commit, {unit.commit: within(unit.commit, paths) for unit in request.units})
+        if len(landing.units) > 1
+        else landing.units[0].commit
+    )
+    return Answer(
+        steps_from(within(landing.commit, paths), author, across_files=not request.is_sweeping),
+        [commit for commit, own in request.guessed_fixes.items() if not repairs_a_bug(within(commit, own))],
+    )
 
 
-def _read(repository: git.Repository, batch: Sequence[Request]) -> dict[str, list[Step]]:
-    paths = frozenset().union(*(request.paths for request in batch))
-    brought = {commit: None for request in batch for commit in _brought(request)}
-    parents = {request.landing.commit: request.landing.parent for request in batch}
-    patches = commit_patches(repository, brought | parents, paths)
-    found = {}
-    for request in batch:
-        landing = request.landing
-        if landing.commit in patches:
-            own = [p for p in patches[landing.commit] if p.old in request.paths or p.new in request.paths]
-            units = {commit: patches.get(commit, []) for commit in _brought(request)}
-            author = authors_among(landing.commit, units) if units else landing.units[0].commits[0]
-            found[request.key] = steps_from(own, author, across_files=not request.is_sweeping)
-    return found
-
-
-def _unpacked(packed: bytes) -> list[Step]:
-    return [
-        Step(old, new, splices, moves, list(map(Rewrite._make, rewrites)))
-        for old, new, splices, moves, rewrites in unpack(packed)
-    ]
-
-
-def _forgetting(request: Request) -> list[Step]:
-    """Where a patch cannot be read, its files start afresh: a line's past may be unknown, but never wrong."""
-    return [Step("", path, (), (), ()) for path in sorted(request.paths)]
+def _unpacked(packed: bytes) -> Answer:
+    rows, disproved = unpack(packed)
+    steps = [Step._make([*fields, list(map(Rewrite._make, rewrites))]) for *fields, rewrites in rows]
+    return Answer(steps, disproved)
 
 
 class Replay:
-    """The landings of one branch, oldest first."""
-
     def __init__(
-        self, workspace: Workspace, landings: Sequence[Landing], prepare: Prepare | None = None
+        self, workspace: Workspace, timeline: Timeline, prepare: Prepare | None, unreadable: set[str]
     ) -> None:
-        self.workspace, self.landings, self._prepare = workspace, landings, prepare
+        """Each landing whose patches cannot be read is added to `unreadable`."""
+        self._workspace, self._timeline, self._prepare = workspace, timeline, prepare
+        self._answers: dict[str, Answer] = {}
         self.work: dict[str, Work] = {}  # of the landings read so far
-        self.is_whole = True  # until a patch cannot be read
-        self._requests: dict[int, Request] = {}
-        self._known: dict[str, list[Step]] = {}
+        self.unreadable = unreadable
 
-    def _request(self, index: int) -> Request:
-        if index not in self._requests:
-            landing, admits = self.landings[index], admitted_by(self.workspace.selection)
-            paths: set[str] = set()
-            for unit in landing.units:
-                paths.update(path for file in judged_files(unit, admits) for path in file[:2] if path)
-                if (width := width_of(unit, admits)) <= SWEEPING:
-                    self.work[unit.commits[0]] = Work(unit.commits[0], unit.time, unit.is_fix, width)
-            self._requests[index] = Request(landing, frozenset(paths), len(paths) > SWEEPING)
-        return self._requests[index]
+    def _paths_in(self, edits: Sequence[int]) -> frozenset[str]:
+        """Every name that some edits' files have, on our branch and in the commits that made the edits."""
+        timeline, (_, old, new, path, *_) = self._timeline, self._timeline.edits
+        names = {timeline.names[column[edit]] for edit in edits for column in (old, new, path)}
+        return frozenset(names.union(map(timeline.path_before, edits)) - {""})
 
-    def _steps(self, requests: Sequence[Request]) -> list[list[Step]]:
-        repository, store = self.workspace.require_repository(), self.workspace.cache
-        keys = [request.key for request in requests]
-        found = {key: _unpacked(packed) for key, packed in store.get(keys).items()}
-        missing = [
-            request for request, key in zip(requests, keys, strict=True) if key not in found and request.paths
-        ]
+    def _request(self, row: int, files: Collection[int] | None) -> Request:
+        timeline, edits = self._timeline, self._timeline.edits
+        landing, own = timeline.landing(row), timeline.edits_in(row, row + 1)
+        judged = [edit for edit in own if edits.judged[edit]]
+        is_sweeping = len(self._paths_in(judged)) > SWEEPING
+        wanted = [edit for edit in own if edits.file[edit] in files] if files else []
+        # A line may have come from any other file, so all are read unless they are too many.
+        if not (is_sweeping and 0 < len(files or ()) <= SWEEPING):
+            wanted += judged
+        first = rows_of(timeline.units.landing, row).start
+        units = {unit: landing.units[unit - first] for unit in sorted({edits.unit[edit] for edit in wanted})}
+        guessed_fixes = {
+            unit.commit: self._paths_in([e for e in rows_of(edits.unit, number) if edits.judged[e]])
+            for number, unit in units.items()
+            if unit.verdict == GUESSED_FIX and unit.width <= SWEEPING
+        }
+        in_order = sorted(units.values(), key=lambda unit: unit.time)
+        return Request(landing, self._paths_in(wanted), is_sweeping, in_order, guessed_fixes)
+
+    def _read(self, batch: Sequence[Request]) -> dict[str, Answer]:
+        parents = {commit: parent for request in batch for commit, parent in request.parents.items()}
+        paths = frozenset().union(*(request.paths_read for request in batch))
+        patches = commit_patches(self._workspace.require_repository(), parents, paths)
+        return {r.key: _answer(r, patches) for r in batch if r.parents.keys() <= patches.keys()}
+
+    def _learn(self, requests: Mapping[str, Request]) -> None:
+        cache, answers = self._workspace.cache, self._answers
+        stored = cache.get(key for key in requests if key not in answers)
+        answers |= {key: _unpacked(packed) for key, packed in stored.items()}
+        missing = [request for key, request in requests.items() if key not in answers and request.paths]
         if missing and self._prepare:
             self._prepare(missing)
-        # Apart, or a sweeping commit would be read for every file of the others.
+        # These are read apart, or a sweeping commit would be read for every file of the others.
         apart = ((request for request in missing if request.is_sweeping == kind) for kind in (False, True))
-        batches = [batch for kind in apart for batch in _batches(kind)]
-        for fresh in in_threads(partial(_read, repository), batches):
-            store.put({key: pack(steps) for key, steps in fresh.items()})
-            found |= fresh
-        self.is_whole &= all(request.key in found for request in missing)
-        return [
-            found[key] if key in found else _forgetting(request)
-            for request, key in zip(requests, keys, strict=True)
-        ]
+        for fresh in in_threads(self._read, [batch for kind in apart for batch in _batches(kind)]):
+            cache.put({key: pack(answer) for key, answer in fresh.items()})
+            answers |= fresh
 
-    def every_step(self, landed: int | None = None) -> Iterator[tuple[Landing, list[Step]]]:
-        indexes = range(len(self.landings))[:landed]
-        for start in indexes[::LANDINGS_AT_ONCE]:
-            requests = list(map(self._request, indexes[start : start + LANDINGS_AT_ONCE]))
-            yield from zip((request.landing for request in requests), self._steps(requests), strict=True)
-
-    def _requests_for(self, wanted: Mapping[str, int], touching: Touching) -> dict[int, Request]:
-        """What must be read to follow each path through as many landings as it is given."""
-        paths: dict[int, set[str]] = {}
-        for path, landed in wanted.items():
-            for index in touching(path):
-                if index < landed:
-                    paths.setdefault(index, set()).add(path)
+    def steps(self, wanted: Mapping[int, Collection[int] | None]) -> dict[int, list[Step]]:
+        """For each landing, the steps of at least the given files, or else of all that are judged."""
+        requests = {row: self._request(row, files) for row, files in wanted.items()}
+        keys = [request.key for request in requests.values()]
+        self._learn(dict(zip(keys, requests.values(), strict=True)))
         found = {}
-        for index, own in sorted(paths.items()):
-            request = self._request(index)
-            if request.is_sweeping:
-                files = (file[:2] for unit in request.landing.units for file in unit.files)
-                renamed = {path for names in files if not own.isdisjoint(names) for path in names if path}
-                request = request._replace(paths=frozenset(renamed))
-            found[index] = request
+        for key, (row, request) in zip(keys, requests.items(), strict=True):
+            if request.paths and key not in self._answers:
+                self.unreadable.add(request.landing.commit)
+            # Where a patch cannot be read, its files start afresh: a line's past is unknown, and not wrong.
+            afresh = (Step("", path, (), (), ()) for path in sorted(request.paths))
+            found[row], disproved = self._answers.get(key) or (list(afresh), [])
+            for unit in request.units:
+                if unit.width <= SWEEPING:
+                    is_fix = unit.is_fix and unit.commit not in disproved
+                    self.work[unit.commit] = Work(unit.commit, unit.time, is_fix, unit.width)
         return found
-
-    def steps_behind(self, paths: Collection[str], landed: int, touching: Touching) -> list[list[Step]]:
-        """Enough steps to follow the paths' lines back, through renames and from the files that they left."""
-        wanted = dict.fromkeys(paths, landed)
-        while True:
-            requests = self._requests_for(wanted, touching)
-            unread = [request for request in requests.values() if request.key not in self._known]
-            self._known.update(zip((request.key for request in unread), self._steps(unread), strict=True))
-            found = {index: self._known[request.key] for index, request in requests.items()}
-            earlier = wanted.copy()
-            for index in reversed(found):
-                for step in found[index]:
-                    if earlier.get(step.new, 0) > index:
-                        for source in {step.old, *(move[0] for move in step.moves)} - {""}:
-                            earlier[source] = max(earlier.get(source, 0), index)
-            if earlier == wanted:
-                return list(found.values())
-            wanted = earlier

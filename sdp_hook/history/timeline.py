@@ -1,17 +1,21 @@
-"""Every commit's touch on every file of a branch, following renames.
+"""Every edit to every file of a branch. This is the one place that follows a file through its renames.
 
-It is kept as columns of numbers that only grow at the end. They load from the cache with no parsing, take new
-commits without reading the old, and are cut back to the fork after a rebase.
+It is kept as tables of numbers that only grow at the end. They load from the cache with no parsing, take new
+commits without reading the old, and are cut back to the fork after a rebase. Landings, units and edits are
+known by their rows in these tables, and a file by the row of its first edit.
 """
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import count, islice
+from itertools import compress, count
 from typing import TYPE_CHECKING, NamedTuple
 
-from sdp_hook.history.log import Landing, Renamed, Unit
+from sdp_hook.git import Commit
+from sdp_hook.history.fix_rules import NO_FIX
+from sdp_hook.history.log import Landing, Logged, Unit
 
 NONE = -1
 
@@ -22,252 +26,265 @@ else:
 
 
 class Landings(NamedTuple):
+    commit: Column  # commits and paths are stored as their places in `Timeline.names`
+    parent: Column
     time: Column
-    renamed_at: Column
-
-
-class Brought(NamedTuple):
-    """Every unit, as it was read."""
-
-    landing: Column
-    time: Column
-    is_fix: Column
-
-
-class Files(NamedTuple):
-    """Those of each unit brought, judged or not."""
-
-    brought: Column
-    old: Column  # a path
-    new: Column
-    edited: Column
 
 
 class Units(NamedTuple):
-    """Only those that touched a file."""
-
     landing: Column
+    commit: Column
+    parent: Column
+    merged: Column
     time: Column
-    is_fix: Column
-    width: Column  # the source files that it edited or deleted
-    touched: Column  # and of those, the ones that it left
+    verdict: Column
+    width: Column
+    lacks_renames: Column
 
 
-class Names(NamedTuple):
+class Fingerprints(NamedTuple):
     unit: Column
-    key: Column
+    value: Column
 
 
-class Touches(NamedTuple):
+class Edits(NamedTuple):
+    """Each row is what one unit did to one file."""
+
     unit: Column
-    stay: Column
+    old: Column  # the two paths, as the unit's commit has them
+    new: Column
+    path: Column  # where the file then is on our branch, which may have renamed it meanwhile
+    file: Column
+    previous: Column  # the same file's edit before this one, or NONE
+    edited: Column  # false for a plain rename
+    judged: Column  # false for tests, vendored code and files that may not be source
+    counts: Column  # whether it is work on a judged file that is still there afterwards
 
 
-class Stays(NamedTuple):
-    """Each is a file's time under one path, or a path's time with no file."""
+class Latest(NamedTuple):
+    """The newest edit so far to each file, and the newest to leave a file at each path."""
 
-    landing: Column
-    path: Column
-    file: Column  # the file's first stay, or NONE
-    added_by: Column  # a unit, for a file's first stay
-    renamed_to: Column  # a path, for a stay with no file
+    of_file: dict[int, int]
+    at_path: dict[int, int]
 
 
-def key_of(commit: str) -> int:
-    """Enough of its name to tell it from every other."""
-    return int(commit[:15] or "0", 16)
-
-
-def _rows_of(column: Column, value: int) -> range:
-    """In a column that never falls."""
-    return range(bisect_left(column, value), bisect_left(column, value + 1))
+def rows_of(column: Column, first: int, stop: int | None = None) -> range:
+    """The rows that hold one value, or those from `first` up to `stop`, in a column that never falls."""
+    return range(bisect_left(column, first), bisect_left(column, first + 1 if stop is None else stop))
 
 
 def _empty_columns(type_codes: str) -> list[Column]:
     return [array(code) for code in type_codes]
 
 
-def _extend(table: Iterable[Column], rows: Sequence[Sequence[int]]) -> None:
-    for index, column in enumerate(table):
-        column.fromlist([row[index] for row in rows])
-
-
-def _cut(table: Iterable[Column], length: int) -> None:
-    for column in table:
-        del column[length:]
+def _append(table: Iterable[Column], *row: int) -> None:
+    for column, value in zip(table, row, strict=True):
+        column.append(value)
 
 
 class Timeline:
-    def __init__(self, since: int) -> None:
-        self.since = since
-        self.landings = Landings(*_empty_columns("qq"))
-        self.brought = Brought(*_empty_columns("iqb"))
-        self.files = Files(*_empty_columns("iiib"))
-        self.units = Units(*_empty_columns("iqbii"))
-        self.names = Names(*_empty_columns("iq"))
-        self.touches = Touches(*_empty_columns("ii"))
-        self.stays = Stays(*_empty_columns("iiiii"))
-        self.paths: list[str] = []
-        self.commits = [""]  # the first landing's parent, and then each landing
-        self.brought_commits: list[str] = []  # each unit's, spaced; empty for a landing's own name alone
+    def __init__(self) -> None:
+        self.landings = Landings(*_empty_columns("iiq"))
+        self.units = Units(*_empty_columns("iiiiqbib"))
+        self.fingerprints = Fingerprints(*_empty_columns("iq"))
+        self.edits = Edits(*_empty_columns("iiiiiibbb"))
+        self.names = [""]
+        self._latest = 0, Latest({}, {})
 
     def _columns(self) -> list[Column]:
-        tables = self.landings, self.brought, self.files, self.units, self.names, self.touches, self.stays
-        return [column for table in tables for column in table]
+        return [*self.landings, *self.units, *self.fingerprints, *self.edits]
 
     def to_bytes(self) -> bytes:
-        columns = self._columns()
-        header = array("q", [self.since, *map(len, columns)])
-        texts = "\0".join([*self.commits, *self.brought_commits, *self.paths])
-        return b"".join([header, *columns, texts.encode(errors="surrogateescape")])
+        columns, names = self._columns(), "\0".join(self.names).encode(errors="surrogateescape")
+        return b"".join([array("q", map(len, columns)), *columns, names])
 
     @classmethod
     def from_bytes(cls, stored: bytes | memoryview) -> "Timeline":
-        timeline, rest = cls(0), memoryview(stored)
-        header, columns = array("q"), timeline._columns()
-        for index, column in enumerate([header, *columns]):
-            size = (header[index] if index else 1 + len(columns)) * column.itemsize
+        timeline, rest = cls(), memoryview(stored)
+        lengths, columns = array("q"), timeline._columns()
+        for index, column in enumerate([lengths, *columns]):
+            size = (lengths[index - 1] if index else len(columns)) * column.itemsize
             column.frombytes(rest[:size])
             rest = rest[size:]
-        timeline.since = header[0]
-        texts = iter(str(rest, errors="surrogateescape").split("\0"))
-        timeline.commits = list(islice(texts, len(timeline.landings.time) + 1))
-        timeline.brought_commits = list(islice(texts, len(timeline.brought.time)))
-        timeline.paths = list(texts)
+        timeline.names = str(rest, errors="surrogateescape").split("\0")
         return timeline
 
     @cached_property
-    def _landed(self) -> dict[str | None, int]:
-        return dict(zip(self.commits, count()))
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self.names, count()))
 
     @cached_property
-    def path_numbers(self) -> dict[str, int]:
-        return dict(zip(self.paths, count()))
+    def _landed(self) -> dict[int, int]:
+        return dict(zip(self.landings.commit, count(1)))
+
+    @cached_property
+    def _unit_rows(self) -> dict[int, int]:
+        return dict(zip(self.units.commit, count()))
 
     def landed(self, commit: str | None) -> int:
         """How many landings there are up to this one, or 0 if it is not among them."""
-        return self._landed.get(commit, 0)
+        return self._landed.get(self._numbers.get(commit or "", NONE), 0)
 
     def dates_up_to(self, commit: str) -> Sequence[int]:
         return self.landings.time[: self.landed(commit)]
 
-    def commits_from(self, time: int) -> list[str]:
-        return [commit for commit, at in zip(self.commits[1:], self.landings.time, strict=True) if at >= time]
-
     def first_since(self, since: int, landed: int) -> int:
-        """Of the first `landed` landings, where those that are all from `since` on begin."""
+        """Among the first `landed` landings, the one after the last that is older than `since`."""
         dates = self.landings.time
-        while landed and dates[landed - 1] >= since:
-            landed -= 1
-        return landed
+        return next((index + 1 for index in reversed(range(landed)) if dates[index] < since), 0)
 
-    def landing(self, index: int) -> Landing:
-        brought, (_, olds, news, edited), paths = self.brought, self.files, self.paths
+    def commit_of(self, landing: int) -> str:
+        return self.names[self.landings.commit[landing]]
 
-        def unit(number: int) -> Unit:
-            rows = _rows_of(self.files.brought, number)
-            files = [(paths[olds[row]], paths[news[row]], bool(edited[row])) for row in rows]
-            commits = self.brought_commits[number].split() or [commit]
-            return Unit(commits, brought.time[number], bool(brought.is_fix[number]), files)
+    def landing_of(self, edit: int) -> int:
+        return self.units.landing[self.edits.unit[edit]]
 
-        parent, commit = self.commits[index : index + 2]
-        units = list(map(unit, _rows_of(brought.landing, index)))
-        return Landing(commit, self.landings.time[index], parent or None, units)
+    def path_after(self, edit: int) -> str:
+        return self.names[self.edits.path[edit]]
+
+    def path_before(self, edit: int) -> str:
+        previous = self.edits.previous[edit]
+        return self.names[self.edits.old[edit]] if previous == NONE else self.path_after(previous)
+
+    def edits_in(self, first: int, stop: int) -> range:
+        """The edits of a run of landings."""
+        units = rows_of(self.units.landing, first, stop)
+        return rows_of(self.edits.unit, units.start, units.stop)
+
+    def unit(self, row: int) -> Unit:
+        units, edits, names = self.units, self.edits, self.names
+        commits = [names[number] for number in (units.commit[row], units.merged[row]) if number]
+        own = rows_of(edits.unit, row)
+        files = [(names[edits.old[edit]], names[edits.new[edit]], bool(edits.edited[edit])) for edit in own]
+        parent = names[units.parent[row]] or None
+        return Unit(commits, parent, units.time[row], units.verdict[row], files, units.width[row])
+
+    def landing(self, row: int) -> Landing:
+        units = list(map(self.unit, rows_of(self.units.landing, row)))
+        parent = self.names[self.landings.parent[row]] or None
+        return Landing(self.commit_of(row), self.landings.time[row], parent, units)
+
+    def unit_row(self, commit: str) -> int | None:
+        return self._unit_rows.get(self._numbers.get(commit, NONE))
 
     def units_named(self, commits: Collection[str]) -> set[int]:
-        keys = set(map(key_of, commits))
-        return {unit for unit, key in zip(*self.names, strict=True) if key in keys} if keys else set()
+        """A merge is known by its own name, and by the tip of what it merged."""
+        numbers = {self._numbers[commit] for commit in commits if commit in self._numbers}
+        columns = (self.units.commit, self.units.merged) if numbers else ()
+        return {row for column in columns for row in compress(count(), map(numbers.__contains__, column))}
 
-    def stays_after(self, landed: int) -> dict[int, int]:
-        """Each path's stay."""
-        return dict(zip(self.stays.path[: bisect_left(self.stays.landing, landed)], count()))
+    def _latest_after(self, landed: int) -> Latest:
+        if self._latest[0] != landed:
+            stop = self.edits_in(0, landed).stop
+            columns = self.edits.file[:stop], self.edits.path[:stop]
+            self._latest = landed, Latest(*(dict(zip(column, count())) for column in columns))
+        return self._latest[1]
 
-    def reads_as_if_from(self, since: int) -> bool:
-        """False if it starts too late, or knows of an older rename that bears on the time since."""
-        times, renames = self.landings
-        return self.since <= since and not any(
-            renamed < since <= time for renamed, time in zip(renames, times, strict=True)
-        )
+    def last_edit(self, path: str | None, landed: int) -> int:
+        """Of the file that is at a path after the first `landed` landings, or NONE."""
+        latest = self._latest_after(landed)
+        edit = latest.at_path.get(self._numbers.get(path, NONE)) if path else None
+        return NONE if edit is None or latest.of_file[self.edits.file[edit]] != edit else edit
 
-    def renamed(self) -> Renamed:
-        stays, paths = self.stays, self.paths
-        return {
-            paths[path]: (paths[stays.renamed_to[stay]], self.landings.time[stays.landing[stay]])
-            for path, stay in self.stays_after(len(self.landings.time)).items()
-            if stays.renamed_to[stay] != NONE
-        }
+    def back_from(self, edit: int) -> Iterator[int]:
+        """An edit and all earlier ones to the same file, newest first."""
+        while edit != NONE:
+            yield edit
+            edit = self.edits.previous[edit]
 
-    def rewind(self, landed: int) -> None:
-        for commit in self.commits[landed + 1 :]:
-            self._landed.pop(commit, None)
-        units, brought = bisect_left(self.units.landing, landed), bisect_left(self.brought.landing, landed)
-        del self.commits[landed + 1 :], self.brought_commits[brought:]
-        _cut(self.landings, landed)
-        _cut(self.brought, brought)
-        _cut(self.files, bisect_left(self.files.brought, brought))
-        _cut(self.units, units)
-        _cut(self.names, bisect_left(self.names.unit, units))
-        _cut(self.touches, bisect_left(self.touches.unit, units))
-        _cut(self.stays, bisect_left(self.stays.landing, landed))
+    def _path_of_file(self, edit: int, landed: int) -> str:
+        return self.path_after(self._latest_after(landed).of_file[self.edits.file[edit]])
 
-    def extend(self, landings: Sequence[Landing], admits: Callable[[str], bool]) -> None:
-        landed = len(self.landings.time)
-        if landings and not landed:
-            self.commits = [landings[0].parent or ""]
-        self._landed.update(zip((landing.commit for landing in landings), count(landed + 1)))
-        self.commits += [landing.commit for landing in landings]
-        _extend(self.landings, [(each.time, each.renamed_at or each.time) for each in landings])
-        units = [(index, unit) for index, landing in enumerate(landings, landed) for unit in landing.units]
-        self._keep(units)
-        self._follow(units, self.stays_after(landed), admits)
+    def moved_since(self, first: int, landed: int) -> dict[str, str]:
+        """For each file that the edits from `first` on renamed, its path before them and after the landings.
 
-    def _keep(self, units: Sequence[tuple[int, Unit]]) -> None:
-        numbers = self.path_numbers
-        for path in dict.fromkeys(path for _, unit in units for file in unit.files for path in file[:2]):
-            if path not in numbers:
-                numbers[path] = len(self.paths)
-                self.paths.append(path)
-        files = [
-            (number, numbers[old], numbers[new], edited)
-            for number, (_, unit) in enumerate(units, len(self.brought.time))
-            for old, new, edited in unit.files
-        ]
-        _extend(self.files, files)
-        _extend(self.brought, [(landing, unit.time, unit.is_fix) for landing, unit in units])
-        names = ((" ".join(unit.commits), self.commits[landing + 1]) for landing, unit in units)
-        self.brought_commits += ["" if name == own else name for name, own in names]
+        A file that they deleted has an empty path afterwards.
+        """
+        edits = range(first, self.edits_in(0, landed).stop)
+        earliest = (edit for edit in edits if self.edits.previous[edit] < first)
+        paths = ((self.path_before(edit), self._path_of_file(edit, landed)) for edit in earliest)
+        return {old: new for old, new in paths if old and old != new}
 
-    def _follow(
-        self, units: Sequence[tuple[int, Unit]], current: dict[int, int], admits: Callable[[str], bool]
+    def path_now(self, path: str, unit: int, landed: int) -> str:
+        """Where the file that had this path in a unit is after the landings. Empty if it was deleted."""
+        edits, number = self.edits, self._numbers.get(path, NONE)
+        own, stop = rows_of(edits.unit, unit), self.edits_in(0, landed).stop
+        if own.stop > stop:
+            return path
+        edit = next((edit for edit in own if number in (edits.old[edit], edits.new[edit])), None)
+        if edit is None:
+            return self.moved_since(own.stop, landed).get(path, path)
+        return self._path_of_file(edit, landed)
+
+    def _number(self, name: str | None) -> int:
+        number = self._numbers.setdefault(name or "", len(self.names))
+        if number == len(self.names):
+            self.names.append(name or "")
+        return number
+
+    def _cut_back(self, landed: int) -> None:
+        units = bisect_left(self.units.landing, landed)
+        lengths = landed, units, bisect_left(self.fingerprints.unit, units), self.edits_in(0, landed).stop
+        tables = self.landings, self.units, self.fingerprints, self.edits
+        for table, length in zip(tables, lengths, strict=True):
+            for column in table:
+                del column[length:]
+
+    def _continues(self, old: int, new: int, latest: Latest, is_merged_in: bool) -> tuple[int, int]:
+        """For an edit from one path to another: the file's previous edit, and its path on our branch."""
+        edits, named = self.edits, old or new
+        edit = latest.at_path.get(named)
+        if edit is None and is_merged_in and old:
+            with suppress(ValueError):  # it may have been renamed in the very first edit that we know of
+                edit = edits.old.index(old)
+        if edit is not None:
+            previous = latest.of_file[edits.file[edit]]
+            path = edits.path[previous]
+            if path == named:
+                return previous, new
+            # A side branch knows a file by its old name, if our branch renamed it before the merge.
+            if is_merged_in and old and path:
+                return previous, path if old == new else new
+        return NONE, new
+
+    def _add(self, logged: Logged, latest: Latest, admits: Callable[[str], bool], is_repeat: bool) -> None:
+        commit, facts, record, fingerprints = logged
+        edits, unit, landing = self.edits, len(self.units.time), len(self.landings.time) - 1
+        is_merged_in, width = commit != self.commit_of(landing), 0
+        for old_path, new_path, edited, is_source in record.files:
+            is_admitted = admits(old_path) or admits(new_path)
+            if not (is_source or is_admitted):
+                continue
+            row, old, new = len(edits.unit), self._number(old_path), self._number(new_path)
+            previous, path = self._continues(old, new, latest, is_merged_in)
+            file = row if previous == NONE else edits.file[previous]
+            edited, judged = edited and not is_repeat, is_source and is_admitted
+            _append(
+                edits, unit, old, new, path, file, previous, edited, judged, edited and judged and new > 0
+            )
+            latest.of_file[file] = latest.at_path[path] = row
+            width += edited and judged
+        names = map(self._number, (commit, *(*facts.parents, "", "")[:2]))
+        time = min(facts.time, self.landings.time[landing])
+        verdict = NO_FIX if is_repeat else record.verdict or NO_FIX
+        _append(self.units, landing, *names, time, verdict, width, record.lacks_renames)
+        for fingerprint in fingerprints:
+            _append(self.fingerprints, unit, fingerprint)
+
+    def extend(
+        self, landings: Sequence[tuple[str, Commit, Sequence[Logged]]], admits: Callable[[str], bool]
     ) -> None:
-        numbers, stays = self.path_numbers, self.stays
-        rows, names, touches = [], [], []
-
-        def begin(landing: int, path: str, file: int, added_by: int, renamed_to: int) -> int:
-            current[numbers[path]] = stay = len(stays.path)
-            _extend(stays, [(landing, numbers[path], file, added_by, renamed_to)])
-            return stay
-
-        number = len(self.units.time)
-        for landing, unit in units:
-            width = touched = 0
-            for old, new, edited in unit.files:
-                counts = edited and admits(new or old)
-                stay = current.get(numbers[old], NONE) if old else NONE
-                file = NONE if stay == NONE else stays.file[stay]
-                if old and old != new:
-                    begin(landing, old, NONE, NONE, numbers[new] if new else NONE)
-                if new and (file == NONE or old != new):
-                    added_by = number if counts and not old else NONE
-                    stay = begin(landing, new, len(stays.path) if file == NONE else file, added_by, NONE)
-                width += counts
-                if new and counts:
-                    touched += 1
-                    touches.append((number, stay))
-            if touched:
-                rows.append((landing, unit.time, unit.is_fix, width, touched))
-                names += [(number, key_of(commit)) for commit in unit.commits]
-                number += 1
-        _extend(self.units, rows)
-        _extend(self.names, names)
-        _extend(self.touches, touches)
+        """Adds landings after their parent, in place of any that were there. Without it, they replace all."""
+        fork = self.landed(landings[0][1].first_parent) if landings else 0
+        self._cut_back(fork)
+        latest, known = self._latest_after(fork), set(self.fingerprints.value)
+        for commit, facts, units in landings:
+            _append(self.landings, self._number(commit), self._number(facts.first_parent), facts.time)
+            for unit in units:
+                # A commit that was cherry-picked comes a second time when its own branch is merged.
+                is_repeat = unit.commit != commit and unit.fingerprints[0] in known
+                self._add(unit, latest, admits, is_repeat)
+                known.update(unit.fingerprints)
+        self._latest = fork + len(landings), latest
+        for outdated in ("_landed", "_unit_rows"):
+            vars(self).pop(outdated, None)

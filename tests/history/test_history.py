@@ -221,7 +221,11 @@ def test_a_fix_on_a_side_branch_follows_renames_on_main(grown):
         at_head(grown)
     grown.git("merge", "--no-edit", "topic")
     assert [at_head(grown, cached).history.of("c.py", "c.py")["fixes"] for cached in (True, False)] == [1, 1]
-    assert past(grown).landings[-1].units[0].files == [("c.py", "c.py", True)]
+    whole = past(grown)
+    moment = Moment(whole.tip, None, whole.earliest)
+    [(fix, name)] = whole.fixes_to("c.py", moment)
+    assert (name, whole.path_now(name, fix.commit, moment)) == ("a.py", "c.py")
+    assert [work.commit for work in whole.lines(["c.py"], moment)["c.py"].work if work.is_fix] == [fix.commit]
 
 
 def test_an_executable_script_has_a_history(grown):
