@@ -7,7 +7,7 @@ from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Measurement
 
 _OPENERS = frozenset(["(", "[", "{", "${", "#{", "#[", "?[", "@[", "@{"])
 _CLOSERS = frozenset(")]}")
-_JOINERS = frozenset(". ?. &. -> ? ?? ?: || && | + and or".split())  # at either side of a line break
+_JOINERS = frozenset(". ?. &. -> ? ?? ?: || && + and or".split())  # at either side of a line break
 _UNFINISHED = _JOINERS | frozenset(", = += -= => - * / % == != === !==".split())
 _BEFORE_A_VALUE = frozenset("= ( [ , ? ?? || && return".split())
 _WITHOUT_BLOCKS_IN_BRACES = frozenset({"python", "lua"})

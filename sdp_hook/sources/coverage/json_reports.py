@@ -64,7 +64,8 @@ def _simplecov_entries(suites: Iterable[Any]) -> Iterator[Entry]:
         for name, file in suite["coverage"].items():
             counts = file["lines"] if isinstance(file, dict) else file  # a bare list before SimpleCov 0.18
             # A line with no statement is null, and one under :nocov: is "ignored".
-            yield Entry(name, {n: hits > 0 for n, hits in enumerate(counts, 1) if isinstance(hits, int)})
+            lines = {n: int(hits) > 0 for n, hits in enumerate(counts, 1) if hits not in (None, "ignored")}
+            yield Entry(name, lines)
 
 
 def _entries(document: Any) -> list[Entry]:
@@ -84,5 +85,5 @@ def parse_json(text: str) -> Parsed:
     except json.JSONDecodeError as error:
         is_whole = text.count("{") <= text.count("}")
         raise (damaged(error.lineno, error.msg) if is_whole else truncated()) from error
-    except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
+    except (ArithmeticError, AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
         raise BadReport(f"is damaged (its JSON is not laid out as we expect): {AGAIN}") from error

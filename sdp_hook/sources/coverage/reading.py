@@ -19,7 +19,7 @@ _GO_OPENING = r"mode:\s*(?:set|count|atomic)\b"
 _LCOV_OPENING = r"TN:|SF:"
 _XML_OPENING = rf"(?:<[?!][^>]*>\s*)*<(?:{'|'.join(ROOT_ELEMENTS)})[\s>]"
 _SIMPLECOV_OPENING = r'(?s)\{.*"coverage"\s*:\s*\{'
-_LLVM_OPENING = r'\{\s*"(?:data"\s*:\s*\[\s*\{\s*"f|type"\s*:\s*"llvm\.)'
+_LLVM_OPENING = r'(?s)\{.*"(?:llvm\.coverage\.json\.export|expansions|segments)"'
 _OPENINGS = (_GO_OPENING, _LCOV_OPENING, _XML_OPENING, _SIMPLECOV_OPENING, _LLVM_OPENING)
 
 _BINARY_FORMATS = {
