@@ -121,6 +121,3 @@ class FixRules:
         # Some of them may be merges of the main branch into the request's, and are read as such.
         said = {self._tracker_says(own, is_merge=True) for own in standing.values()} - {None}
         return (CERTAIN_FIX if True in said else NO_FIX) if said else verdict
-
-    def strikes_out(self, merged: Mapping[str, str]) -> bool:
-        return not self.with_merged(GUESSED_FIX, "", "", merged)
