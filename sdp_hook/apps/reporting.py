@@ -25,15 +25,24 @@ def _view(arguments: Namespace) -> View:
     return view._replace(sort=arguments.sort, top=arguments.top or view.top, by=arguments.by)
 
 
+def _scanned(workspace: Workspace, paths: Sequence[Path], arguments: Namespace, view: View) -> Report:
+    ref = arguments.compare
+    # A page shows the files behind each of its top folders or movements, so it needs all of them explained.
+    needs_all = arguments.format == "html" and (view.by == "folder" or ref is not None)
+    asked = view._replace(top=None) if needs_all else view
+    if ref is None:
+        report = api.rank_files(workspace, api.scopes_of(workspace, paths), asked)
+    else:
+        report = api.compare(workspace, api.scopes_of(workspace, paths, [ref]), asked, ref)
+    return report._replace(view=view)
+
+
 def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) -> Iterable[Report]:
     view = _view(arguments)
     if view.sort == "untested" and not workspace.settings.coverage:
         raise SdpError("--sort untested needs --coverage")
-    if arguments.compare is not None:
-        scopes = api.scopes_of(workspace, paths or [Path()], [arguments.compare])
-        return [api.compare(workspace, scopes, view, arguments.compare)]
     if not is_change(arguments):
-        return [api.rank_files(workspace, api.scopes_of(workspace, paths or [Path()]), view)]
+        return [_scanned(workspace, paths or [Path()], arguments, view)]
     revisions = ("HEAD", arguments.base, arguments.head, *(arguments.commits or "").split(".."))
     scopes = api.scopes_of(workspace, paths, list(filter(None, revisions)))
     if arguments.commits is not None:

@@ -90,6 +90,12 @@ class Remote:
     def gave_up(self) -> bool:
         return len(self.failures) >= MAX_FAILURES
 
+    @property
+    def on_demand(self) -> Repository:
+        """The repository, with leave to fetch an object when it meets one that it lacks. That is slow."""
+        environment = {**self._online.environment, "GIT_NO_LAZY_FETCH": "0"}
+        return self.repository if self.gave_up else self._online._replace(environment=environment)
+
     def fetch(self, commits: Sequence[str], *options: str) -> None:
         self._run(*FETCH, *options, "origin", stdin="\n".join(commits))
 

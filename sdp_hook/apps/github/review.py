@@ -108,6 +108,8 @@ def _review(runner: Runner, event: Event, inputs: Inputs, scratch: Path) -> Revi
     proposal = api.proposal_between(workspace, bounds.start, bounds.end)
     if fetching.is_partial(repository):
         api.fetch_patches(remote, workspace, proposal, inputs.scopes)
+        # What else is read, such as the past of a deleted test, is rare and cannot be foreseen.
+        workspace = workspace._replace(repository=remote.on_demand)
     report = api.judge_change(workspace, proposal, inputs.scopes, View())
     if remote.gave_up:
         notes.append("The history could not be fetched. Give actions/checkout fetch-depth: 0.")
