@@ -8,7 +8,7 @@ from sdp_hook.skipped import Skipped
 
 Level = Literal["low", "elevated", "high"]
 Mode = Literal["scan", "change"]
-HistoryState = Literal["full", "shallow", "none"]
+HistoryState = Literal["full", "partial", "shallow", "none"]
 Overlap = Literal["lines", "function", "file"]
 OPENING_LINES = {"function": 10, "change": 10, "file": 100}
 LEVELS: tuple[Level, ...] = ("low", "elevated", "high")

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sdp_hook.analysis.contents import statements
-from sdp_hook.git.patches import FilePatch, commit_patches
+from sdp_hook.git.patches import FilePatch
 from sdp_hook.history.log import Unit
 from sdp_hook.history.past import Past
 from sdp_hook.support.cache import pack, unpack
@@ -43,20 +43,19 @@ def _key(commit: str, path: str) -> str:
 
 def digests_of(past: Past, work: Sequence[FileWork]) -> list[list[Digest] | None]:
     """The hunks of each. None where this clone lacks the patch."""
-    cache, keys = past.workspace.cache, [_key(unit.commits[0], path) for unit, path in work]
+    cache, keys = past.workspace.cache, [_key(unit.commit, path) for unit, path in work]
     stored = cache.get(keys)
     if missing := [each for each, key in zip(work, keys, strict=True) if key not in stored]:
-        parents = {unit.commits[0]: past.parent_of(unit.commits[0]) for unit, _ in missing}
         paths = {
             name for unit, path in missing for file in unit.files if path in file[:2] for name in file[:2]
         }
-        patches = commit_patches(past.workspace.require_repository(), parents, paths - {""}, exact=True)
+        patches = past.patches([unit for unit, _ in missing], paths - {""}, exact=True)
         fresh = {
             _key(commit, path): pack(
                 [hunk for p in patches[commit] if path in (p.old, p.new) for hunk in _digests(p)]
             )
             for unit, path in missing
-            if (commit := unit.commits[0]) in patches
+            if (commit := unit.commit) in patches
         }
         cache.put(fresh)
         stored |= fresh

@@ -7,7 +7,7 @@ from sdp_hook.analysis.contents import Contents, open_contents
 from sdp_hook.analysis.places import simplified_in
 from sdp_hook.analysis.reverts import Revert, reverts_in
 from sdp_hook.analysis.run import Run, Scene, scene_at
-from sdp_hook.analysis.scoring import in_order, report_of, scored
+from sdp_hook.analysis.scoring import in_order, report_of, scored, with_history
 from sdp_hook.analysis.testing.lost import lost_in
 from sdp_hook.analysis.testing.names import may_hold_tests
 from sdp_hook.diff import proposals
@@ -16,7 +16,7 @@ from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.git.versions import Versions
 from sdp_hook.history.past import Lookup, Past
 from sdp_hook.history.titles import title_of
-from sdp_hook.report import ChangeFacts, Finding, PastFix, Report, is_within
+from sdp_hook.report import EVERYTHING, ChangeFacts, Finding, PastFix, Report, Verdict, is_within
 from sdp_hook.sources.languages import language_of
 from sdp_hook.support.wording import counted
 
@@ -77,7 +77,7 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, 
         else Scene(run, proposal.moment, past, Lookup(None, "none"))
     )
     subjects = {file.path: ChangeSubject(file, change, scene.lookup.history) for file in files}
-    reverts, saw_every_fix = reverts_in(scene, contents, change.files, proposal.versions)
+    reverts = reverts_in(scene, contents, change.files, proposal.versions)
     model = scene.model("change") if files else None
     if model:
         findings = in_order(_findings(scene, list(subjects.values()), reverts), run.view)
@@ -88,7 +88,7 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, 
         )
     tests = _touched_tests(run, proposal, change)
     lost = lost_in(scene, contents, change, proposal.versions, tests)
-    reverted = {revert.unit.commits[0] for revert in reverts.values()}
+    reverted = {revert.unit.commit for revert in reverts.values()}
     report = report._replace(base=base, lost_tests=[each for each in lost if each.fix.commit not in reverted])
     if any(finding.is_worth_showing(run.view.lowest) for finding in report.files) or run.view.lowest == "low":
         from sdp_hook.analysis.warnings import with_explanations
@@ -98,16 +98,40 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, 
         return report
     from sdp_hook.analysis.verdict import verdict_on
 
-    doubts = [] if saw_every_fix else [NO_PATCHES]
+    doubts = [NO_PATCHES] * past.is_partial
     verdict = verdict_on(run.workspace, proposal, run.scopes, report.files, model, report.lost_tests, doubts)
-    return report._replace(verdict=verdict)
+    return with_history(scene, report._replace(verdict=verdict))
 
 
-def judge_proposal(run: Run, proposal: proposals.Proposal, past: Past | None = None) -> Report:
+def _judged_alone(run: Run, proposal: proposals.Proposal, past: Past | None = None) -> Report:
     base, _, now = proposal.moment
     change = read_change(run.workspace, proposal.versions)
     with open_contents(run.workspace.require_repository()) as contents:
         return _judged(run, proposal, change, past or Past(run.workspace, base, now), contents)
+
+
+def _with_dropped_fixes(run: Run, proposal: proposals.Proposal, report: Report) -> Report:
+    """Adds the files in which a merge's resolution reverts a fix that only one side had."""
+    from sdp_hook.analysis.merges import sides_of_merge
+
+    repository, dropped = run.workspace.require_repository(), {}
+    for side, fork in sides_of_merge(repository, proposal.moment):
+        for finding in _judged_alone(
+            run._replace(scopes=EVERYTHING if run.view.is_hook else run.scopes), side
+        ).files:
+            if (fix := finding.undone) and git.merge_base(repository, fix.commit, fork) != fix.commit:
+                dropped[finding.path] = finding
+    if not dropped or report.undoes_a_fix:
+        return report
+    files = in_order([*dropped.values(), *(f for f in report.files if f.path not in dropped)], run.view)
+    risk = max(report.verdict.risk if report.verdict else 0, *(finding.risk for finding in files))
+    return report._replace(files=files, verdict=Verdict(risk, "careful", ["reverts a fix"]))
+
+
+def judge_proposal(run: Run, proposal: proposals.Proposal, past: Past | None = None) -> Report:
+    report = _judged_alone(run, proposal, past)
+    is_merging = git.commits_being_merged(run.workspace.require_repository())
+    return _with_dropped_fixes(run, proposal, report) if is_merging else report
 
 
 def judge_each(run: Run, commits: Mapping[str, git.Commit]) -> Iterator[Report]:

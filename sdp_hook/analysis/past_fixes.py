@@ -129,7 +129,7 @@ def cited(scene: Scene, citations: Sequence[Sequence[Citation]]) -> list[list[Pa
 
 
 def cited_unit(scene: Scene, unit: Unit) -> PastFix:
-    ((fix,),) = cited(scene, [[Citation(Work(unit.commits[0], unit.time, True, 1), "lines")]])
+    ((fix,),) = cited(scene, [[Citation(Work(unit.commit, unit.time, True, 1), "lines")]])
     return fix
 
 

@@ -109,6 +109,15 @@ class _File:
         places = self.after.places(*run)
         return places[0] if len(places) > len(self.before.places(*run)) else None
 
+    def _edited(self, line: str) -> str:
+        """What a line became, if the change edits it and keeps most of its words. A merge's conflicts do."""
+        words = set(re.findall(r"\w+", line))
+        rivals = (new for was, now in self.hunks if line in was and len(now) < len(was) for new in now)
+        return next(
+            (new for new in rivals if 4 * len(words.intersection(re.findall(r"\w+", new))) >= 3 * len(words)),
+            line,
+        )
+
     def homes(self, hunk: _Hunk) -> list[int]:
         """Where the lines that the fix wrote stood before the change."""
         lines, size = self.before.lines, len(hunk.now)
@@ -129,7 +138,9 @@ class _File:
                 self.before.places(above, *now, below)
             )
             # One neighbour vouches for lines that come back. Where none do, both neighbours must meet.
-            for run in ((above, *was), (*was, below)) if was else ((above, below),):
+            for run in (
+                ((above, *was), (*was, below)) if was else ((self._edited(above), self._edited(below)),)
+            ):
                 if is_gone and (at := self._newly_at(*run)) is not None:
                     return at + (run[0] == above)
         return None
@@ -148,7 +159,7 @@ def _lives_on(undone: Sequence[_Hunk], earlier: Lines, files: Collection[_File])
     added = [{*now} - put_back - {*was} for file in files for was, now in file.hunks]
     if brought:
         return 2 * len(brought & _words([line for lines in added for line in lines])) >= len(brought)
-    return bool(written) and any(_words(written) <= _words(lines) for lines in added)
+    return bool(_words(written)) and any(_words(written) <= _words(lines) for lines in added)
 
 
 def _hunks_of(earlier: Lines, later: Lines) -> Iterator[_Hunk]:
@@ -162,8 +173,8 @@ def _revert(
     scene: Scene, contents: Contents, file: _File, work: FileWork, files: Collection[_File]
 ) -> Revert | None:
     unit, name = work
-    commit, old_name = unit.commits[0], next(old for old, new, _ in unit.files if new == name)
-    texts = contents.at(scene.past.parent_of(commit) or f"{commit}^", old_name), contents.at(commit, name)
+    commit, old_name = unit.commit, next(old for old, new, _ in unit.files if new == name)
+    texts = contents.at(unit.parent or f"{commit}^", old_name), contents.at(commit, name)
     if not old_name or texts[0] is None or texts[1] is None:
         return None
     not_code = file.before.not_code | file.after.not_code
@@ -194,8 +205,8 @@ def _revert(
 
 def reverts_in(
     scene: Scene, contents: Contents, edits: Sequence[FileEdit], versions: Sequence[Versions]
-) -> tuple[dict[str, Revert], bool]:
-    """The newest fix that the change reverts in each file, and whether every fix's patch could be read."""
+) -> dict[str, Revert]:
+    """The newest fix that the change reverts in each file."""
     listed = {each.new.path: each for each in versions}
     fixes = {
         e.path: list(scene.past.fixes_to(e.old_path, scene.moment))
@@ -203,7 +214,7 @@ def reverts_in(
         if e.old_path and e.edit.changes_code
     }
     if not any(fixes.values()):
-        return {}, True
+        return {}
     files = {
         edit.path: _File(
             edit, *(contents.of(entry) or "" for entry in (listed[edit.path].old, listed[edit.path].new))
@@ -216,6 +227,6 @@ def reverts_in(
     for (path, each), hunks in zip(work, digests, strict=True):
         if path not in found and hunks and files[path].may_undo(hunks):
             revert = _revert(scene, contents, files[path], each, files.values())
-            if revert:
+            if revert and scene.past.is_real_fix(revert.unit):
                 found[path] = revert
-    return found, None not in digests
+    return found

@@ -12,7 +12,7 @@ from sdp_hook.analysis.past_fixes import cited, fixes_in_file
 from sdp_hook.analysis.places import places_in_file
 from sdp_hook.analysis.reasons import explained
 from sdp_hook.analysis.run import Run, Scene, scene_at
-from sdp_hook.analysis.scoring import in_order, report_of, scored, to_show
+from sdp_hook.analysis.scoring import in_order, report_of, scored, to_show, with_history
 from sdp_hook.diff.matching import matching_lines
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.errors import Unreadable
@@ -130,7 +130,7 @@ def scan_work_tree(run: Run) -> Report:
     now = git.commit_time(repository, head) if repository and head else 0
     scene = cache(partial(_scene, run, Moment(head, None, now)))
     measured, skipped = measure_paths(workspace, paths, partial(file_source, workspace.root), meanwhile=scene)
-    return _report(scene(), measured, unlisted + skipped)
+    return with_history(scene(), _report(scene(), measured, unlisted + skipped))
 
 
 def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None) -> Report:
@@ -141,4 +141,4 @@ def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None)
     ]
     measured, skipped = measure_entries(run.workspace, entries)
     scene = _scene(run, Moment(commit, commit, git.commit_time(repository, commit)))
-    return _report(scene, measured, skipped)
+    return with_history(scene, _report(scene, measured, skipped))

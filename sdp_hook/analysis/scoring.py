@@ -38,7 +38,7 @@ def report_of(
     scene: Scene, mode: Mode, model: Model, findings: Sequence[Finding], skipped: Sequence[Skipped]
 ) -> Report:
     run = scene.run
-    notes = [*(scene.lookup.notes if findings else ()), *run.models.notes_on(model)]
+    notes = run.models.notes_on(model)
     if unseen := sorted({finding.language for finding in findings} - set(model.languages)):
         notes.append(f"Unvalidated for {', '.join(unseen)}: the model was tested on no such code.")
     return Report(
@@ -55,3 +55,15 @@ def report_of(
         has_coverage=bool(run.workspace.settings.coverage),
         untested_from=run.workspace.settings.untested_from,
     )
+
+
+def with_history(scene: Scene, report: Report) -> Report:
+    """Says how much of the past the report rests on. That is known only once every patch has been asked for."""
+    past, lookup = scene.past, scene.past.qualified(scene.lookup)
+    notes = list(lookup.notes) if report.files or lookup.state == "partial" else []
+    # A hook would repeat this advice on every commit, and so would a run of commits.
+    if lookup.state == "full" and past.tip == scene.moment.base and not scene.run.view.is_hook:
+        from sdp_hook.history.ticket_note import ticket_notes
+
+        notes += ticket_notes(past.workspace, past.landings)
+    return report._replace(history=lookup.state, notes=[*notes, *report.notes])

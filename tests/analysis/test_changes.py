@@ -61,7 +61,8 @@ def test_no_score_depends_on_the_paths_named_or_on_test_files(grown):
     together = by_path(report(grown.path, "--staged"))["a.py"]
     grown.stage({"tests/test_a.py": tangled("check")})
     tests = {"changed": ["tests/test_a.py"], "usual": ["tests/test_a.py"]}
-    assert report(grown.path, "--staged", "a.py")["files"] == [together | {"tests": tests}]
+    (alone,) = report(grown.path, "--staged", "a.py")["files"]
+    assert alone == together | {"tests": tests, "next_step": alone["next_step"]}
 
 
 def test_utf16_is_judged_though_git_calls_it_binary(grown):

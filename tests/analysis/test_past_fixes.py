@@ -2,9 +2,8 @@ import random
 
 import pytest
 
-from baskets import BASKET, FIXED, GUARD, PATH, staged, with_a_fix
+from baskets import BASKET, FIXED, PATH, staged, with_a_fix
 from repos import Repo, by_path, report, scan, simple, tangled
-from sdp_hook.history import replay
 from sdp_hook.history.titles import title_of
 
 REWRITTEN = FIXED.replace("self.empty_total", "self.minimum")
@@ -43,12 +42,26 @@ def test_the_warning_reads_as_it_should(repo, fix):
         repo.commit("Extend", {PATH: f"{FIXED}limit = {n}\n", "tests/test_shop.py": simple(value=n)}, days=0)
     repo.stage({PATH: f"{REWRITTEN}limit = 2\n{tangled()}"})
     said = " ".join(scan(repo.path, "--hook").out.split())
-    assert (
-        f'Rewrites 1 line of a fix in Basket.total: {fix[:7]} "Fix crash on an empty basket", 5 weeks ago'
-        in said
+    assert f'Rewrites the fix {fix[:7]} "Fix crash on an empty basket", 5 weeks ago' in said
+    assert said.endswith(
+        "That fix came with no test, and this change brings none. Add one to tests/test_shop.py"
     )
-    assert "No test changed. tests/test_shop.py came with 3 of its last 5 changes Why: " in said
-    assert said.endswith(f"Next: check that the case of {fix[:7]} still passes.")
+    assert "typical" not in said
+
+
+def test_a_fix_is_named_only_if_it_is_near_the_edit(repo):
+    def text(first, last):
+        steps = "".join(f"    total += step({n})\n" for n in range(30))
+        return f"def settle(total):\n    total = {first}\n{steps}    return {last}\n"
+
+    repo.commit("Start", {PATH: text("start(total)", "total")})
+    fix = repo.commit("Fix a crash", {PATH: text("start(total or 0)", "total")})
+    for edited, is_named in (
+        (text("start(total or 0)", "total").replace("step(1)", "leap(1)"), True),
+        (text("start(total or 0)", "-total"), False),
+    ):
+        assert cited(staged(repo, edited)) == [(fix, "function", "settle")]
+        assert (f"Edits near the fix {fix[:7]}" in scan(repo.path, "--staged").out) == is_named
 
 
 def renamed(repo):
@@ -142,63 +155,6 @@ def test_a_scan_cites_the_right_function_despite_uncommitted_lines(repo, fix):
     ]
 
 
-def test_a_silent_hook_reads_no_patch(repo, fix, monkeypatch):
-    monkeypatch.setattr(replay, "commit_patches", None)
-    monkeypatch.setattr("sdp_hook.analysis.undoing.commit_patches", None)
-    repo.stage({PATH: REWRITTEN})
-    assert scan(repo.path, "--hook") == (0, "", "")
-
-
-def test_deleting_what_a_fix_added_is_said_whatever_the_level(repo, fix):
-    file = staged(repo, BASKET)
-    assert (file["level"], file["change"]["undoes_fix"], file["places"][0]["function"]) == (
-        "low",
-        fix,
-        "Basket.total",
-    )
-    assert report(repo.path, "--staged")["verdict"]["review"] == "normal"
-    formats = ("text", "markdown", "github", "sarif", "gitlab", "line")
-    for options in (["--hook", "--fail-on", "high"], *(["--staged", "--format", name] for name in formats)):
-        status, out, _ = scan(repo.path, *options)
-        assert status == 0 and "Deletes 2 lines that a fix added" in out and fix[:7] in out, options
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        FIXED.replace(GUARD, "        self.require_items()\n"),
-        "class Basket:\n" + FIXED[FIXED.index("    def merge") :],
-        FIXED.replace("        amount = amount - discount.applied_to(amount)\n", ""),
-        BASKET.replace("round(amount, 2)", "round(amount, 2) if amount else self.empty_total"),
-        BASKET.replace("        return round", "        self.check()\n        return round"),
-        BASKET.replace("        combined =", f"{GUARD}        combined ="),
-    ],
-    ids=["replaced", "the function went too", "another's line", "folded in", "a call instead", "moved"],
-)
-def test_other_deletions_are_silent(repo, fix, text):
-    repo.stage({PATH: text})
-    assert scan(repo.path, "--hook") == (0, "", "")
-
-
-def test_an_edit_elsewhere_in_the_function_does_not_hide_an_undone_fix(repo, fix):
-    assert staged(repo, BASKET.replace("amount, 2", "amount, 3"))["change"]["undoes_fix"] == fix
-
-
-@pytest.mark.parametrize(
-    ("path", "encoding", "start", "guard", "end"),
-    [
-        ("a.cs", "utf-16", "class A {\r\nint F(B x) {\r\n", "x.Check();\r\n", "return x.n;\r\n}\r\n}\r\n"),
-        ("a.c", "latin-1", "int f(B x) {\n", 'check(x, "déjà vu");\n', "return x.n;\n}\n"),
-        ("A.java", "utf-8", "class A {\nint f(B x) {\n", "x.check(/* all */ true);\n", "return x.n;\n}\n}\n"),
-        ("a.rs", "utf-8", "fn f(x: &B) -> u8 {\n", 'x.check(r#"a"#);\n', "x.n\n}\n"),
-    ],
-)
-def test_an_undone_fix_is_found_however_it_was_written(repo, path, encoding, start, guard, end):
-    repo.commit("Start", {path: (start + end).encode(encoding)})
-    fix = repo.commit("Fix a crash", {path: (start + guard + end).encode(encoding)})
-    assert staged(repo, (start + end).encode(encoding), path=path)["change"]["undoes_fix"] == fix
-
-
 def test_rewritten_lines_are_counted_in_the_function_that_is_named(repo):
     repo.commit("Add a basket", {PATH: BASKET})
     text = FIXED.replace("item.name", "item.title")
@@ -250,12 +206,10 @@ def test_an_import_that_a_fix_needed_is_no_part_of_it(repo, fix):
     assert cited(file)[0] == (second, "file", None)
 
 
-def test_with_no_close_fix_the_latest_change_to_the_code_is_named(repo, fix):
+def test_the_latest_change_to_the_code_is_kept_for_the_details(repo, fix):
     text = FIXED.replace("(combined)", "(sorted(combined))")
     recent = repo.commit("Keep baskets sorted", {PATH: text})
     assert staged(repo, text.replace("sorted", "set"))["recent_change"]["commit"] == recent
-    assert (
-        f'Rewrites 1 recent line: {recent[:7]} "Keep baskets sorted", today'
-        in scan(repo.path, "--staged").out
-    )
+    assert recent[:7] not in scan(repo.path, "--staged").out
+    assert recent[:7] in scan(repo.path, "--staged", "--explain", PATH).out
     assert staged(repo, text.replace("empty_total", "minimum"))["recent_change"] is None

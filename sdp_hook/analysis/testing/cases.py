@@ -146,7 +146,9 @@ def _is_skipped(code: Sequence[CodeLine], heads: Sequence[int], body: Sequence[C
 
 def _cases(measurement: Measurement, text: str) -> Iterator[Case]:
     code, language, raw = measurement.code, measurement.language, text.split("\n")
-    functions = {function.start: function for function in reversed(measurement.functions)}
+    functions = {
+        function.start: function for function in reversed(measurement.functions) if not function.nameless
+    }
     marks = [at for at, line in enumerate(code) if line.text.startswith("pytestmark")]
     around: list[int] = []
     head = 0
@@ -160,7 +162,7 @@ def _cases(measurement: Measurement, text: str) -> Iterator[Case]:
         elif function:
             above = "\n".join(raw[max(line.number - 12, 0) : line.number - 1])
             if _is_case(function, _heading(code, head), above, language):
-                name, scope = function.name, re.split(r"\.|::", function.qualified_name)[:-1]
+                name, scope = function.name.strip("`"), re.split(r"\.|::", function.qualified_name)[:-1]
             if name or language == "python":  # pytest collects no function inside another
                 end = max(bisect_left(code, (function.end + 1,)), end)
         if name:

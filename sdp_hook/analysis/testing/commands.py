@@ -124,7 +124,7 @@ def _jvm(suite: Suite, path: str, cases: Sequence[Case]) -> Command | None:
         return None
     module, methods = dirname(build), [case for case in cases if case.scope]
     scope = methods[0].scope if methods else (splitext(basename(path))[0],)
-    owner, names = "$".join(scope), [case.name.strip("`") for case in methods if case.scope == scope]
+    owner, names = "$".join(scope), [case.name for case in methods if case.scope == scope]
     if basename(build) == "pom.xml":
         program = "./mvnw" if "mvnw" in suite.after else "mvn"
         goal, option = ("verify", "it.test") if scope[0].endswith("IT") else ("test", "test")

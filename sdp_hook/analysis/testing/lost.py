@@ -66,7 +66,7 @@ def _remaining(
     scene: Scene, unit: Unit, change: Change, versions: Sequence[Versions]
 ) -> tuple[str, int] | None:
     """The first line that descends from a fix, if the change leaves or only rewrites most of them."""
-    commit, admits = unit.commits[0], scene.run.workspace.selection.admits
+    commit, admits = unit.commit, scene.run.workspace.selection.admits
     paths = {
         scene.past.path_now(new, commit, scene.moment)
         for _, new, edited in unit.files
@@ -149,7 +149,7 @@ def _endangered_fixes(
         counts = Counter(old.values())
         if own := checksums(line for line in endangered if counts[line] == 1):
             writers = _writers(scene, file.old.path, own, MAX_MOVES * may_lose_a_case)
-            fixes |= {unit.commits[0]: unit for unit in writers}
+            fixes |= {unit.commit: unit for unit in writers}
     return fixes, suite
 
 
@@ -167,7 +167,7 @@ def lost_in(
     for commit, followed in tests_of_fixes(suite, list(fixes)).items():
         unit, were_added = fixes[commit], any(each.written.is_added for each in followed)
         lost = [each for each in followed if _is_lost(each, were_added, removed)]
-        if lost and (fixed := _remaining(scene, unit, change, versions)):
+        if lost and scene.past.is_real_fix(unit) and (fixed := _remaining(scene, unit, change, versions)):
             fix = cited_unit(scene, unit)._replace(tests=[each.test for each in followed])
             found += [LostTest(fix, each.test, *(_place_of(suite, each) or fixed)) for each in lost]
     return found

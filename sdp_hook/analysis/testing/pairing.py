@@ -68,9 +68,9 @@ def _calls(test: _ChangedTest, file: FileEdit) -> bool:
     chains = [
         re.findall(r"\w+", each.after.qualified_name)
         for each in touched_functions(file.edit)
-        if each.after.name.isidentifier()
+        if not each.after.nameless
     ]
-    names = {stem, *(name for chain in chains for name in chain)} - {"anonymous", "callback"}
+    names = {stem, *(name for chain in chains for name in chain)}
     telling = {name for name in names if len(words_of(name)) > 1 or (len(name) >= 6 and name[0] != "_")}
     return not telling.isdisjoint(test.added) or any(
         chain[-1] in test.words and not test.words.isdisjoint([stem, *chain[:-1]]) for chain in chains

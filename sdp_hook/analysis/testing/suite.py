@@ -57,7 +57,7 @@ class Suite:
         if (text := self.contents.of(entry)) is not None:
             with suppress(Unreadable, TimeoutError):
                 check_shape(text)
-                return cases_in(measure(entry.path, text), text)
+                return cases_in(measure(entry.path, text, with_tests=True), text)
         return None
 
     def fresh_cases(self, versions: Versions) -> list[Case]:

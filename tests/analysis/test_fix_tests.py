@@ -1,0 +1,180 @@
+"""A fix's own tests: what a warning says of them, and the loss of one."""
+
+import json
+import shlex
+import sys
+
+import pytest
+
+from baskets import BASKET, FIXED, PATH, staged
+from repos import report, scan, tangled
+
+TESTS = "tests/test_basket.py"
+OLD = "from shop.basket import Basket\n\n\ndef test_merge():\n    assert Basket.merge\n"
+CASE = """
+
+def test_empty_basket():
+    basket = Basket()
+    basket.items, basket.empty_total = [], 0
+    assert basket.total(None) == 0
+"""
+TABLE = """
+
+@pytest.mark.parametrize(("items", "amount"), [([], 0), ([1], 1)])
+def test_totals(items, amount):
+    basket = Basket()
+    basket.items, basket.empty_total = items, 0
+    assert basket.total(None) == amount
+"""
+REWRITTEN = FIXED.replace("return self.empty_total", "return self.minimum")
+
+
+@pytest.fixture
+def fix(repo):
+    repo.commit("Add a basket", {PATH: BASKET, TESTS: OLD, "conftest.py": ""})
+    return repo.commit("Fix crash on an empty basket", {PATH: FIXED, TESTS: OLD + CASE})
+
+
+def told(repo, text=REWRITTEN):
+    file = staged(repo, text)
+    return [tuple(test.values()) for test in file["past_fixes"][0]["tests"]], file["next_step"]
+
+
+def test_the_command_that_we_print_fails_without_the_fix(repo, fix):
+    tests, step = told(repo, BASKET)
+    assert (tests, step) == (
+        [(TESTS, "test_empty_basket", "kept")],
+        f"Run: pytest {TESTS}::test_empty_basket",
+    )
+    command = [sys.executable, "-m", *shlex.split(step.removeprefix("Run: ")), "-p", "no:cacheprovider"]
+    assert "1 failed" in repo.run(*command, env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}).out
+    assert f"\n  {step}\n" in scan(repo.path, "--hook").out
+
+
+@pytest.mark.parametrize(
+    ("files", "path", "case"),
+    [
+        ({TESTS: OLD + CASE.replace("test_empty_basket", "test_nothing")}, TESTS, "test_nothing"),
+        (
+            {TESTS: OLD + "\n\nlimit = 1\n" * 9, "tests/test_till.py": CASE},
+            "tests/test_till.py",
+            "test_empty_basket",
+        ),
+        ({TESTS: OLD + TABLE}, TESTS, "test_totals"),
+    ],
+    ids=["renamed", "moved", "folded"],
+)
+def test_a_case_is_followed_and_is_not_lost(repo, fix, files, path, case):
+    repo.stage(files)
+    assert report(repo.path, "--staged")["lost_tests"] == []
+    repo.commit("Tidy the tests")
+    assert told(repo)[0] == [(path, case, "kept")]
+
+
+def test_a_case_that_moved_earlier_can_still_be_lost(repo, fix):
+    repo.commit("Split the tests", {TESTS: OLD, "tests/test_till.py": "limit = 1\n" + CASE})
+    repo.stage({"tests/test_till.py": "limit = 1\n"})
+    assert [lost["commit"] for lost in report(repo.path, "--staged")["lost_tests"]] == [fix]
+
+
+def test_a_test_that_the_change_edits_is_to_be_read_first(repo, fix):
+    repo.stage({TESTS: OLD + CASE.replace("== 0", "== 5")})
+    assert told(repo)[0] == [(TESTS, "test_empty_basket", "edited")]
+    assert "Edits its test too, so read that first: test_empty_basket" in scan(repo.path, "--staged").out
+
+
+def test_a_revert_with_its_test_says_both_once(repo, fix):
+    repo.git("revert", "-n", fix)
+    assert told(repo, BASKET)[1] == f"Also deletes its test. Restore and run test_empty_basket in {TESTS}"
+    assert report(repo.path, "--staged")["lost_tests"] == []
+
+
+def test_a_test_that_has_gone(repo, fix):
+    repo.commit("Drop a test", {TESTS: OLD})
+    assert told(repo) == (
+        [(TESTS, "test_empty_basket", "gone")],
+        f"That fix's test, test_empty_basket, is gone. Add one to {TESTS}",
+    )
+
+
+def test_a_row_names_the_case_that_reads_it_and_a_fixture_names_itself(repo):
+    table = (
+        "ROWS = [\n    (1, 2),\n%s]\n\n\ndef test_rows():\n    for row in ROWS:\n        check(row)\n" + CASE
+    )
+    repo.commit("Add a basket", {PATH: BASKET, TESTS: table % ""})
+    repo.commit("Fix a crash", {PATH: FIXED, TESTS: table % "    (0, 'nothing'),\n"})
+    assert told(repo)[0] == [(TESTS, "test_rows", "kept")]
+    repo.stage({PATH: FIXED, TESTS: table % ""})
+    assert "Removes checks from the test of the fix" in scan(repo.path, "--hook").out
+    repo.commit(
+        "Fix rounding",
+        {
+            PATH: FIXED.replace(", 2", ", 3"),
+            TESTS: table % "    (0, 'nothing'),\n",
+            "tests/data/cents.json": "{}",
+        },
+    )
+    assert told(repo, FIXED.replace(", 2", ", 4"))[0] == [("tests/data/cents.json", None, "kept")]
+    assert "cents.json" not in scan(repo.path, "--staged", "--format", "tests").out
+
+
+@pytest.mark.parametrize(
+    ("text", "verb"),
+    [
+        (OLD, "Deletes"),
+        (None, "Deletes"),
+        (OLD + CASE.replace("def test_", "def no_test_"), "Deletes"),
+        (OLD + CASE.replace("\n", "\n# "), "Deletes"),
+        (OLD + "\n\ndef test_other():\n    assert Basket().merge(Basket())\n", "Deletes"),
+        (OLD + CASE.replace("def ", "@pytest.mark.skip(reason='slow')\ndef "), "Skips"),
+        (OLD + CASE.replace("    basket = ", "    pytest.skip()\n    basket = "), "Skips"),
+        ("pytestmark = pytest.mark.skip\n" + OLD + CASE, "Skips"),
+    ],
+)
+def test_a_lost_test_is_named_though_no_source_changed(repo, fix, text, verb):
+    repo.stage({TESTS: text}) if text else repo.git("rm", "-q", TESTS)
+    found = report(repo.path, "--staged")
+    lost = {
+        "commit": fix,
+        "subject": "Fix crash on an empty basket",
+        "path": TESTS,
+        "case": "test_empty_basket",
+    }
+    assert (found["lost_tests"], found["verdict"]["review"]) == ([lost], "careful")
+    assert f"{verb} the test of the fix {fix[:7]}" in scan(repo.path, "--hook").out
+
+
+def test_a_lost_test_reaches_every_format(repo, fix):
+    repo.git("rm", "-q", TESTS)
+    for name in ("text", "markdown", "github", "sarif", "gitlab", "line"):
+        assert "Deletes the test of the fix" in scan(repo.path, "--staged", "--format", name).out, name
+    (alert,) = json.loads(scan(repo.path, "--staged", "--format", "gitlab").out)
+    assert alert["location"] == {"path": PATH, "lines": {"begin": 3}}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {PATH: "class Basket:\n" + FIXED[FIXED.index("    def merge") :], TESTS: OLD},
+        {TESTS: "from shop.basket import Basket\n" + CASE},
+        {TESTS: OLD + CASE.replace("def ", "@pytest.mark.skipif(WINDOWS, reason='slow')\ndef ")},
+    ],
+    ids=["the feature goes too", "another test", "under a condition"],
+)
+def test_other_losses_are_silent(repo, fix, files):
+    repo.stage(files)
+    assert scan(repo.path, "--hook") == (0, "", "")
+
+
+def test_the_tests_to_run_come_in_order(repo, fix):
+    others = ("tests/test_tax.py", "tests/test_a_till.py", "tests/helpers.py")
+    repo.commit("Add tax", {"shop/tax.py": "rate = 1\n"} | dict.fromkeys(others, OLD))
+    repo.stage({PATH: REWRITTEN, "shop/tax.py": tangled(), others[1]: OLD + CASE, others[2]: "limit = 1\n"})
+    assert scan(repo.path, "--staged", "--format", "tests").out.split() == [TESTS, others[1], others[0]]
+    assert scan(repo.path / "tests", "--staged", "--format", "tests").out.split()[0] == "test_basket.py"
+    first = report(repo.path, "--staged")["tests_to_run"][0]
+    assert first == {
+        "path": TESTS,
+        "cases": ["test_empty_basket"],
+        "why": f"came with the fix {fix[:7]} to {PATH}",
+    }
