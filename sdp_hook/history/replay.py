@@ -135,7 +135,7 @@ class Replay:
     def _read(self, batch: Sequence[Request]) -> dict[str, Answer]:
         parents = {commit: parent for request in batch for commit, parent in request.parents.items()}
         paths = frozenset().union(*(request.paths_read for request in batch))
-        patches = commit_patches(self._workspace.require_repository(), parents, paths)
+        patches = commit_patches(self._workspace.require_repository(), parents, paths, exact=True)
         return {r.key: _answer(r, patches) for r in batch if r.parents.keys() <= patches.keys()}
 
     def _learn(self, requests: Mapping[str, Request]) -> None:
