@@ -1,6 +1,6 @@
 """How many functions the readers miss or misplace, against each language's tree-sitter grammar.
 
-    pip install tree-sitter-{c,cpp,go,python,rust,swift}
+    pip install tree-sitter-{c,cpp,dart,lua,objc,python,solidity,swift,zig} dekobon-tree-sitter-groovy
     python benchmarks/readers.py [--files 40] [--language java] [--show] CLONE...
 
 It samples the files that a scan would judge, at each clone's HEAD. A function that the grammar parses without
@@ -30,13 +30,26 @@ from sdp_hook.support.text import check_shape, source_text
 FUNCTIONS = {
     "c": "function_definition",
     "cpp": "function_definition",
-    "go": "function_declaration method_declaration func_literal",
+    "dart": "function_body",
+    "groovy": "method_declaration constructor_declaration",
+    "lua": "function_declaration function_definition",
+    "objectivec": "function_definition method_definition",
     "python": "function_definition",
-    "rust": "function_item",
+    "solidity": "function_definition constructor_definition modifier_definition fallback_receive_definition",
     "swift": """function_declaration init_declaration deinit_declaration computed_property computed_getter
         computed_setter computed_modify willset_clause didset_clause""",
+    "zig": "function_declaration",
 }
-BLOCKS = {"block", "function_body", "arrow_expression_clause", "statements", "try_statement", "{"}
+MODULES = {"objectivec": "tree_sitter_objc", "groovy": "dekobon_tree_sitter_groovy"}
+BLOCKS = {
+    "block",
+    "function_body",
+    "arrow_expression_clause",
+    "statements",
+    "try_statement",
+    "compound_statement",
+    "{",
+}
 Place = tuple[int, int, int]  # first line, the body's first line, last line
 
 
@@ -71,7 +84,11 @@ def last_line(node: Node) -> int:
 def body_of(node: Node) -> Node | None:
     if node.type == "computed_property" and any(c.type.startswith("computed_") for c in node.children):
         return None
-    if node.type in ("method", "singleton_method"):  # Ruby's may be empty
+    if node.type == "function_body":  # Dart's, whose signature is the node before it
+        return node
+    if node.children[-1].type == "end":  # in Ruby and Lua it may be empty
+        return node.child_by_field_name("body") or node.children[-1]
+    if node.type in ("method", "singleton_method"):
         return node.children[-1]
     return node.child_by_field_name("body") or next((c for c in node.children if c.type in BLOCKS), None)
 
@@ -96,12 +113,16 @@ def by_grammar(language: str, path: str, text: str) -> tuple[list[Place], list[r
     if grammar := GRAMMARS.get(dialect):
         module, entry, kinds = grammar.module, grammar.entry, set(grammar.functions)
     else:
-        module, entry, kinds = f"tree_sitter_{dialect}", "language", set(FUNCTIONS[dialect].split())
+        module, entry, kinds = (
+            MODULES.get(dialect, f"tree_sitter_{dialect}"),
+            "language",
+            set(FUNCTIONS[dialect].split()),
+        )
     pending = [Parser(Language(getattr(import_module(module), entry)())).parse(text.encode()).root_node]
     places, unknown, has_error = [], [], pending[0].has_error
     while pending:
         node = pending.pop()
-        if language == "rust" and node.type.endswith("_item") and is_rust_test(node):
+        if node.type == "test_declaration" or (node.type.endswith("_item") and is_rust_test(node)):
             continue
         is_function = node.type in kinds and node.child_count
         if node.type in ("ERROR", "token_tree", "macro_definition") or (is_function and node.has_error):
@@ -115,6 +136,8 @@ def by_grammar(language: str, path: str, text: str) -> tuple[list[Place], list[r
                 continue
             is_bound = node.type == "computed_property" or (node.parent and dialect in GRAMMARS)
             first = (node.parent if is_bound and not node.child_by_field_name("name") else node) or node
+            if language == "dart":
+                first = node.prev_named_sibling or node
             places.append((first.start_point.row + 1, body.start_point.row + 1, last_line(node)))
         pending += node.named_children
     return places, unknown, has_error

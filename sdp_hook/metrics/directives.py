@@ -17,9 +17,10 @@ _DIRECTIVES = {
     "ruby": r"(?i)^#(?:.*-\*-)? *(?:frozen.string.literal|(?:en)?coding|shareable.constant.value) *[:=] *\S+"
     r" *(?:$|-\*-|;)",
     "php": r"@[A-Z]\w*[\\(]",  # annotations that Doctrine and Symfony read as the program runs
+    "dart": r"^// *@dart *=",
     "swift": r"^// *swift-tools-version",
     **dict.fromkeys(("javascript", "typescript", "vue", "svelte"), _JAVASCRIPT),
-    **dict.fromkeys(("java", "kotlin", "scala"), _JVM_SCRIPT),
+    **dict.fromkeys(("java", "kotlin", "scala", "groovy"), _JVM_SCRIPT),
 }
 Comment = tuple[int, str]  # its first line, and its text
 

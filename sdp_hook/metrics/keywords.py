@@ -42,7 +42,20 @@ _RESERVED = {
     "scala": """def val var match case while do then try catch finally throw new class object trait extends
         with import package private protected override implicit given using lazy sealed final abstract
         yield""",
+    "dart": f"""{_OBJECTS} var final const late required void async await sync yield import export part
+        library show hide as is in on rethrow assert abstract sealed enum mixin extension extends implements
+        with factory typedef external operator covariant""",
+    "objectivec": f"""{_C} {_CPP} in interface implementation protocol property synthesize end selector
+        synchronized autoreleasepool finally import""",
+    "lua": "and do elseif end function goto in local not or repeat then until while",
+    "zig": """fn pub const var comptime inline export extern packed struct enum union opaque error
+        while switch defer errdefer try catch orelse and or unreachable test threadlocal align volatile asm""",
+    "solidity": """function modifier constructor contract interface library abstract is struct enum event
+        error emit mapping using import pragma while do try catch revert returns new delete public private
+        internal external view pure payable virtual override constant immutable memory storage calldata
+        indexed unchecked assembly""",
 }
+_RESERVED["groovy"] = f"{_RESERVED['java']} def in as trait"
 _RESERVED["vue"] = _RESERVED["svelte"] = _RESERVED["typescript"]
 
 

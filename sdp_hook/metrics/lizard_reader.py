@@ -1,41 +1,24 @@
-"""Swift, and what a better reader gives up on: lizard's finder, with its misreadings set right."""
+"""The languages that lizard reads, with its misreadings set right. It also reads what a parser cannot."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import lizard_languages
 from lizard_core.file_analyzer import condition_counter, line_counter, preprocessing
 from lizard_core.file_info_builder import FileInfoBuilder
 
+from sdp_hook.metrics.keywords import reserved_words
+from sdp_hook.metrics.lizard_corrections import corrected
+from sdp_hook.metrics.lizard_names import name_functions
+from sdp_hook.metrics.owners import owner_by_line
 from sdp_hook.metrics.reading import ANONYMOUS, Outline, ParsedFile
-from sdp_hook.metrics.swift_names import qualify
+from sdp_hook.metrics.stream import Definition, Stream
 
 # lizard chooses by extension and reads any that it does not know as C, so we name the extension ourselves.
-LIZARD_EXTENSIONS = {"python": "py", "swift": "swift", "kotlin": "kt"}
+LIZARD_EXTENSIONS = {"python": "py", "kotlin": "kt", "objectivec": "m", "solidity": "sol"}
 # One more kind of token. A slash opens it where no value comes before, so that it cannot divide.
 _SWIFT_REGEX = r"|(?:(?<=[(\[])|(?<=[=,:] )|(?<=case )|(?<=try ))/(?![/*\s),])(?:\\.|[^/\\\n])+/"
-
-
-def _swift_misreadings(tokens: Sequence[str]) -> Iterator[str]:
-    """A keyword that labels an argument declares nothing, `if case` is one branch, and so is `??`."""
-    places = [index for index, token in enumerate(tokens) if not token.isspace()]
-    words, rewritten = ["", *(tokens[index] for index in places), ""], [[token] for token in tokens]
-    for index, before, word, after in zip(places, words, words[1:], words[2:], strict=False):
-        is_label = word in ("protocol", "enum") and (
-            before in (".", "import") or not after.strip("`").isidentifier()
-        )
-        if (
-            is_label
-            or (word == "func" and (after == ":" or before == "import"))
-            or (word == "case" and before in ("if", "guard", "while", "for", ","))
-        ):
-            rewritten[index] = ["_"]
-        elif word == "??" and tokens[index - 1].isspace():
-            rewritten[index] = ["||"]
-        elif word == "," and after == "{":  # lizard passes over the token after a comma
-            rewritten[index] = [",", "_"]
-    return chain.from_iterable(rewritten)
 
 
 def _record(tokens: Iterable[str], line: int, reader: Any, parsed: ParsedFile) -> list[str]:
@@ -45,7 +28,7 @@ def _record(tokens: Iterable[str], line: int, reader: Any, parsed: ParsedFile) -
         first = token[:1]
         if first == "\n":
             line += token.count("\n")
-        elif first in "/#" and reader.get_comment_from_token(token) is not None:
+        elif first in "/#-" and reader.get_comment_from_token(token) is not None:
             parsed.add_comment(line, token)
             breaks = token.count("\n")
             code += "\n" * breaks or " "
@@ -65,31 +48,62 @@ def _record(tokens: Iterable[str], line: int, reader: Any, parsed: ParsedFile) -
     return code
 
 
+def _outline(found: Any, language: str) -> Outline:
+    name, parameters = re.split(r"\.|::", found.name)[-1] or found.name or ANONYMOUS, found.parameter_count
+    if language == "objectivec" and ":" in name:  # a selector has a colon for each parameter
+        name, parameters = name.replace(" ", ""), name.count(":")
+    lines = found.start_line, found.end_line
+    return Outline(name, *lines, found.cyclomatic_complexity, parameters, name, name == ANONYMOUS)
+
+
+def _local_definitions(stream: Stream) -> Iterator[Definition]:
+    """In Dart, whatever has a name, parameters and a block."""
+    tokens, reserved = stream.tokens, reserved_words("dart")
+    for opener in stream.find(("(",)):
+        name, body = tokens[opener - 1], stream.end_of(opener) + 1
+        while tokens[body] in ("async", "sync", "*"):
+            body += 1
+        if tokens[body] == "{" and name.isidentifier() and name not in reserved:
+            yield Definition(
+                name, name, opener - 1, body, stream.end_of(body), stream.parameter_count(opener)
+            )
+
+
+def _add_local_functions(parsed: ParsedFile, conditions: set[str]) -> None:
+    """lizard counts a Dart function that is declared inside another as a part of it."""
+    stream, found = Stream(parsed.tokens), ParsedFile()
+    stream.report(_local_definitions(stream), stream.find(conditions), found)
+    outlines = parsed.outlines
+    owners = owner_by_line(outlines)
+    for local in found.outlines:
+        index = owners.get(local.start)
+        if index is not None and outlines[index].start < local.start and local.end < outlines[index].end:
+            cyclomatic = max(outlines[index].cyclomatic - local.cyclomatic + 1, 1)
+            outlines[index] = outlines[index]._replace(cyclomatic=cyclomatic)
+            outlines.append(local)
+
+
 def read(text: str, language: str) -> ParsedFile:
-    context = FileInfoBuilder(f"source.{LIZARD_EXTENSIONS[language]}")
+    context = FileInfoBuilder(f"source.{LIZARD_EXTENSIONS.get(language, language)}")
     reader = lizard_languages.get_reader_for(context.fileinfo.filename)(context)
     if language == "python":
         reader.conditions = reader.conditions - {"finally"} | {"assert"}  # as radon counts
 
     parsed = ParsedFile()
     # Without an end for it to find, lizard searches the whole file again for each comment left open.
-    closed = text if language == "python" else f"{text}\n/**/"
+    closed = text if language in ("python", "lua") else f"{text}\n/**/"
     code = _record(
         reader.generate_tokens(closed, _SWIFT_REGEX if language == "swift" else ""), 1, reader, parsed
     )
-    tokens = _swift_misreadings(code) if language == "swift" else iter(code)
+    tokens = corrected(code, language)
     for step in (preprocessing, line_counter, condition_counter):
         tokens = step(tokens, reader)
     for _ in reader(tokens, reader):
         pass
 
-    for found in context.fileinfo.function_list:
-        name = found.name.rpartition(".")[2] or found.name or ANONYMOUS
-        counts = found.cyclomatic_complexity, found.parameter_count
-        parsed.outlines.append(
-            Outline(name, found.start_line, found.end_line, *counts, name, name == ANONYMOUS)
-        )
-    if language == "swift":
-        qualify(parsed)
+    parsed.outlines = [_outline(found, language) for found in context.fileinfo.function_list]
+    if language == "dart":
+        _add_local_functions(parsed, reader.conditions)
+    name_functions(parsed, language)
     parsed.outside_decisions = context.global_pseudo_function.cyclomatic_complexity - 1
     return parsed

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from itertools import chain
 
 from sdp_hook.errors import Unreadable
@@ -17,8 +18,9 @@ from sdp_hook.report import Metrics
 from sdp_hook.skipped import OTHER_LANGUAGE
 from sdp_hook.sources.languages import language_of
 
-PREPROCESSED = frozenset({"c", "cpp", "csharp", "swift"})
-WITHOUT_SHEBANGS = frozenset({"c", "cpp", "go", "java", "rust", "scala", "swift"})  # their readers know none
+PREPROCESSED = frozenset({"c", "cpp", "csharp", "objectivec", "swift"})
+# Their readers know no `#!` line, and are shown a comment.
+WITHOUT_SHEBANGS = frozenset("c cpp dart go groovy java lua objectivec rust scala solidity swift zig".split())
 
 
 def _completed_kotlin(text: str, found: ParsedFile) -> ParsedFile:
@@ -52,6 +54,10 @@ def _read(text: str, dialect: str, with_tests: bool) -> ParsedFile:
         from sdp_hook.metrics import components
 
         return components.read(text)
+    if dialect == "zig":
+        from sdp_hook.metrics import zig_reader
+
+        return zig_reader.read(text, with_tests)
     if dialect not in GRAMMARS:
         from sdp_hook.metrics import lizard_reader
 
@@ -92,13 +98,13 @@ def _with_uncounted(
 
 
 def measure(path: str, text: str, language: str | None = None, *, with_tests: bool = False) -> Measurement:
-    """`with_tests` reads the tests that a Rust file holds beside its code as if they were code too."""
+    """`with_tests` reads the tests that a Rust or Zig file holds beside its code as if they were code too."""
     language = language or language_of(path)
     if language is None:
         raise Unreadable(OTHER_LANGUAGE)
     lines = text.removesuffix("\n").split("\n") if text else []
     if text.startswith("#!") and text[2:3] != "[" and language in WITHOUT_SHEBANGS:
-        text = f"//{text[2:]}"
+        text = ("--" if language == "lua" else "//") + text[2:]
     parsed = _parsed(text, dialect_of(path, language), with_tests)
     reserved = reserved_words(language)
     tokens = {number: found for number, found in parsed.tokens.items() if number <= len(lines)}
@@ -107,13 +113,17 @@ def measure(path: str, text: str, language: str | None = None, *, with_tests: bo
     indents = indents_of(lines)
     nesting = nesting_by_line(indents, tokens, reserved)
 
+    @cache  # or thousands of functions on one line would each count all of it
+    def halstead(starts: tuple[int, ...]) -> tuple[int, int, int, int]:
+        return halstead_counts(Counter(chain.from_iterable(map(tokens.__getitem__, starts))), reserved)
+
     def count(numbers: Sequence[int], cyclomatic: int, parameters: int, outer_nesting: int) -> Metrics:
         if parsed.uncounted_lines:
             numbers = [number for number in numbers if number not in parsed.uncounted_lines]
         nloc, comments = len(code_lines.intersection(numbers)), len(comment_lines.intersection(numbers))
-        starts = list(filter(tokens.__contains__, numbers))
+        starts = tuple(filter(tokens.__contains__, numbers))
         depth = max(0, max(map(nesting.__getitem__, starts), default=0) - outer_nesting)
-        counts = halstead_counts(Counter(chain.from_iterable(map(tokens.__getitem__, starts))), reserved)
+        counts = halstead(starts)
         return Metrics(nloc, comments, len(numbers) - nloc - comments, cyclomatic, depth, parameters, *counts)
 
     outlines = [o if o.end <= len(lines) else o._replace(end=len(lines)) for o in parsed.outlines]

@@ -18,7 +18,7 @@ from sdp_hook.skipped import (
     SYMBOLIC_LINK,
     in_other_language,
 )
-from sdp_hook.sources.contents import LFS_POINTER, is_lfs_pointer, reason_from_content
+from sdp_hook.sources.contents import LFS_POINTER, is_lfs_pointer, is_matlab, reason_from_content
 from sdp_hook.sources.languages import EXTENSIONS, extension_of, language_of
 from sdp_hook.sources.scripts import (
     OPENING_BYTES,
@@ -89,6 +89,8 @@ def _outcome(path: str, content: bytes, vouched_for: bool) -> Outcome:
         if is_lfs_pointer(content):
             return LFS_POINTER
         text = source_text(content)
+        if is_matlab(path, text):
+            return in_other_language("MATLAB")
         if not vouched_for and (reason := reason_from_content(path, text)):
             return reason
         check_shape(text)

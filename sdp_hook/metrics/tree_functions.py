@@ -1,5 +1,6 @@
 """Finds the functions of a parse tree, and gives each decision to the innermost function around it."""
 
+import time
 from collections.abc import Iterable
 
 from tree_sitter import Node
@@ -7,7 +8,7 @@ from tree_sitter import Node
 from sdp_hook.metrics.grammars import COMMENTS, Grammar
 from sdp_hook.metrics.reading import Outline, ParsedFile, qualified
 from sdp_hook.metrics.tree_names import description, full_name, name_node, scope_name
-from sdp_hook.metrics.trees import text_of
+from sdp_hook.metrics.trees import MAX_PARSE_SECONDS, text_of
 from sdp_hook.metrics.values import OUTSIDE
 
 BODIES = frozenset({"block", "function_body", "arrow_expression_clause", "compound_statement"})
@@ -77,6 +78,7 @@ def find_functions(grammar: Grammar, source: bytes, nodes: Iterable[Node], parse
     outlines: list[Outline] = []
     decisions = {OUTSIDE: 0}
     around = [(len(source) + 1, OUTSIDE, "")]  # where each open scope ends, its function, and its name
+    deadline = time.thread_time() + MAX_PARSE_SECONDS
     for node in nodes:
         while around[-1][0] <= node.start_byte:
             around.pop()
@@ -84,6 +86,8 @@ def find_functions(grammar: Grammar, source: bytes, nodes: Iterable[Node], parse
         if kind not in grammar.functions and kind not in grammar.scopes:
             decisions[owner] += _decisions_in(source, node)
         elif kind in grammar.functions and _has_body(node):
+            if time.thread_time() > deadline:  # naming a function takes longer the deeper it lies in the tree
+                raise TimeoutError
             outline = _outline(source, node, scope, grammar.separator)
             decisions[len(outlines)] = 0
             around.append(

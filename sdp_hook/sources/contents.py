@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from sdp_hook.skipped import TRANSLATION
-from sdp_hook.sources.languages import language_of
+from sdp_hook.sources.languages import extension_of, language_of
 
 LFS_POINTER = "a Git LFS pointer, whose content git does not hold"
 HEADER_CHARACTERS = 5_000
 MINIFIED_LINE_LENGTH = 500
+FEW_LINES = 20
 
 # The header ends at the first line that is neither a comment nor a preamble. Below it, words such as ours are
 # talk about other files.
@@ -71,6 +72,23 @@ def _is_generated(text: str) -> bool:
     return any(re.match(claims, clause, re.IGNORECASE) for clause in clauses)
 
 
+def _is_minified(text: str) -> bool:
+    """Nearly all of it is in long lines. Ordinary code with some long lines of data is still source."""
+    lines = text.split("\n")
+    if sum(len(line) for line in lines if len(line) > MINIFIED_LINE_LENGTH) <= 0.8 * len(text):
+        return False
+    short = [line.strip() for line in lines if len(line) <= MINIFIED_LINE_LENGTH]
+    return sum(not line.startswith(("/*", "*", "//")) for line in short if line) < FEW_LINES
+
+
+def is_matlab(path: str, text: str) -> bool:
+    """MATLAB shares `.m` with Objective-C, in which some line starts with an import, a class or a comment."""
+    objective_c = (
+        r"(?m)^[ \t]*+(?:#[ \t]*+(?:import|include) *[<\"]|@(?:import|interface|implementation)\b|//|/\*)"
+    )
+    return extension_of(path) == ".m" and bool(text.strip()) and not re.search(objective_c, text)
+
+
 def is_lfs_pointer(content: bytes) -> bool:
     return content.startswith(b"version https://") and b"\noid sha256:" in content[:1024]
 
@@ -80,7 +98,4 @@ def reason_from_content(path: str, text: str) -> str | None:
         return TRANSLATION  # Qt's share an extension with TypeScript
     if _is_generated(text):
         return "generated"
-    if language_of(path) in ("javascript", "typescript"):
-        in_long_lines = sum(len(line) for line in text.split("\n") if len(line) > MINIFIED_LINE_LENGTH)
-        return "minified" if in_long_lines > 0.8 * len(text) else None
-    return None
+    return "minified" if language_of(path) in ("javascript", "typescript") and _is_minified(text) else None

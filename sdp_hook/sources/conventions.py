@@ -26,16 +26,16 @@ _ASSETS = _words("assets static public www wwwroot webroot js javascripts")
 _SOURCE_ROOTS = _words("src lib app sources")
 _PACKAGE_FOLDERS = _words(
     """node_modules bower_components jspm_packages web_modules site-packages dist-packages .venv .tox
-    .nox .yarn .mvn _vendor _vendored vendored godeps"""
+    .nox .yarn .mvn _vendor _vendored vendored godeps lua_modules .luarocks"""
 )
 _THIRD_PARTY = _words("third_party third-party thirdparty 3rd_party 3rd-party 3rdparty")
 _TEST_FOLDERS = _words(
     """test tests __test__ __tests__ __mocks__ __fixtures__ __snapshots__ testdata e2e unittest unittests
-    integrationtest integrationtests selftest selftests testfixtures step_definitions"""
+    integrationtest integrationtests selftest selftests testfixtures step_definitions test_driver"""
 )
 _BUILD_FOLDERS = _words(
     """generated __generated__ generated-sources generated-src generated-test-sources .next .nuxt .svelte-kit
-    cmakefiles deriveddata"""
+    cmakefiles deriveddata .dart_tool .zig-cache zig-cache zig-out"""
 )
 _TEST_SUPPORT = r"test[-_]?(?:utils?|utilities|helpers?|support|data|fixtures)"
 _NO_SOFTWARE_TEST = r"(?i)(?:ab|a[-_]b|[tzf]|lab|blood|speed|hit)[-_]?tests?"
@@ -63,7 +63,7 @@ def _holds_tests(folder: str, above: Sequence[str], below: Sequence[str], extens
     if name in _TEST_FOLDERS or name.startswith("testsuite"):
         return True
     if name in ("spec", "specs"):
-        return not above or (extension == ".rb" and _SOURCE_ROOTS.isdisjoint(above))
+        return not above or (extension in (".rb", ".lua") and _SOURCE_ROOTS.isdisjoint(above))
     if name in ("testing", "fixtures"):
         return not above
     if name == "cypress":
@@ -117,6 +117,10 @@ def _named_as_test(folders: Sequence[str], stem: str, extension: str) -> bool:
         and ".config." not in name
     ):
         return not name.endswith(".cy") or {"locale", "locales", "i18n", "lang"}.isdisjoint(folders)  # Welsh
+    if extension == ".sol":
+        return name.endswith(".t")  # Foundry's
+    if extension == ".groovy" and stem.endswith("Spec"):  # Spock's
+        return _SOURCE_ROOTS.isdisjoint(folders)
     if name.endswith("_spec"):
         return extension in (".rb", ".lua", ".cr") and _SOURCE_ROOTS.isdisjoint(folders)
     if "test" not in name or re.fullmatch(_NO_SOFTWARE_TEST, name):
@@ -133,7 +137,7 @@ def _named_as_test(folders: Sequence[str], stem: str, extension: str) -> bool:
             not in_layer and _SOURCE_ROOTS.isdisjoint(folders) and bool(re.search(r"Test$|(^|_)test$", stem))
         )
     # In these languages tests sit beside the code, in any folder.
-    beside_code = extension in (".py", ".rs", ".dart") or extension in _NATIVE
+    beside_code = extension in (".py", ".rs", ".dart", ".zig") or extension in _NATIVE
     if name in ("test", "tests"):
         return not in_layer or (name == "tests" and beside_code)
     if name.startswith("test_") or name.endswith(("_test", "_tests", "-test", "-tests")):
@@ -151,9 +155,11 @@ def _kind_by_name(name: str, extension: str) -> str | None:
             return "vendored"
     if extension in _NATIVE and (name.startswith(("moc_", "qrc_")) or name.endswith((".tab", ".yy"))):
         return "generated"
-    if extension in (".cs", ".vb", ".dart") and name.endswith((".g", ".g.i", ".designer", ".freezed")):
+    if extension in (".cs", ".vb", ".dart") and name.endswith(
+        (".g", ".g.i", ".designer", ".freezed", ".mocks", ".gr")
+    ):
         return "generated"
-    protobuf = ("_pb2", "_pb2_grpc", ".pb", ".pb.gw", "_grpc_pb")
+    protobuf = ("_pb2", "_pb2_grpc", ".pb", ".pb.gw", ".pbobjc", ".pbenum", ".pbjson", ".pbgrpc", "_grpc_pb")
     is_named = name.endswith((*protobuf, ".gen", ".generated", "_generated")) or name.startswith(
         "zz_generated"
     )

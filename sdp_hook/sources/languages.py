@@ -19,6 +19,12 @@ EXTENSIONS = {
     "scala": ".scala .sc",
     "vue": ".vue",
     "svelte": ".svelte",
+    "dart": ".dart",
+    "objectivec": ".m .mm",
+    "lua": ".lua",
+    "groovy": ".groovy .gvy .gradle",
+    "zig": ".zig",
+    "solidity": ".sol",
 }
 # We do not read these, and say so. Markup, styles, data and build settings are not source.
 OTHER_EXTENSIONS = {
@@ -28,21 +34,21 @@ OTHER_EXTENSIONS = {
     "AutoHotkey": ".ahk", "AWK": ".awk", "Batch": ".bat .cmd", "Cairo": ".cairo",
     "Clojure": ".clj .cljs .cljc", "COBOL": ".cob .cbl .cpy", "CoffeeScript": ".coffee",
     "ColdFusion": ".cfm .cfc", "Crystal": ".cr", "CUDA": ".cu .cuh", "Cython": ".pyx .pxd .pxi", "D": ".d",
-    "Dart": ".dart", "Elixir": ".ex .exs", "Elm": ".elm", "Erlang": ".erl .hrl", "F#": ".fs .fsi .fsx",
+    "Elixir": ".ex .exs", "Elm": ".elm", "Erlang": ".erl .hrl", "F#": ".fs .fsi .fsx",
     "Fortran": ".f .for .f77 .f90 .f95 .f03 .f08", "GDScript": ".gd", "Gleam": ".gleam",
-    "Glimmer": ".gjs .gts", "Groovy": ".groovy .gvy .gradle", "Hack": ".hack", "Haskell": ".hs .lhs .hsc",
+    "Glimmer": ".gjs .gts", "Hack": ".hack", "Haskell": ".hs .lhs .hsc",
     "Haxe": ".hx", "Idris": ".idr", "JSP": ".jsp", "Julia": ".jl", "Lean": ".lean", "Lex": ".l",
-    "Lisp": ".lisp .lsp .el .fnl .hy", "Lisp or OpenCL": ".cl", "Lua": ".lua .luau", "Mojo": ".mojo",
+    "Lisp": ".lisp .lsp .el .fnl .hy", "Lisp or OpenCL": ".cl", "Luau": ".luau", "Mojo": ".mojo",
     "Move": ".move", "Nim": ".nim", "Nix": ".nix", "notebook": ".ipynb .rmd .qmd",
-    "Objective-C or MATLAB": ".m", "Objective-C++": ".mm", "OCaml": ".ml .mli", "Odin": ".odin",
+    "OCaml": ".ml .mli", "Odin": ".odin",
     "Pascal": ".pas .dpr", "Pascal or Puppet": ".pp", "Perl": ".pl .pm .t", "PowerShell": ".ps1 .psm1",
     "PureScript": ".purs", "Python stub": ".pyi", "QML": ".qml", "R": ".r", "Racket": ".rkt",
     "Raku": ".raku .rakumod", "Razor": ".razor .cshtml", "ReScript": ".res", "SAS": ".sas",
     "Scheme": ".scm .ss", "shader": ".glsl .hlsl .wgsl .vert .frag .metal .shader",
-    "Shell": ".sh .bash .zsh .ksh .csh .fish .nu .bats", "Solidity": ".sol", "SQL": ".sql .pls .pkb .plsql",
+    "Shell": ".sh .bash .zsh .ksh .csh .fish .nu .bats", "SQL": ".sql .pls .pkb .plsql",
     "Standard ML": ".sml", "Starlark": ".bzl .star", "Tcl": ".tcl", "Terraform": ".tf", "Vala": ".vala",
     "Verilog or V": ".v .sv .svh", "VHDL": ".vhd .vhdl", "Vim script": ".vim",
-    "Visual Basic": ".vb .vbs .bas", "Vyper": ".vy", "Yacc": ".y .yy", "Zig": ".zig",
+    "Visual Basic": ".vb .vbs .bas", "Vyper": ".vy", "Yacc": ".y .yy",
 }  # fmt: skip
 # Files with these extensions or names are not opened in search of a `#!` line.
 _NO_SCRIPT = frozenset(

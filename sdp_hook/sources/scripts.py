@@ -22,6 +22,9 @@ _INTERPRETERS = {
     "java": "java jbang",
     "rust": "rust-script cargo",
     "csharp": "dotnet dotnet-script",
+    "dart": "dart",
+    "lua": "lua luajit resty",
+    "groovy": "groovy",
     "Shell": "sh bash dash ash zsh ksh csh tcsh fish",
     "Perl": "perl",
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 from sdp_hook.errors import Unreadable
 
 MAX_BYTES = 4_000_000
-MAX_LINE_LENGTH = 20_000
+MAX_LINE_LENGTH = 250_000
 MAX_BRACKET_DEPTH = 1_000
 # Other single-byte encodings read as Latin-1, which changes the look of a string but not its extent.
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]

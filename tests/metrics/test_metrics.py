@@ -38,6 +38,13 @@ SAMPLES = {
     + BRACES
     + "</script>\n",
     "a.svelte": "<script>\nfunction f(a, b) " + BRACES + "</script>\n<p>It's {a}</p>\n",
+    "a.dart": "void f(int a, int? b) " + BRACES,
+    "a.m": "void f(int a, int b) " + BRACES,
+    "a.groovy": "def f(a, b) " + BRACES,
+    "a.sol": "function f(uint a, uint b) pure " + BRACES,
+    "a.zig": "fn f(a: bool, b: bool) void " + BRACES.replace("&&", "and"),
+    "a.lua": "function f(a, b)\n  -- note\n  if a and b then\n\n"
+    "    while a do\n      go(a)\n    end\n  end\nend\n",
     "a.rb": "def f(a, b)\n  # note\n  if a && b\n\n    while a\n      go(a)\n    end\n  end\nend\n",
 }
 
@@ -175,7 +182,7 @@ def test_encoding_and_line_ends_change_nothing(encoding, line_end):
     ("content", "reason"),
     [
         (b"a\n" * 2_000_001, "4 MB"),
-        (b"a" * 20_001, "line is longer"),
+        (b"a" * 250_001, "line is longer"),
         (b"(\n" * 1001, "nest"),
         (b"\0\1", "binary"),
     ],

@@ -29,6 +29,8 @@ def texts(path, text):
         ("a.scala", 'val a = s"rm -rf ${dir}~${name}"'),
         ("a.swift", 'run("rm -rf \\(dir)~\\(name)")'),
         ("a.vue", "<script>\nrun(`rm -rf ${dir}~${name}`)\n</script>"),
+        ("a.dart", "a = run('rm -rf ${dir}~$name');"),
+        ("a.groovy", 'run("rm -rf ${dir}~${name}")'),
         ("a.c", "#define F~(x) x"),
     ],
 )

@@ -24,7 +24,7 @@ PYTHON = "#!/usr/bin/env python3\n"
         ("#!/usr/bin/env -S bundle exec ruby", "ruby"),
         ("#!/usr/bin/php8.2", "php"),
         ("#!/bin/bash -e", "Shell"),
-        ("#!/usr/bin/env lua5.4", "lua script"),
+        ("#!/usr/bin/env lua5.4", "lua"),
         ("#!/usr/bin/make -f", None),
         ("#![no_std]", None),
         ("python", None),
@@ -40,7 +40,7 @@ def test_every_kind_of_run_reads_scripts_and_names_other_languages(repo, mode):
     repo.commit("Start", {"gone": PYTHON + simple("gone")})
     (repo.path / "gone").unlink()
     sources = {"bin/tool": PYTHON + tangled(), "cron.daily": PYTHON + simple(), "tests/run": PYTHON}
-    others = {"a.lua": "x = 1", "b.ipynb": "{}", "deploy": "#!/bin/sh\n"}
+    others = {"a.jl": "x = 1", "b.ipynb": "{}", "deploy": "#!/bin/sh\n"}
     repo.stage(sources | others | {"tests/data": "", "HISTORY": "words", "big": b"\0" * 5_000_000})
     if mode != "--staged":
         repo.commit("Add")
@@ -50,7 +50,7 @@ def test_every_kind_of_run_reads_scripts_and_names_other_languages(repo, mode):
         "cron.daily": 1,
     }
     assert {path: Skipped(path, reason).other_language for path, reason in skipped(found).items()} == {
-        "a.lua": "Lua",
+        "a.jl": "Julia",
         "b.ipynb": "notebook",
         "deploy": "Shell",
         "tests/run": None,
@@ -69,8 +69,8 @@ def test_a_script_that_gains_an_extension_is_no_new_code(repo):
 
 
 def test_the_summary_of_a_change_in_another_language_says_so(repo):
-    repo.stage({"a.lua": "x = 1"})
-    assert "lua" in scan(repo.path, "--staged").out.lower()
+    repo.stage({"a.jl": "x = 1"})
+    assert "julia" in scan(repo.path, "--staged").out.lower()
 
 
 def test_an_lfs_pointer_is_not_code(repo):
