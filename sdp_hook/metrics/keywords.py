@@ -49,7 +49,8 @@ _RESERVED = {
         synchronized autoreleasepool finally import""",
     "lua": "and do elseif end function goto in local not or repeat then until while",
     "zig": """fn pub const var comptime inline export extern packed struct enum union opaque error
-        while switch defer errdefer try catch orelse and or unreachable test threadlocal align volatile asm""",
+        while switch defer errdefer try catch orelse and or unreachable test threadlocal align
+        volatile asm""",
     "solidity": """function modifier constructor contract interface library abstract is struct enum event
         error emit mapping using import pragma while do try catch revert returns new delete public private
         internal external view pure payable virtual override constant immutable memory storage calldata

@@ -122,6 +122,7 @@ def name_functions(parsed: ParsedFile, language: str) -> None:
         full_name = outer if is_property else qualified(outer, name)
         if index >= 0:
             outlines[index] = outlines[index]._replace(qualified_name=full_name)
-        if index < 0 or outlines[index].is_scope:
+        # Lines alone cannot tell whether a one-line function holds another, and mostly it does not.
+        if index < 0 or (outlines[index].is_scope and first < -negated_last):
             around.append((first, -negated_last, name, full_name))
     parsed.outlines = outlines
