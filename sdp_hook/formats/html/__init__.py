@@ -13,7 +13,8 @@ from sdp_hook.report import Report
 STYLES = ("theme", "page", "treemap", "table", "detail")
 # Joined into one script, in which each may use the names of those before it.
 SCRIPTS = (
-    "dom arrows summary address view folders squarify tiles treemap table filters waterfall detail page"
+    "dom arrows summary address search view folders squarify tiles treemap totals table filters waterfall "
+    "detail sheet page"
 ).split()
 
 

@@ -7,12 +7,12 @@ from typing import Any
 from sdp_hook.formats import sentences, views
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.html.details import MARKED
+from sdp_hook.formats.html.figures import threshold
 from sdp_hook.formats.html.lists import lists_of
-from sdp_hook.report import LEVELS, Report
+from sdp_hook.report import LEVELS, Report, TestsToRun
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted, percent
 
-HISTORY = {"full": "full git history", "shallow": "shallow git history", "none": "no git history"}
 HASH_LENGTH = 7
 
 
@@ -32,14 +32,16 @@ def _facts(report: Report) -> Iterator[str]:
     unread = f", {len(report.unread):,} not read" if report.unread else ""
     yield counted(len(report.files), sentences.file_noun(report)) + unread
     if report.files:  # history is not read when there is nothing to judge
-        yield HISTORY[report.history]
+        yield f"{'no' if report.history == 'none' else report.history} git history"
 
 
 def _headline(report: Report) -> list[str]:
     if not report.files and not report.comparison:
         return ["None judged." if report.unread else f"No {sentences.file_noun(report)}s to judge."]
     if report.comparison or report.view.by != "file":
-        return [printable(line) for line in views.summary(report) if line != sentences.TYPICAL]
+        # The lines between these tell what reading costs, which the table works out for whatever it lists.
+        counts, *_, meaning = (line for line in views.summary(report) if line != sentences.TYPICAL)
+        return [printable(counts), meaning]
     verdict = [sentences.verdict_line(report.verdict)] if report.verdict else []
     return [*verdict, f"A percentage is the chance that {sentences.EVENTS[report.mode]}."]
 
@@ -49,6 +51,8 @@ def _remarks(report: Report, context: Context) -> Iterator[str]:
         if finding.undone:  # it may be far down the list, and must not be missed
             line = sentences.fix_line(finding, explanation, MARKED)
             yield f"{MARKED.name(finding.path)}: {line}"
+    for lost in sentences.lost_by_fix(report):
+        yield ". ".join(sentences.lost_lines(lost, MARKED))
     if silenced := sum(item.newly_marked for item in report.skipped):
         yield f"{counted(silenced, 'file')} newly marked or silenced, and so not judged: see Skipped files."
     yield sentences.credit(report, MARKED)
@@ -58,7 +62,7 @@ def _remarks(report: Report, context: Context) -> Iterator[str]:
 
 def _levels(report: Report) -> list[dict[str, Any]]:
     counts = Counter(each.level for each in report.functions or report.files)
-    starts = {level: percent(risk) for level, risk in report.thresholds.items()}
+    starts = {level: threshold(risk) for level, risk in report.thresholds.items()}
     ranges = {level: f"from {start}" for level, start in starts.items()}
     if "elevated" in starts:
         ranges["low"] = f"under {starts['elevated']}"
@@ -85,6 +89,11 @@ def _skipped(report: Report) -> list[dict[str, Any]]:
     ]
 
 
+def _to_run(tests: TestsToRun) -> str:
+    cases = f" ({', '.join(map(MARKED.name, tests.cases))})" if tests.cases else ""
+    return f"{MARKED.name(tests.path)}{cases}: {printable(tests.why)}"
+
+
 def page_data(report: Report, context: Context) -> dict[str, Any]:
     return {
         "repository": printable(report.repository),
@@ -93,7 +102,7 @@ def page_data(report: Report, context: Context) -> dict[str, Any]:
         "headline": _headline(report),
         "levels": _levels(report),
         "remarks": list(filter(None, _remarks(report, context))),
-        "typical": sentences.TYPICAL,
+        "testsToRun": list(map(_to_run, report.tests_to_run)),
         "lists": lists_of(report),
         "skipped": _skipped(report),
     }

@@ -1,18 +1,30 @@
 """What the page says of a file or a function once it is chosen, in the words of the other formats."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sdp_hook.formats import sentences, views
+from sdp_hook.formats import sentences, steps, views
+from sdp_hook.formats.style import Style, clipped, short
 from sdp_hook.report import Explanation, Finding, PastFix, Report, ScoredFunction, Shap
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted, percent
 
 DIGITS = 3
+HOW_LINES_COUNT = (
+    "Lines of code leave out comments and blank lines. Added and removed lines also count "
+    "a string of several lines as one. The reasons count only what is new: not a line of punctuation, "
+    "nor what an edited line held before."
+)
+TEST_STATES = {
+    "kept": "Its test",
+    "edited": "This change edits its test",
+    "removed": "This change {} its test",
+    "gone": "Its test no longer runs",
+}
 
 
 def name_of(function: str) -> str:
-    return printable(sentences.clipped(function))
+    return printable(clipped(function))
 
 
 def _code(text: str) -> str:
@@ -20,11 +32,12 @@ def _code(text: str) -> str:
 
 
 # The page sets what lies between two tabs as code. No tab in users' text survives `printable`.
-MARKED = sentences.Style(
+MARKED = Style(
     name=_code,
     quote=lambda subject: f'"{printable(subject)}"',
     words=printable,
-    commit=lambda fix: _code(sentences.short(fix)),
+    commit=lambda fix: _code(short(fix)),
+    command=lambda command: f"\t{printable(command)}\t",
 )
 
 
@@ -38,15 +51,36 @@ def _explained(shap: Shap) -> dict[str, Any]:
     }
 
 
-def _earlier(fixes: Sequence[PastFix]) -> list[str]:
-    return [sentences.earlier_fix(fix, MARKED) for fix in fixes]
+def _with_tests(line: str, fix: PastFix) -> list[str]:
+    """What is said of a fix, and then of each test that came with it."""
+    tests = (
+        f"{TEST_STATES[test.state].format(steps.dropping(test))}: {steps.case_named(test, MARKED)}"
+        for test in fix.tests or ()
+    )
+    return [line, *tests]
+
+
+def _earlier(fixes: Iterable[PastFix]) -> list[list[str]]:
+    return [_with_tests(sentences.earlier_fix(fix, MARKED), fix) for fix in fixes]
+
+
+def _history(finding: Finding, explanation: Explanation) -> list[list[str]]:
+    telling, recent = explanation.telling, explanation.recent
+    return [
+        *([_with_tests(sentences.fix_line(finding, explanation, MARKED), telling)] if telling else []),
+        *_earlier(fix for fix in explanation.past_fixes if not telling or fix.commit != telling.commit),
+        *([[f"Last change to this code: {sentences.fix_named(recent, MARKED)}"]] if recent else []),
+    ]
 
 
 def _about(finding: Finding) -> Iterator[str]:
     metrics, change = finding.metrics, finding.change
-    yield from (finding.language, counted(metrics.nloc, "line"), f"complexity {metrics.cyclomatic:,}")
+    yield finding.language
+    yield from (f"{counted(metrics.nloc, 'line')} of code", f"complexity {metrics.cyclomatic:,}")
     if change:
-        yield f"{change.added:,} added, {change.removed:,} removed"
+        yield f"{change.added:,} added, {change.removed:,} removed" + f", {change.moved:,} moved" * (
+            change.moved > 0
+        )
         if change.old_path != finding.path:
             yield f"renamed from {printable(change.old_path)}" if change.old_path else "new file"
 
@@ -92,11 +126,8 @@ def file_detail(report: Report, finding: Finding, explanation: Explanation) -> d
     return detail | {
         "leadIn": sentences.lead_in(finding).rstrip(": "),
         "places": [sentences.where(finding.path, place, MARKED) for place in explanation.places],
-        "next": sentences.next_step(finding, explanation, MARKED),
-        "fixes": [
-            *filter(None, [sentences.fix_line(finding, explanation, MARKED)]),
-            *sentences.other_fixes(explanation, MARKED),
-        ],
+        "next": steps.next_step(finding, explanation, MARKED),
+        "fixes": _history(finding, explanation),
         "tests": tests + [sentences.coverage_line(finding, MARKED)] * report.has_coverage,
     }
 

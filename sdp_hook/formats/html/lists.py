@@ -1,14 +1,17 @@
 """What a page lists: files, functions, folders or movements. The same scripts draw any of them.
 
 An item has a `path`, a `tone` that colours it, an `area`, a figure as it is `shown`, and `cells`.
-A cell is a whole number, or a value to sort by and its text.
+A cell is a whole number, or a value to sort by and its text. If a list has a `whole`, its items' areas
+are lines to read and their first cells are expected fixes.
 """
 
 from collections.abc import Iterable, Sequence
+from posixpath import dirname
 from typing import Any
 
 from sdp_hook.formats import views
-from sdp_hook.formats.html.details import file_detail, function_detail, name_of
+from sdp_hook.formats.html.details import HOW_LINES_COUNT, file_detail, function_detail, name_of
+from sdp_hook.formats.html.figures import risk_beside
 from sdp_hook.report import (
     LEVELS,
     Comparison,
@@ -21,7 +24,7 @@ from sdp_hook.report import (
     Shap,
 )
 from sdp_hook.support.terminal import printable
-from sdp_hook.support.wording import counted, percent
+from sdp_hook.support.wording import counted
 
 Json = dict[str, Any]
 
@@ -50,23 +53,47 @@ def _share(coverage: Coverage | None) -> float | None:
     return round(coverage.share, DIGITS) if coverage and coverage.total else None
 
 
-def _risk(risk: float) -> tuple[float, str]:
-    return round(risk, DIGITS), percent(risk)
+def _risk(report: Report, risk: float) -> tuple[float, str]:
+    return round(risk, DIGITS), risk_beside(risk, report.thresholds)
+
+
+def _whole(lines: Iterable[int], risks: Iterable[float]) -> Json:
+    """The totals of all that was judged, listed or not."""
+    return {"lines": sum(lines), "fixes": sum(round(risk, DIGITS) for risk in risks)}
+
+
+def _covered(each: Finding | ScoredFunction) -> tuple[float | None, str]:
+    is_stale = isinstance(each, Finding) and each.has_stale_coverage
+    return _share(each.coverage), "stale" if is_stale else views.covered(each.coverage)
 
 
 def _scored(report: Report, each: Finding | ScoredFunction, area: int, sizes: Sequence[Any]) -> Json:
-    covered = [(_share(each.coverage), views.covered(each.coverage))] if report.has_coverage else []
+    risk, covered = _risk(report, each.risk), [_covered(each)] if report.has_coverage else []
     return {
         "path": printable(each.path),
         "tone": each.level,
         "area": area,
-        "shown": percent(each.risk),
-        "cells": [_risk(each.risk), *sizes, each.metrics.cyclomatic, *covered],
+        "shown": risk[1],
+        "cells": [risk, *sizes, each.metrics.cyclomatic, *covered],
     }
 
 
 def _scored_columns(report: Report, *sizes: str) -> list[str]:
     return ["Risk", *sizes, "Complexity", *["Covered"][: report.has_coverage]]
+
+
+def _kept_files(report: Report) -> list[tuple[Finding, Explanation]]:
+    """The top ones, and those behind a folder or a movement that is listed."""
+    top = report.view.top
+    if top is None or not (report.folders or report.comparison):
+        return report.shown
+    moved = views.movements(report.comparison).values() if report.comparison else ()
+    listed = {each.path for found in (report.folders, *moved) for each in found[:top]}
+    return [
+        (finding, explanation)
+        for index, (finding, explanation) in enumerate(report.shown)
+        if index < top or listed & {finding.path, dirname(finding.path) or "."}
+    ]
 
 
 def _files(report: Report) -> Json:
@@ -76,7 +103,7 @@ def _files(report: Report) -> Json:
         scored = _scored(report, finding, finding.lines_to_review, sizes)
         return scored | {"language": finding.language} | file_detail(report, finding, explanation)
 
-    shown, is_change = report.shown, report.mode == "change"
+    shown, is_change = _kept_files(report), report.mode == "change"
     return _list(
         "Files",
         "file",
@@ -85,6 +112,8 @@ def _files(report: Report) -> Json:
         order=_order(report),
         area="changed lines" if is_change else "lines of code",
         note=_left_out(len(report.files) - len(shown), "file"),
+        whole=_whole((f.lines_to_review for f in report.files), (f.risk for f in report.files)),
+        howLinesCount=HOW_LINES_COUNT * is_change,
         labels=_labels(explanation.shap for _, explanation in shown),
         functionMeaning=f"A percentage is the chance that {views.FUNCTION_EVENT}."
         + " It rests on all its code, old and new." * is_change,
@@ -95,7 +124,8 @@ def _functions(report: Report) -> Json:
     languages = {finding.path: finding.language for finding in report.files}
     items = [
         _scored(report, f, f.metrics.nloc, [f.metrics.nloc])
-        | {"function": name_of(f.qualified_name), "line": f.start, "language": languages[f.path]}
+        | {"function": name_of(f.qualified_name), "line": f.start, "end": f.end}
+        | {"language": languages[f.path]}
         | function_detail(f)
         for f in report.functions
     ]
@@ -106,13 +136,16 @@ def _functions(report: Report) -> Json:
         items,
         _scored_columns(report, "Lines"),
         order=_order(report),
+        whole=_whole((f.metrics.nloc for f in report.functions), (f.risk for f in report.functions)),
         unexplained=f"Only the first {explained:,} have their reasons and past fixes (--top N).",
         labels=_labels(f.shap for f in report.functions),
     )
 
 
 def _folders(report: Report) -> Json:
-    (table,) = views.tables(report._replace(comparison=None))
+    # A folder that moved needs its detail, however far down it ranks.
+    view = report.view._replace(top=None) if report.comparison else report.view
+    (table,) = views.tables(report._replace(comparison=None, view=view))
     files, items = {finding.path: finding for finding in report.files}, []
     for folder, (*texts, _) in zip(report.folders, table.rows, strict=False):
         riskiest = files[folder.riskiest]
@@ -126,9 +159,9 @@ def _folders(report: Report) -> Json:
                 "shown": texts[0],
                 "cells": [
                     *zip([*values, _share(folder.coverage)], texts, strict=False),
-                    _risk(riskiest.risk),
+                    _risk(report, riskiest.risk),
                 ],
-                "about": f"{counted(folder.files, 'file')}, {counted(folder.nloc, 'line')}{covered}",
+                "about": f"{counted(folder.files, 'file')}, {counted(folder.nloc, 'line')} of code{covered}",
             }
         )
     return _list(
@@ -139,6 +172,7 @@ def _folders(report: Report) -> Json:
         order=_order(report, "expected fixes"),
         tonedColumn="Riskiest file",
         unit="expected fixes",
+        whole=_whole((f.nloc for f in report.folders), (f.expected_fixes for f in report.folders)),
         note=_left_out(table.left_out, "folder"),
     )
 
@@ -147,7 +181,7 @@ def _movements(report: Report, comparison: Comparison) -> Json:
     by = report.view.by
 
     def item(tone: str, movement: Movement, texts: Sequence[str]) -> Json:
-        path, old_path, function, before, after, nloc_before, nloc_after, line = movement
+        path, old_path, function, before, after, nloc_before, nloc_after, line, *_ = movement
         values = (value and round(value, DIGITS) for value in (before, after, nloc_after - nloc_before))
         was = f" · was {printable(old_path)}" if old_path != path else ""
         named = {"function": name_of(function), "line": None if after is None else line} if function else {}

@@ -22,7 +22,7 @@ def shap(risk):
         dict.fromkeys(LABELS, 1095),
         dict.fromkeys(LABELS, "never"),
         LABELS,
-        [Reason("feature11", 1095, 0.9, "Is long", "Is long (typical file: 9)")],
+        [Reason("feature11", 1095, 0.9, "Is long")],
     )
 
 

@@ -1,6 +1,7 @@
 """What the HTML report says, read in Chromium."""
 
 import math
+import random
 
 import pytest
 
@@ -24,10 +25,22 @@ from repos import report as json_report
 from repos import scan
 from sdp_hook.formats import html
 from sdp_hook.formats.context import Context
-from sdp_hook.report import ChangeFacts, Comparison, Coverage, Metrics, Movement, PastFix, Place, Verdict
+from sdp_hook.formats.html.figures import risk_beside, threshold
+from sdp_hook.report import (
+    ChangeFacts,
+    Comparison,
+    Coverage,
+    FixTest,
+    LostTest,
+    Metrics,
+    Movement,
+    PastFix,
+    Place,
+    Verdict,
+)
 from sdp_hook.report import Tests as ChangedTests
+from sdp_hook.report import TestsToRun as ToRun
 from sdp_hook.skipped import Skipped
-from sdp_hook.support.wording import percent
 
 FIX = PastFix("9f3c2ab" + "0" * 33, 0, 35, "Fix crash on an empty basket", "lines", "Basket.total", 4)
 
@@ -39,6 +52,10 @@ def folder(tmp_path_factory):
 
 def log_odds(page):
     return [float(text.replace("\N{MINUS SIGN}", "-")) for text in texts(page, "#panel .waterfall .log-odds")]
+
+
+def figures(page):
+    return [float(text.strip("<%")) / 100 for text in texts(page, "#items .rating b")]
 
 
 def page_of(folder, *arguments):
@@ -53,13 +70,14 @@ def test_page_agrees_with_the_json_and_text_reports(folder, show, arguments):
     text = " ".join(scan(folder, "--top", "99", *arguments).out.split()).lower()
     page = show(page_of(folder, *arguments))
     assert listed(page) == [file["path"] for file in files]
-    assert texts(page, "#items .rating b") == [percent(file["risk"]) for file in files]
+    assert figures(page) == pytest.approx([file["risk"] for file in files], abs=0.01)
     for index, file in enumerate(files[:3]):
         page.locator("#items td.path").nth(index).click()
         assert log_odds(page)[-1] == pytest.approx(math.log(file["risk"] / (1 - file["risk"])), abs=0.02)
         named = [place["function"] for place in file["places"] if place["function"]]
         assert texts(page, ".places li code") == texts(page, ".functions code")[: len(named)] == named
-        said = texts(page, ".places li, .next, .fixes li:first-child, .tests li, .reasons li")
+        said = texts(page, ".places li:first-child")
+        assert texts(page, ".reasons li") == [reason["text"] for reason in file["reasons"]]
         assert said
         assert [line for line in said if line.lower() not in text] == []
 
@@ -68,10 +86,12 @@ def test_views_agree_with_the_json_report(folder, show):
     functions = json_report(folder, "--by", "function")["functions"][:50]
     page = show(page_of(folder, "--by", "function"))
     assert listed(page) == [f"{f['qualified_name']} {f['path']}:{f['start']}" for f in functions]
-    assert texts(page, "#items .rating b") == [percent(f["risk"]) for f in functions]
+    assert figures(page) == pytest.approx([f["risk"] for f in functions], abs=0.01)
 
     folders = json_report(folder, "--by", "folder")["folders"]
-    assert listed(show(page_of(folder, "--by", "folder"))) == [each["path"] for each in folders]
+    assert listed(show(page_of(folder, "--by", "folder"))) == [
+        each["path"] if each["path"] != "." else "(top level)" for each in folders
+    ]
 
     for by in ("file", "function", "folder"):
         arguments = "--compare", "HEAD~9", "--by", by
@@ -79,6 +99,34 @@ def test_views_agree_with_the_json_report(folder, show):
         tones = [tone for tone in ("rose", "fell", "appeared", "went") for _ in moved[tone]]
         assert tones
         assert texts(show(page_of(folder, *arguments)), "#items .rating .muted") == tones[:50]
+
+
+def test_top_keeps_the_whole_detail_of_what_it_lists(folder, show):
+    (first, *_) = json_report(folder, "--by", "folder")["folders"]
+    page = show(page_of(folder, "--by", "folder", "--top", "1"))
+    page.locator("#panel [aria-expanded=false]").evaluate_all("all => all.forEach(e => e.click())")
+    assert len(rows(page, ".own-files")) == first["files"] > 1
+    for by, section in {"file": ".waterfall", "function": ".waterfall", "folder": ".own-files"}.items():
+        page = show(page_of(folder, "--compare", "HEAD~9", "--by", by, "--top", "1"))
+        for row in page.locator("#items tbody tr:not(:has(.went))").all():
+            row.click()
+            assert page.locator(f"#panel {section}").count() == 1
+
+
+def test_no_risk_reads_as_if_it_were_across_a_threshold():
+    assert [risk_beside(risk, {"high": 0.19}) for risk in (0.18, 0.187, 0.18999, 0.19)] == [
+        "18%",
+        "18.7%",
+        "18.9%",
+        "19%",
+    ]
+    chance = random.Random(1)
+    for _ in range(2000):
+        start = chance.uniform(0.02, 0.9)
+        risk = start + chance.uniform(-0.01, 0.01)
+        shown, limit = (float(text[:-1]) for text in (risk_beside(risk, {"high": start}), threshold(start)))
+        assert (shown < limit) == (risk < start)
+        assert shown == pytest.approx(100 * risk, abs=0.5)
 
 
 def test_summary_notes_and_skipped_files(show):
@@ -121,38 +169,64 @@ def test_a_change_has_its_verdict_evidence_and_reading_order(show):
         function(path, "Basket.merge", 140, 0.2, changed=True),
         function(path, "Basket.total", 65, 0.1, changed=True, coverage=Coverage(1, 4)),
     ]
+    tested = FIX._replace(tests=[FixTest("test_basket.py", "test_empty", "kept")], command="pytest -k empty")
+    lost = FixTest("test_tax.py", "test_half", "removed")
+    earlier = PastFix("1234567" + "0" * 33, 0, 3, "Fix rounding", "file", tests=[lost])
     basket = finding(
         path,
         0.6,
-        change=ChangeFacts(path, Metrics(), 30, 4, simplified=simpler),
+        change=ChangeFacts(path, Metrics(), 30, 4, moved=12, simplified=simpler),
         coverage=Coverage(28, 30, [70, 71]),
         places=[Place("Basket.total", 67, 71, "complexity 3 -> 12"), Place("Basket.merge", 140, 140, "new")],
-        past_fixes=[FIX, PastFix("1234567" + "0" * 33, 0, 3, "Fix rounding", "file")],
+        past_fixes=[tested, earlier],
+        telling=tested,
+        recent=PastFix("7654321" + "0" * 33, 0, 2, "Tidy", "lines"),
         tests=ChangedTests(usual=["test_basket.py"], came_with=7, out_of=9),
         functions=functions,
     )
-    undoing = finding("tax.py", 0.01, change=ChangeFacts("tax.py", Metrics(), 0, 4, undone=FIX))
-    verdict = Verdict(0.62, "careful")
+    undoing = finding("tax.py", 0.01, change=ChangeFacts("tax.py", Metrics(), 0, 4, undone=FIX), telling=FIX)
+    verdict = Verdict(0.62, "careful", ["reverts a fix"])
     page = show(
-        report_of(basket, undoing, mode="change", verdict=verdict, base="fedcba98", has_coverage=True)
+        report_of(
+            basket, undoing, mode="change", verdict=verdict, base="fedcba98", has_coverage=True
+        )._replace(
+            lost_tests=[LostTest(earlier, lost, "tax.py", 1)],
+            tests_to_run=[ToRun("test_basket.py", ["test_empty"], "came with a fix")],
+        )
     )
 
     cited = '9f3c2ab "Fix crash on an empty basket", 5 weeks ago'
     assert "commit 0123456 against fedcba9" in page.inner_text("#facts")
-    assert texts(page, "#headline strong") == ["Whole change: 62% risk, worth a careful review."]
+    assert texts(page, "#headline strong") == [
+        "Whole change: 62% risk, worth a careful review: reverts a fix."
+    ]
     assert texts(page, "#remarks li") == [
-        f"tax.py: Deletes 4 lines that a fix added in Basket.total: {cited}",
+        f"tax.py: Reverts part of the fix {cited}, in Basket.total",
+        'Deletes the test of the fix 1234567 "Fix rounding", 3 days ago. '
+        "The fixed code remains. Restore test_half in test_tax.py",
         "Simpler now: basket.py, Basket.split, line 90 (complexity 20 -> 5).",
     ]
-    assert texts(page, ".places :is(h3, li), .next, .fixes li, .tests li") == [
-        "Read first",
-        "Basket.total, line 67 (complexity 3 -> 12)",
-        "Basket.merge, line 140 (new)",
-        "Next: add a test to test_basket.py that runs lines 70-71.",
-        f"Rewrites 4 lines of a fix in Basket.total: {cited}",
-        'Earlier fix: 1234567 "Fix rounding", 3 days ago',
-        "No test changed. test_basket.py came with 7 of its last 9 changes",
-        "No test ran 2 of 30 added lines: lines 70-71",
+    assert texts(page, "#to-run li") == ["test_basket.py (test_empty): came with a fix"]
+    assert "100 lines of code · complexity 7 · 30 added, 4 removed, 12 moved" in page.inner_text(
+        "#panel header"
+    )
+    sections = page.locator(":is(.places, .fixes, .tests) :is(h3, li), .next").all_inner_texts()
+    assert [" / ".join(filter(None, text.split("\n"))).lower() for text in sections] == [
+        text.lower()
+        for text in [
+            "Read first",
+            "Basket.total, line 67 (complexity 3 -> 12)",
+            "Basket.merge, line 140 (new)",
+            "Run: pytest -k empty",
+            "History",
+            f"Rewrites 4 lines of the fix {cited} / Its test: test_empty in test_basket.py",
+            'Earlier fix: 1234567 "Fix rounding", 3 days ago / '
+            "This change deletes its test: test_half in test_tax.py",
+            'Last change to this code: 7654321 "Tidy", 2 days ago',
+            "Tests",
+            "No test changed. test_basket.py came with 7 of its last 9 changes",
+            "No test ran 2 of 30 added lines: lines 70-71",
+        ]
     ]
     assert rows(page, ".functions")[0] == ["1Basket.total line 65 changed", "10% low", "9", "4", "25%"]
     assert [row[0] for row in rows(page, ".functions")[1:]] == [
@@ -194,9 +268,7 @@ def test_by_function(show):
         function("setup.py", "lambda", 7, 0.1, 80),
     ]
     page = show(report_of(*FILES, by="function", functions=functions))
-    assert "Reading the first costs 20 lines (10% of all), and should meet 60%" in page.inner_text(
-        "#headline"
-    )
+    assert "Reading" not in page.inner_text("#headline")
     assert texts(page, "#levels strong") == ["1", "1", "1"]
     assert texts(page, ".fixes li") == ['Earlier fix: 9f3c2ab "Fix crash on an empty basket", 5 weeks ago']
     assert log_odds(page)[-1] == 0.41
@@ -212,8 +284,18 @@ def test_by_function(show):
 def test_by_folder_leads_to_its_files(show):
     extra = finding("core/log.py", 0.4, 50, coverage=Coverage(1, 4))
     page = show(report_of(*FILES, extra, by="folder", has_coverage=True))
-    assert listed(page) == ["core", "web/src/app", "core/net", "."]
-    assert rows(page, "#items")[0] == ["1", "core", "1.2", "2", "1", "350", "25%", "80% high"]
+    assert listed(page) == ["core", "web/src/app", "core/net", "(top level)"]
+    assert rows(page, "#items")[0] == [
+        "1",
+        "core",
+        "1.2",
+        "2",
+        "1",
+        "350",
+        "25%",
+        "80% high",
+        "350 lines 1.2 fixes",
+    ]
     page.click(".own-files >> text=log.py")
     assert (chosen(page), texts(page, "[aria-pressed=true]")) == ("core/log.py", ["Files"])
     page.go_back()
@@ -264,7 +346,7 @@ def test_odd_names_stay_text(show):
     page = show(report._replace(comparison=Comparison(closing, "fedcba98", [], [], [], [])))
     shown = list(names.values())
     assert page.title() == f"{markup}: defect risk since {closing} · sdp-scan"
-    assert listed(page) == texts(page, ".functions code") == texts(page, ".fixes code:first-child") == shown
+    assert listed(page) == texts(page, ".functions code") == shown
     assert all(f'"{name}"' in line for name, line in zip(shown, texts(page, ".fixes li"), strict=True))
     assert texts(page, "#remarks li") == [f"Note: {name}" for name in shown]
     assert texts(page, "#skipped pre") == ["\n".join(shown)]

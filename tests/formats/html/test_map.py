@@ -52,7 +52,7 @@ def test_a_change_is_sized_by_its_changed_lines(show):
     assert "30 added, 0 removed · new file" in page.inner_text("#panel")
     page.click("#items >> text=moved.py")
     assert "renamed from old.py" in page.inner_text("#panel")
-    assert "Changes no code" in page.inner_text("#panel")
+    assert "Changes only comments or layout" in page.inner_text("#panel")
 
 
 def test_the_smallest_folder_can_be_zoomed_with_the_mouse(show):

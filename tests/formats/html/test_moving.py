@@ -14,13 +14,15 @@ from formats.html.pages import (
     chosen,
     finding,
     focused,
+    function,
     listed,
     press,
     report_of,
     rows,
     texts,
 )
-from sdp_hook.report import Coverage
+from sdp_hook.report import ChangeFacts, Coverage, Metrics
+from sdp_hook.skipped import Skipped
 
 MANY = report_of(*(finding(f"lib/f{n}.py", 0.9 - n / 200, 2000 if n == 110 else 50) for n in range(120)))
 
@@ -70,7 +72,7 @@ def test_the_address_keeps_the_view_and_back_steps_out(show):
 @pytest.mark.parametrize(
     "address",
     [
-        "#in=gone/&item=gone.py&language=cobol&list=x",
+        "#in=gone/&language=cobol&list=x",
         "#in=cor&page=9&sort=constructor",
         "#%&page=-1&__proto__=1",
     ],
@@ -108,7 +110,59 @@ def test_the_table_turns_to_the_chosen_file(show):
     assert focused(page) == "lib/f50.py"
     page.reload()
     assert listed(page) == [f"lib/f{n}.py" for n in range(50, 100)]
-    assert texts(page, "#panel h2") == ["lib/f50.py"]
+    assert texts(page, "#panel h2") == ["lib/f110.py"]
+
+
+def test_sorting_starts_at_the_top_and_keeps_the_chosen_file(show):
+    page = show(MANY, address="#item=lib/f77.py")
+    page.click("#items th >> text=Lines")
+    assert (listed(page)[0], texts(page, "#panel h2")) == ("lib/f110.py", ["lib/f77.py"])
+
+
+def test_the_running_total_follows_the_order_and_the_filter(show):
+    page = show(PROJECT)
+    assert texts(page, "td.so-far")[:2] == ["300 lines 0.8 fixes", "580 lines 1.1 fixes"]
+    page.click("#items th >> text=Lines")
+    assert texts(page, "td.so-far")[:2] == ["1,000 lines 0.05 fixes", "1,900 lines 0.15 fixes"]
+    page.fill("#search", "core")
+    assert texts(page, "#total") == [
+        "Reading these 2 costs 1,200 lines (48% of all), and should meet 0.9 expected fixes (72% of all)."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("gone.py", "is not in this report."), ("big.c", "was not judged: too large.")]
+)
+def test_a_link_to_a_file_that_is_not_listed_says_so(show, name, said):
+    page = show(PROJECT._replace(skipped=[Skipped("big.c", "too large")]), address=f"#item={name}")
+    assert (texts(page, "#panel"), texts(page, ".chosen, [aria-current]")) == ([f"{name} {said}"], [])
+    page.click("#items th >> text=Lines")
+    assert chosen(page) == "setup.py"
+
+
+def test_enter_chooses_the_match_however_its_place_is_spelled(show):
+    page = show(report_of(finding("lib/a.py", 0.9), finding("a.py", 0.5), *FILES), address="#in=web/")
+    for query, path in {
+        "./core/engine.py": "core/engine.py",
+        "a.py:12": "a.py",
+        "lib\\a.py:12:5:": "lib/a.py",
+        "/ci/shop/lib/a.py:3": "lib/a.py",
+        "sock": "core/net/socket.py",
+    }.items():
+        page.fill("#search", query)
+        press(page, "Enter")
+        assert page.url.endswith(f"item={path}")
+        assert chosen(page) == path
+
+
+def test_a_line_finds_the_innermost_function_around_it(show):
+    outer = function("setup.py", "outer", 1)._replace(end=40)
+    functions = [outer, function("setup.py", "inner", 10), function("setup.py", "other", 50)]
+    page = show(report_of(*FILES, by="function", functions=functions), address="#item=setup.py:52")
+    assert texts(page, "#panel h2") == ["setup.py:50other"]
+    page.fill("#search", "setup.py:12")
+    press(page, "Enter")
+    assert (len(listed(page)), texts(page, "#panel h2")) == (2, ["setup.py:10inner"])
 
 
 def test_everything_by_keyboard(show):
@@ -160,7 +214,7 @@ def test_what_was_not_measured_sorts_last(show):
     page = show(report_of(*(finding(path, 0.3, coverage=c) for path, c in shares.items()), has_coverage=True))
     for expected in (["90%", "0%", "not measured"], ["0%", "90%", "not measured"]):
         page.click("#items th >> text=Covered")
-        assert [row[-1] for row in rows(page, "#items")] == expected
+        assert [row[5] for row in rows(page, "#items")] == expected
 
 
 def test_narrow_window_opens_a_file_in_a_sheet(show):
@@ -183,6 +237,25 @@ def test_narrow_window_opens_a_file_in_a_sheet(show):
     page.click("#close-sheet")
     assert page.locator("#sheet").is_hidden()
     assert listed(page) == PATHS
+
+
+def test_a_narrow_window_shows_every_figure(show):
+    change = ChangeFacts("a.py", Metrics(), 12345, 6789)
+    page = show(report_of(finding("a.py", 0.3, change=change), mode="change", has_coverage=True), NARROW)
+    cells = boxes(page, "#items :is(th, td):not(.rank, .so-far)")
+    assert len(cells) == 12
+    assert all(cell["width"] and cell["right"] <= NARROW["width"] for cell in cells)
+
+
+def test_closing_a_file_returns_to_its_folder_and_a_double_tap_counts_once(show):
+    page = show(report_of(*FILES, by="folder"), NARROW)
+    page.locator("#items td.path").first.click()
+    folder = page.url
+    page.click("#sheet .own-files button")
+    assert texts(page, "dialog[open] h2") == ["core/engine.py"]
+    page.dblclick("#close-sheet", delay=20)
+    page.wait_for_url(folder)
+    assert texts(page, "dialog[open] h2") == ["core"]
 
 
 AGREEMENT = """() => {
@@ -213,8 +286,9 @@ def test_no_wandering_makes_the_parts_disagree(show, by):
             click = "(all, at) => all[Math.floor(at * all.length)]?.click()"
             page.locator(chance.choice(targets)).evaluate_all(click, chance.random())
         seen = page.evaluate(AGREEMENT)
-        assert seen["row"] == seen["detail"]
-        assert seen["rings"] == len(seen["row"]) == bool(seen["rows"])
+        # After a sort, the chosen item may lie on another page of the table.
+        assert seen["row"] == [each for each in seen["detail"] if each in seen["rows"]]
+        assert seen["rings"] == len(seen["detail"]) == bool(seen["rows"])
         if step % 15 == 14:
             page.reload()
             assert page.evaluate(AGREEMENT) == seen

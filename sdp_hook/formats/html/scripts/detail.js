@@ -11,9 +11,14 @@ function itemHeading(item, { unit }) {
       element("strong", {}, item.shown), element("span", {}, !unit && toneMark(item.tone), unit ?? item.tone)));
 }
 
-function listSection(kind, title, lines, { tag = "ul", foot } = {}) {
-  return lines?.length && element("section", { class: kind },
-    element("h3", {}, title), element(tag, {}, ...lines.map((line) => element("li", {}, ...sentence(line)))), foot);
+// An entry is a sentence, or a sentence and then some lesser ones about it.
+function listEntry(entry) {
+  const [line, ...lesser] = [entry].flat();
+  return element("li", {}, ...sentence(line), ...lesser.map((each) => element("p", { class: "muted" }, ...sentence(each))));
+}
+
+function listSection(kind, title, entries, { tag = "ul", foot } = {}) {
+  return entries?.length && element("section", { class: kind }, element("h3", {}, title), element(tag, {}, ...entries.map(listEntry)), foot);
 }
 
 // A section that draws the first few of its items, and all of them on request.
@@ -67,7 +72,7 @@ function functionsSection({ functions }, { functionMeaning }) {
 }
 
 function filesSection(folder, list, onOpen) {
-  const path = folder.path === "." ? "" : `${folder.path}/`;
+  const path = isRoot(folder) ? "" : `${folder.path}/`;
   const files = list.items.filter(({ home }) => home === path);
   const row = (file) => [
     [button({ class: "link" }, () => onOpen(list, file), file.name)],
@@ -91,13 +96,13 @@ function sectionsOf(item, list, context) {
   }
   if (list.noun === "folder") return [list.next && filesSection(item, list.next, context.onOpen)];
   if (!item.contributions) return [element("section", { class: "muted" }, list.unexplained)];
-  const next = item.next && element("p", { class: "next" }, element("b", {}, "Next: "), ...sentence(item.next));
+  const next = item.next && element("p", { class: "next" }, ...sentence(item.next));
   return [
     item.aside && element("section", {}, item.aside),
     listSection("places", item.leadIn, item.places, { tag: "ol", foot: next }),
-    listSection("fixes", "Past fixes", item.fixes),
+    listSection("fixes", "History", item.fixes),
     listSection("tests", "Tests", item.tests),
-    listSection("reasons", "Why", item.reasons, { foot: element("p", { class: "muted" }, context.typical) }),
+    listSection("reasons", "Why", item.reasons, { foot: list.howLinesCount && element("p", { class: "muted" }, list.howLinesCount) }),
     functionsSection(item, list),
     foldedSection({
       title: "How the risk adds up",
@@ -110,7 +115,15 @@ function sectionsOf(item, list, context) {
   ];
 }
 
-function detailOf({ chosen, list }, context) {
+function missingSection(name, { list }, { skipped }) {
+  const reason = skipped.find(({ paths }) => paths.includes(name))?.reason;
+  const why = reason ? `was not judged: ${reason}.` : `is not in this report. ${list.note ?? ""}`;
+  return element("section", { class: "missing" }, element("code", {}, name), ` ${why}`.trimEnd());
+}
+
+function detailOf(view, context) {
+  const { chosen, list, missing } = view;
+  if (missing) return missingSection(missing, view, context);
   return chosen
     ? element("article", {}, itemHeading(chosen, list), ...sectionsOf(chosen, list, context))
     : element("section", { class: "muted" }, `No ${list.noun} here matches the filter.`);

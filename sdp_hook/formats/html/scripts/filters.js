@@ -14,7 +14,7 @@ function elsewhere({ address, matches, inside }, onLeave) {
   ];
 }
 
-function createFilters(lists, { onList, onFilter, onLeave }) {
+function createFilters(lists, { onList, onFilter, onEnter, onLeave }) {
   const [search, tones, language] = [byId("search"), byId("tones"), byId("language")];
   let shownList;
 
@@ -25,6 +25,12 @@ function createFilters(lists, { onList, onFilter, onLeave }) {
     hide: [...tones.querySelectorAll("input:not(:checked)")].map(({ value }) => value).join(),
     language: language.value,
   }));
+
+  search.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || event.isComposing) return;
+    event.preventDefault();  // or the key would go on to press the sheet's Close button
+    onEnter();
+  });
 
   function drawChoices(list) {
     tones.replaceChildren(...list.tones.map((tone) => element("label", {}, element("input", { type: "checkbox", value: tone }), tone)));

@@ -1,35 +1,32 @@
 // Starts the page. Every action writes the address, and the page then shows what the address says.
 
-function showFindings({ lists, typical }) {
-  const [panel, sheet, search] = [byId("panel"), byId("sheet"), byId("search")];
+function showFindings({ lists, skipped }) {
+  const [panel, search] = [byId("panel"), byId("search")];
   let view, typing;
 
   function go(changes, options = {}) {
-    const next = viewOf(lists, { ...view.address, page: "", ...changes }, view);
+    const item = view.missing ? "" : view.address.item;
+    const next = viewOf(lists, { ...view.address, page: "", item, ...changes }, view);
     writeAddress(next.address, options);
     show(next);
   }
 
   function show(next) {
-    const changed = !view || next.chosen !== view.chosen;
+    const changed = !view || next.chosen !== view.chosen || next.missing !== view.missing;
     [view, typing] = [next, false];
     showFilters(view);
     table.show(view);
     map.show(view);
     if (changed) {
-      panel.replaceChildren(detailOf(view, { typical, onOpen }));
+      panel.replaceChildren(detailOf(view, { skipped, onOpen }));
       panel.scrollTop = 0;
     }
     showSheet(changed);
   }
 
-  // A narrow window has no room for the panel, so an item that the reader chose covers the page.
   function showSheet(changed) {
     if (!view.address.item || panel.checkVisibility()) return sheet.close();
-    if (sheet.open && !changed) return;
-    byId("sheet-body").replaceChildren(detailOf(view, { typical, onOpen }));
-    if (!sheet.open) sheet.showModal();
-    sheet.scrollTop = 0;
+    if (changed || !sheet.isOpen()) sheet.show(detailOf(view, { skipped, onOpen }));
   }
 
   function closeSheet() {
@@ -37,10 +34,17 @@ function showFindings({ lists, typical }) {
     else go({ item: "", page: view.page > 1 ? String(view.page) : "" }, { replace: true });
   }
 
-  const onChoose = (item) => go({ item: item.key }, { state: { openedSheet: !panel.checkVisibility() } });
+  // Closing the sheet then goes back to wherever the item was chosen, which may be its folder's own sheet.
+  const choose = (changes) => go(changes, { state: { openedSheet: !panel.checkVisibility() } });
+  const onChoose = (item) => choose({ item: item.key });
+
+  function onEnter() {
+    const match = view.address.q.trim() && bestMatch(view.listed.length ? view.listed : view.matches, termsOf(view.address.q));
+    if (match) choose({ item: match.key, in: view.listed.length ? view.address.in : "" });
+  }
 
   function onOpen(list, item) {
-    go({ ...BLANK_ADDRESS, list: list.id, in: item.home, item: item.key });
+    choose({ ...BLANK_ADDRESS, list: list.id, in: item.home, item: item.key });
     panel.focus();
   }
 
@@ -61,7 +65,7 @@ function showFindings({ lists, typical }) {
   }
 
   function onLeave(item) {
-    go({ in: "", item: item?.key ?? "" });
+    choose({ in: "", item: item?.key ?? "" });
     table.focus();
   }
 
@@ -79,24 +83,25 @@ function showFindings({ lists, typical }) {
 
   byId("findings").hidden = false;
   lists.forEach(indexed);
+  const sheet = createSheet({ onClose: closeSheet });
   const map = createTreemap({ onChoose, onZoom });
   const table = createTable({
     onChoose,
-    onSort: (sort) => go({ sort: sort === "Rank" ? "" : sort, item: "" }),
-    onPage: (page) => go({ page: String(page), item: "" }),
+    // A new order is read from its start, wherever the chosen item now lies.
+    onSort: (sort) => go({ sort: sort === "Rank" ? "" : sort, page: view.address.item && view.pages > 1 ? "1" : "" }),
+    onPage: (page) => go({ page: String(page) }),
   });
   const showFilters = createFilters(lists, {
     onFilter,
+    onEnter,
     onLeave,
     onList: (list) => go({ ...BLANK_ADDRESS, list: list.id, in: view.address.in, q: view.address.q }),
   });
 
-  byId("close-sheet").addEventListener("click", closeSheet);
-  sheet.addEventListener("cancel", closeSheet);
   addEventListener("resize", () => showSheet(false));
   addEventListener("popstate", () => show(viewOf(lists, readAddress(), view)));
   addEventListener("keydown", (event) => {
-    if (sheet.open || event.isComposing) return;
+    if (sheet.isOpen() || event.isComposing) return;
     if (event.key === "Escape") stepOut(event.target);
     else if (event.key === "/" && event.target !== search) search.focus();
     else return;

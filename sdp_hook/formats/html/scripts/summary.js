@@ -1,6 +1,7 @@
-// What holds for the whole report: its heading, the count at each level, its notes and the skipped files.
+// What holds for the whole report: its heading, the count at each level, its notes, the tests to run and the skipped files.
 
 const SKIPPED_SHOWN_AT_ONCE = 10;
+const TESTS_SHOWN_AT_ONCE = 3;
 
 function levelCard({ level, count, range, fixRate }) {
   return element("li", { class: "card" },
@@ -16,7 +17,7 @@ function skippedGroup({ reason, expected, paths }) {
   return group;
 }
 
-function showSummary({ repository, title, facts, headline: [first, ...rest], levels, remarks, skipped }) {
+function showSummary({ repository, title, facts, headline: [first, ...rest], levels, remarks, testsToRun, skipped }) {
   const heading = repository ? `${repository}: ${title[0].toLowerCase()}${title.slice(1)}` : title;
   document.title = `${heading} · sdp-scan`;
   byId("title").textContent = heading;
@@ -24,6 +25,10 @@ function showSummary({ repository, title, facts, headline: [first, ...rest], lev
   byId("headline").append(rest.length ? element("strong", {}, first) : first, ["", ...rest].join(" "));
   byId("levels").append(...levels.map(levelCard));
   byId("remarks").append(...remarks.map((remark) => element("li", {}, ...sentence(remark))));
+  byId("to-run").hidden = !testsToRun.length;
+  byId("to-run").open = testsToRun.length <= TESTS_SHOWN_AT_ONCE;
+  byId("to-run").querySelector("span").append(counted(testsToRun.length, "file"));
+  byId("to-run").querySelector("ol").append(...testsToRun.map((line) => element("li", {}, ...sentence(line))));
   byId("skipped").hidden = !skipped.length;
   for (const group of skipped) byId("skipped").append(skippedGroup(group));
 }

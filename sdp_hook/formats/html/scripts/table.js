@@ -1,32 +1,33 @@
-// The table. It shows the page of rows that holds the chosen item.
+// The table. Choosing an item turns it to the page of rows that holds the item.
 
 function itemLabel(item) {
   const name = element("b", {}, ...nameLabel(item));
   return item.function ? [name, " ", pathLabel(placeOf(item))] : [pathLabel(folderName(item.path)), name];
 }
 
-// A narrow window keeps only the name and the first figure. Figures sort largest first.
-function columnsOf({ noun, columns, tonedColumn }) {
+// Figures sort largest first. The running total follows the order, so it cannot set one.
+function columnsOf({ noun, columns, tonedColumn, whole }, totalAt) {
   const figures = columns.map((title, index) => ({
     title,
-    kind: `${title === tonedColumn ? "rating" : "number"}${index ? " optional" : ""}`,
+    kind: title === tonedColumn ? "rating" : "number",
     descending: true,
     cell: ({ tone, cells }) => (title === tonedColumn ? rating(tone, cellText(cells[index])) : [cellText(cells[index])]),
   }));
   return [
-    { title: "Rank", kind: "number rank optional", cell: ({ rank }) => [grouped(rank)] },
+    { title: "Rank", kind: "number rank", cell: ({ rank }) => [grouped(rank)] },
     {
       title: capitalised(noun),
       kind: "path",
       cell: (item) => [element("button", { type: "button", tabindex: -1 }, ...itemLabel(item))],
     },
     ...figures,
+    ...(whole ? [{ title: "So far", kind: "number so-far", isFixed: true, cell: (_, row) => soFar(totalAt(row)) }] : []),
   ];
 }
 
 function createTable({ onChoose, onSort, onPage }) {
   const { tHead: head, tBodies: [body] } = byId("items");
-  let view, columns;
+  let view, columns, totals;
 
   const sort = () => view.address.sort || "Rank";
 
@@ -36,16 +37,17 @@ function createTable({ onChoose, onSort, onPage }) {
   }
 
   function drawHead() {
-    columns = columnsOf(view.list);
+    columns = columnsOf(view.list, (row) => totals[(view.page - 1) * PAGE_ROWS + row]);
+    styled(byId("items"), { "--figures": view.list.columns.length });
     head.replaceChildren(element("tr", {}, ...columns.map((column) => element("th", { scope: "col", class: column.kind },
-      button({ tabindex: column.kind === "path" ? 0 : -1 }, () => sortBy(column), column.title)))));
+      column.isFixed ? column.title : button({ tabindex: column.kind === "path" ? 0 : -1 }, () => sortBy(column), column.title)))));
     byId("order").textContent = `Ranked by ${view.list.order}. ${view.list.note ?? ""}`.trim();
   }
 
   function drawRows() {
     const { list, listed, rows, page, pages } = view;
-    body.replaceChildren(...rows.map((item) =>
-      element("tr", {}, ...columns.map(({ kind, cell }) => element("td", { class: kind }, ...cell(item))))));
+    body.replaceChildren(...rows.map((item, row) =>
+      element("tr", {}, ...columns.map(({ kind, cell }) => element("td", { class: kind }, ...cell(item, row))))));
     const total = counted(list.items.length, list.noun);
     byId("matches").textContent = listed.length < list.items.length ? `${grouped(listed.length)} of ${total}` : total;
     const before = (page - 1) * PAGE_ROWS;
@@ -74,12 +76,14 @@ function createTable({ onChoose, onSort, onPage }) {
     const earlier = view;
     view = next;
     if (view.list !== earlier?.list) drawHead();
+    if (view.listed !== earlier?.listed) totals = view.list.whole && runningTotals(view.listed);
+    byId("total").textContent = totals ? totalSentence(view, totals) : "";
     if (view.listed !== earlier?.listed || view.page !== earlier.page) drawRows();
     for (const [index, { title }] of columns.entries()) {
       head.rows[0].cells[index].ariaSort = { [title]: "ascending", [`-${title}`]: "descending" }[sort()] ?? null;
     }
     for (const [index, item] of view.rows.entries()) body.rows[index].ariaCurrent = item === view.chosen ? "true" : null;
-    makeTabStop(body, body.querySelector("[aria-current] button"));
+    makeTabStop(body, body.querySelector("[aria-current] button") ?? body.querySelector("button"));
   }
 
   return { show, focus };

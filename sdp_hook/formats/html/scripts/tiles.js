@@ -14,6 +14,9 @@ const ROOM_FOR_AN_ITEM = 50;
 const LEAST_SHARE = 0.015;
 const SPARE_SHARE = 0.1;
 
+// What joins the parts of a qualified name, one of which may be such as `it("adds 1.5")`.
+const OUTSIDE_QUOTES = /(?:\.|::)(?=(?:[^"]*"[^"]*")*[^"]*$)/;
+
 const fits = (box, least) => box.width >= least.width && box.height >= least.height;
 
 // Within the colour of its tone, an item is shaded from 0 to 1 by its first figure.
@@ -41,7 +44,7 @@ function placed(tile, { x, y, width, height }) {
 function itemTile(item, box, shade) {
   const tile = element("div", { class: `tile ${item.tone}` },
     fits(box, NAMED)
-      ? element("span", {}, item.function?.split(/\.|::/).at(-1) || item.name)
+      ? element("span", {}, item.function?.split(OUTSIDE_QUOTES).at(-1) || item.name)
       : item.tone !== "low" && item.tone !== "elevated" && fits(box, MARKED) && toneMark(item.tone),
     fits(box, withFigure(item)) && element("b", {}, toneMark(item.tone), item.shown));
   return styled(placed(tile, box), { "--shade": `${Math.round(shade * 100)}%` });

@@ -14,7 +14,7 @@ function legend({ area, tones, unit, tonedColumn }) {
   ];
 }
 
-const holds = (node, item) => node === item || (isFolder(node) && item.home.startsWith(node.path));
+const holds = (node, item) => node === item || (isFolder(node) && item?.home.startsWith(node.path));
 
 function createTreemap({ onZoom, onChoose }) {
   const [map, readout] = [byId("map"), byId("readout")];
@@ -54,7 +54,7 @@ function createTreemap({ onZoom, onChoose }) {
     map.querySelector(".chosen")?.classList.remove("chosen");
     const around = [...nodes].filter(([tile, node]) => holds(node, view.chosen) && !(isFolder(node) && tile.matches(".tile")));
     around.at(-1)?.[0].classList.add("chosen");
-    if (!map.contains(document.activeElement)) makeTabStop(map, around[0]?.[0]);
+    if (!map.contains(document.activeElement)) makeTabStop(map, around[0]?.[0] ?? map.querySelector("[tabindex]"));
   }
 
   function drawTrail() {

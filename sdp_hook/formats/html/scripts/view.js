@@ -6,8 +6,10 @@ const compareText = new Intl.Collator("en", { numeric: true }).compare;
 const cellValue = (cell) => (Array.isArray(cell) ? cell[0] : cell);
 const cellText = (cell) => (Array.isArray(cell) ? cell[1] : grouped(cell));
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+const isRoot = ({ path }) => path === ".";
+const ROOT_NAME = "(top level)";
 const placeOf = ({ path, line }) => (line ? `${path}:${line}` : path);
-const titleOf = (item) => (item.function ? `${item.function} in ${placeOf(item)}` : item.path);
+const titleOf = (item) => (item.function ? `${item.function} in ${placeOf(item)}` : isRoot(item) ? ROOT_NAME : item.path);
 
 function* foldersAbove(path) {
   for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1)) yield path.slice(0, end + 1);
@@ -24,9 +26,9 @@ function indexed(list, index, lists) {
     namesakes.set(key, earlier + 1);
     item.key = earlier ? `${key}:${earlier + 1}` : key;
     item.rank = position + 1;
-    item.name = item.function ?? fileName(item.path);
+    item.name = item.function ?? (isRoot(item) ? ROOT_NAME : fileName(item.path));
     item.home = item.function || parents.has(`${item.path}/`) ? `${item.path}/` : folderName(item.path);
-    item.words = `${item.path} ${item.function ?? ""}`.toLowerCase();
+    item.words = `${item.path} ${item.name}`.toLowerCase().replaceAll("\\", "/");
     byKey.set(item.key, item);
   }
   return Object.assign(list, { byKey, id: index ? list.name.toLowerCase() : "", next: lists[index + 1] });
@@ -46,17 +48,22 @@ function sorted(items, list, sort) {
 }
 
 function filtered(list, { q, hide, language }) {
-  const [words, hidden] = [q.toLowerCase().split(/\s+/), hide.split(",")];
+  const [terms, hidden] = [termsOf(q), hide.split(",")];
   return list.items.filter((item) => !hidden.includes(item.tone)
     && (!language || item.language === language)
-    && words.every((word) => item.words.includes(word)));
+    && terms.every((term) => matchesTerm(item, term)));
 }
 
-// Anyone can edit an address, and it may come from an older report: what it names in vain is left out.
+// Anyone can edit an address, and it may come from an older report: a folder or language that it names in vain is
+// left out. An item that it names in vain is `missing`, since showing another in its place would mislead.
 function viewOf(lists, asked, earlier) {
-  const list = lists.find(({ id }) => id === asked.list) ?? lists[0];
+  const named = lists.find(({ id }) => id === asked.list) ?? lists[0];
+  const list = (asked.item && [named, ...lists].find((each) => linkedItem(each, asked.item))) || named;
+  const linked = asked.item && linkedItem(list, asked.item);
   const address = {
     ...asked,
+    list: list.id,
+    item: linked ? linked.key : asked.item,
     in: asked.in.endsWith("/") && list.items.some(({ home }) => home.startsWith(asked.in)) ? asked.in : "",
     language: list.items.some(({ language }) => language === asked.language) ? asked.language : "",
   };
@@ -67,10 +74,12 @@ function viewOf(lists, asked, earlier) {
     : matches.filter(({ home }) => home.startsWith(address.in));
   const listed = inside === earlier?.inside && same("sort") ? earlier.listed : sorted(inside, list, address.sort);
 
-  const position = listed.indexOf(list.byKey.get(address.item));
+  const position = listed.indexOf(linked);
+  const missing = linked ? "" : asked.item;
   const pages = Math.ceil(listed.length / PAGE_ROWS);
-  const page = position < 0 ? clamp(parseInt(address.page) || 1, 1, pages) : Math.floor(position / PAGE_ROWS) + 1;
+  const page = clamp(parseInt(address.page) || Math.floor(position / PAGE_ROWS) + 1, 1, pages);
   const rows = listed.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS);
-  if (position < 0) address.item = "";
-  return { address, list, matches, inside, listed, page, pages, rows, chosen: listed[position] ?? rows[0] };
+  if (position < 0) address.item = missing;
+  const chosen = missing ? undefined : listed[position] ?? rows[0];
+  return { address, list, matches, inside, listed, page, pages, rows, chosen, missing };
 }
