@@ -17,6 +17,7 @@ from sdp_hook.settings import GATES
 from sdp_hook.sources.languages import any_language_of
 from sdp_hook.sources.workspace import default_jobs
 
+USAGE = "%(prog)s [OPTION ...] [PATH ...]"  # without one, argparse lays out its own on every run
 EPILOG = "Exit status: 0 judged, 1 the --fail-on gate tripped, 2 could not judge."
 HELP_WIDTH = 80  # to ask the terminal, argparse would import shutil on every run
 SORTS = ("risk", "effort", "untested")
@@ -38,7 +39,7 @@ def positive(text: str) -> int:
 def _parser() -> argparse.ArgumentParser:
     description = "Say which files, or which changed files, are likely to need a bug fix, and why."
     layout = partial(argparse.HelpFormatter, width=HELP_WIDTH)
-    parser = _Parser("sdp-scan", None, description, EPILOG, formatter_class=layout, allow_abbrev=False)
+    parser = _Parser("sdp-scan", USAGE, description, EPILOG, formatter_class=layout, allow_abbrev=False)
     add = parser.add_argument
     add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders (default: the current folder)")
     mode = parser.add_mutually_exclusive_group().add_argument

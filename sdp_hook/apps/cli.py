@@ -17,6 +17,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(300_000)
     atexit.register(gc.freeze)
     words = sys.argv[1:] if argv is None else argv
+    if argv is None and "--hook" in words:
+        from sdp_hook.git.staging import read_ahead
+
+        read_ahead()
     if "--hook" in words or "--push-hook" in words:
         from sdp_hook.apps.hook import run
     elif "--agent-hook" in words:
