@@ -40,10 +40,10 @@ def open_contents(repository: git.Repository) -> Iterator[Contents]:
 def statements(path: str, text: str) -> dict[int, str]:
     """By its index, each line that says something, with single spaces between its words.
 
-    Comments and lines of brackets are left out. In Python a line keeps its indentation, which has a meaning.
+    Comments and lines of punctuation are left out. In Python a line keeps its indentation.
     """
     lines = text.encode(errors="replace").split(b"\n")
-    code = (at for at, line in code_of(path)(lines, 0) if line.strip(b"()[]{},;"))
+    code = (at for at, line in code_of(path)(lines, 0) if line.strip(b"()[]{},;\"'"))
     found = {at: b" ".join(lines[at].split()).decode() for at in code}
     if language_of(path) == "python":
         return {at: lines[at][: -len(lines[at].lstrip())].decode() + line for at, line in found.items()}

@@ -98,11 +98,13 @@ class _File:
         removed, added = (frozenset().union(*side) for side in zip(*hunks, strict=True))
         if removed and removed == added:  # the fix only moved lines
             return not self.lost.isdisjoint(self.gained)
+        # Lines that a fix only indented stand on both sides of its hunk.
+        net = ((hunk.removed - hunk.added, hunk.added - hunk.removed) for hunk in hunks)
         return any(
-            2 * len(hunk.added & self.lost) >= len(hunk.added)
-            and 2 * len(hunk.removed & self.gained) >= len(hunk.removed)
-            and (hunk.removed or self.shrinks)
-            for hunk in hunks
+            2 * len(came & self.lost) >= len(came)
+            and 2 * len(went & self.gained) >= len(went)
+            and (went or (came and self.shrinks))
+            for went, came in net
         )
 
     def _newly_at(self, *run: str) -> int | None:
@@ -128,21 +130,18 @@ class _File:
 
     def undone_at(self, hunk: _Hunk) -> int | None:
         """Where the new version reads as the file did before this hunk of the fix."""
-        above, was, now, below = hunk
-        lines = self.before.lines
-        around = (
-            [(lines[at - 1], lines[at + len(now)]) for at in self.homes(hunk)] if now else [(above, below)]
-        )
-        for above, below in around:
-            is_gone = not now or len(self.after.places(above, *now, below)) < len(
-                self.before.places(above, *now, below)
-            )
+        was, now, lines = hunk.was, hunk.now, self.before.lines
+        around = [(lines[max(at - 2, 0) : at], lines[at + len(now) :][:2]) for at in self.homes(hunk)]
+        for above, below in around if now else [((hunk.above,), (hunk.below,))]:
+            fixed = (above[-1], *now, below[0])
+            if now and len(self.after.places(*fixed)) >= len(self.before.places(*fixed)):
+                continue
             # One neighbour vouches for lines that come back. Where none do, both neighbours must meet.
-            for run in (
-                ((above, *was), (*was, below)) if was else ((self._edited(above), self._edited(below)),)
-            ):
-                if is_gone and (at := self._newly_at(*run)) is not None:
-                    return at + (run[0] == above)
+            sides = [(above[-1:], ()), ((), below[:1])] if was else [(above[-1:], below[:1]), (above, below)]
+            for up, down in sides:
+                run = (*up, *was, *down) if was else map(self._edited, (*up, *down))
+                if (at := self._newly_at(*run)) is not None:
+                    return at + len(up)
         return None
 
 

@@ -58,7 +58,7 @@ def report_of(
 
 
 def with_history(scene: Scene, report: Report) -> Report:
-    """Says how much of the past the report rests on. That is known only once every patch has been asked for."""
+    """Says how much of the past the report rests on, which is known once every patch has been asked for."""
     past, lookup = scene.past, scene.past.qualified(scene.lookup)
     notes = list(lookup.notes) if report.files or lookup.state == "partial" else []
     # A hook would repeat this advice on every commit, and so would a run of commits.

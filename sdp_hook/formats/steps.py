@@ -30,7 +30,7 @@ def dropping(test: FixTest) -> str:
 
 def touched_test_line(fix: PastFix, style: Style = PLAIN) -> str:
     """A change that alters a fix together with its test has nothing left to check it."""
-    if edited := _first(fix, "edited"):
+    if (edited := _first(fix, "edited")) and not _first(fix, "removed"):
         return f"Edits its test too, so read that first: {case_named(edited, style)}"
     return ""
 

@@ -35,10 +35,14 @@ def test_a_revert_is_said_everywhere_whatever_its_level(repo, fix):
             "def f(a):\n    if a:\n        g(a)\n        h(a)\n",
             "def f(a):\n    if a:\n        g(a)\n    h(a)\n",
         ),
+        (
+            "def f(a):\n    a.send()\n",
+            "def f(a):\n    a.send()\n    while a.is_full:\n        a.wait()\n    a.send()\n",
+        ),
         ("from old import parse\n", "from new import parse\n"),
         ("class A:\n    size = 1\n", "class A:\n    size = 1\n    def __hash__(self):\n        return 7\n"),
     ],
-    ids=["a constant", "a sign", "a deletion", "an order", "a dedent", "an import", "a method"],
+    ids=["a constant", "a sign", "a deletion", "an order", "a dedent", "a repeat", "an import", "a method"],
 )
 @pytest.mark.parametrize("rest", ["", tangled(functions=2)], ids=["alone", "buried"])
 def test_putting_back_what_a_fix_replaced(repo, before, after, rest):

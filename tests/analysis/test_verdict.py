@@ -40,7 +40,8 @@ def test_a_skim_is_for_what_we_read(shop, files):
 @pytest.mark.parametrize(
     "path",
     [
-        ".github/workflows/test.yml", "Dockerfile", "requirements.txt", "docs/requirements.txt", "CMakeLists.txt",
+        ".github/workflows/test.yml", "Dockerfile", "requirements.txt", "docs/requirements.txt",
+        "CMakeLists.txt",
         "package.json", "deploy.sh", "vendor/lib/x.py", "api_pb2.py", "tests/requirements.txt", "ci/test.yml",
     ],
 )  # fmt: skip
