@@ -18,13 +18,12 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from sdp_hook import git
+from sdp_hook.git.diffs import differences_and_gaps
 from sdp_hook.git.patches import FilePatch, commit_patches
-from sdp_hook.history.activity import SWEEPING
-from sdp_hook.history.branch import admitted_by, judged_files, width_of
 from sdp_hook.history.fix_patches import repairs_a_bug
 from sdp_hook.history.fix_rules import FixRules
 from sdp_hook.history.fragments import fragments_say_fix, kind_of
-from sdp_hook.history.log import WINDOW, YEAR
+from sdp_hook.history.log import SWEEPING, WINDOW, YEAR
 from sdp_hook.history.past import Past
 from sdp_hook.history.titles import title_of
 from sdp_hook.sources.workspace import find_workspace
@@ -70,42 +69,33 @@ def types_added(patches: Sequence[FilePatch]) -> set[str]:
 def cases_in(folder: Path) -> Iterator[Case]:
     """The labelled units of work that could be cited: those that edit source files, but not too many."""
     workspace = find_workspace([folder])._replace(use_cache=False)
-    repository, admits, rules = (
-        workspace.require_repository(),
-        admitted_by(workspace.selection),
-        FixRules(workspace),
-    )
+    repository, rules = workspace.require_repository(), FixRules(workspace)
     head = git.require_commit(repository, "HEAD")
     since = git.commit_time(repository, head) - YEARS * YEAR
-    graph = git.commit_graph(repository, head, since)
-    units = [unit for landing in Past(workspace, head, since + WINDOW).landings for unit in landing.units]
-    units = [unit for unit in units if 0 < width_of(unit, admits) <= SWEEPING]
-    parents = {unit.commits[0]: graph[unit.commits[0]].first_parent for unit in units}
-    changed, entries = (
-        git.commit_differences(repository, parents),
-        commit_patches(repository, parents, [CHANGES_XML]),
-    )
+    landings = [each for each in Past(workspace, head, since + WINDOW).landings if each.time >= since]
+    units = [unit for landing in landings for unit in landing.units if 0 < unit.width <= SWEEPING]
+    parents = {unit.commit: unit.parent for unit in units}
+    messages = git.commit_messages(repository, list(parents))
+    changed, _ = differences_and_gaps(repository, parents, lambda path, mode: kind_of(path))
+    entries = commit_patches(repository, parents, [CHANGES_XML])
     referenced = types_by_reference(folder / CHANGES_XML)
     seen: set[frozenset[str]] = set()
     for unit in units:
-        commit, is_merge = unit.commits[0], len(unit.commits) > 1
-        message = graph[commit].message
-        fragments = frozenset(
-            new.path for old, new in changed[commit] if not old.is_file and kind_of(new.path)
-        )
+        commit, message, is_merge = unit.commit, messages[unit.commit], len(unit.commits) > 1
+        fragments = frozenset(filter(kind_of, (new.path for old, new in changed[commit] if not old.is_file)))
         references = re.findall(REFERENCE, title_of(message))
-        types = types_added(entries[commit]) or {
-            kind for each in references for kind in referenced.get(each, ())
-        }
+        types = types_added(entries[commit]) or {kind for r in references for kind in referenced.get(r, ())}
         # A backport adds the same fragments again, and would count twice, perhaps in both halves.
         if not (fragments or types) or fragments in seen:
             continue
         if fragments:
             seen.add(fragments)
+        # The rules are not told of the fragments, which `unit.verdict` has already heard.
         by_message = by_patch = bool(rules.verdict(commit, message, is_merge=is_merge))
         if by_message:
-            paths = {path for file in judged_files(unit, admits) for path in file[:2] if path}
-            by_patch = repairs_a_bug(commit_patches(repository, {commit: parents[commit]}, paths)[commit])
+            paths = {path for file in unit.files for path in file[:2] if workspace.selection.admits(path)}
+            patches = commit_patches(repository, {commit: unit.parent}, paths, exact=True)
+            by_patch = repairs_a_bug(patches[commit])
         is_fix = "fix" in types or bool(fragments_say_fix(fragments))
         yield Case(folder.name, commit, message, is_merge, is_fix, by_message, by_patch)
 

@@ -62,14 +62,25 @@ def _code(path: str, lines: Sequence[bytes]) -> list[str]:
     return [text for text in texts if not re.match(_IMPORT, text)]
 
 
+def _without(lines: Sequence[str], others: Sequence[str]) -> list[str]:
+    """A line that was only indented or spaced anew stands on both sides of its hunk, and is no edit."""
+    unmatched, kept = Counter("".join(line.split()) for line in others), []
+    for line in lines:
+        unmatched[bare := "".join(line.split())] -= 1
+        if unmatched[bare] < 0:
+            kept.append(line)
+    return kept
+
+
 def _places(patches: Sequence[FilePatch]) -> Iterator[_Place]:
     for patch in patches:
         path = patch.new or patch.old
         for hunk in patch.hunks:
-            removed, added = _code(path, hunk.removed), _code(path, hunk.added)
+            before, after = _code(path, hunk.removed), _code(path, hunk.added)
+            removed, added = _without(before, after), _without(after, before)
             if len(removed) == len(added):
                 pairs = zip(removed, added, strict=True)
-                yield from (_Place(language_of(path), [old], [new]) for old, new in pairs if old != new)
+                yield from (_Place(language_of(path), [old], [new]) for old, new in pairs)
             else:
                 yield _Place(language_of(path), removed, added)
 

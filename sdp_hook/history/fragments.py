@@ -9,6 +9,7 @@ OTHER_KINDS = frozenset(
     documentation removal removals removed deprecation deprecations deprecated misc trivial contrib packaging
     vendor internal process maintenance chore refactor dependencies""".split()
 )
+_KINDS = FIX_KINDS | OTHER_KINDS
 
 _FOLDER = r"(?:^|[/._-])(?:change(?:s|log)|news|whats_?new|fragments|release[-_]?notes|unreleased|upcoming)"
 # Towncrier's names are a ticket or a slug, the kind, and perhaps a counter and an extension. Without the
@@ -19,9 +20,11 @@ _NAME = r"\.([a-z]+)(?:\.\d+)?\.(?:rst|md|txt)$|(?:\d|^\+[^.]*)\.([a-z]+)(?:\.\d
 def kind_of(path: str) -> str | None:
     """None for a file that is no fragment."""
     folders, _, name = path.lower().rpartition("/")
-    found = re.search(_FOLDER, folders) and re.search(_NAME, name)
+    # Most paths are settled without a regular expression, which the hook would have to compile.
+    may_be_one = not _KINDS.isdisjoint(name.split(".")[1:])
+    found = may_be_one and re.search(_FOLDER, folders) and re.search(_NAME, name)
     kind = found[1] or found[2] if found else None
-    return kind if kind in FIX_KINDS or kind in OTHER_KINDS else None
+    return kind if kind in _KINDS else None
 
 
 def fragments_say_fix(added: Iterable[str]) -> bool | None:

@@ -57,7 +57,12 @@ FIXES = {
     "a negation": patch("a.ts", ("if (ready) {", "if (!ready) {")),
     "deprecated code": patch("a.py", ("if old and deprecated:", "if old or deprecated:")),
     "a missing import": patch("a.py", ("", "import os")),
-    "indentation, which these patches omit": patch("a.py"),
+    "indentation": patch("a.py", ("    return total", "return total")),
+    "a space in a string": patch("a.py", ('sep = ","', 'sep = ", "')),
+    "a guard around old code": patch(
+        "a.py", (NEW_FUNCTIONS, "if ready:\n" + NEW_FUNCTIONS.replace("def", " def"))
+    ),
+    "two steps swapped": patch("a.c", ("free(p);\nuse(p);", "use(p);\nfree(p);")),
     "a rewrite": patch("a.py", ("".join(f"step_{n}()\n" for n in range(20)), NEW_FUNCTIONS)),
 }
 
