@@ -5,6 +5,7 @@ Importing this loads no reader and no model. Those come in `_run`, once there is
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache, partial
 from itertools import filterfalse
 from pathlib import Path
@@ -13,13 +14,14 @@ from typing import TYPE_CHECKING, NamedTuple
 from sdp_hook import git
 from sdp_hook.diff import proposals
 from sdp_hook.diff.proposals import Proposal as Proposal
-from sdp_hook.errors import SdpError
+from sdp_hook.errors import SdpError, Unreadable
 from sdp_hook.git.commits import head_and_time
 from sdp_hook.report import EVERYTHING, LEVELS, Report, Tests, View, is_within
 from sdp_hook.settings import Settings
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.settings_files import find_table, gate_of, load_settings, passed_over
 from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace, names_on_the_way
+from sdp_hook.support.text import decode
 
 if TYPE_CHECKING:
     from sdp_hook.analysis.run import Run
@@ -214,6 +216,16 @@ def proposal_between(workspace: Workspace, start: str | None, end: str) -> Propo
 def proposal_pushed(workspace: Workspace, tip: str, remote_tip: str | None) -> Proposal:
     """The commits of a pushed ref that no remote has yet."""
     return proposals.pushed(workspace.require_repository(), tip, remote_tip)
+
+
+def is_export(path: Path) -> bool:
+    """Whether a file can be read as a tracker's export."""
+    from sdp_hook.history.exports import read_export
+
+    with suppress(Unreadable):
+        read_export(decode(path.read_bytes()))
+        return True
+    return False
 
 
 def fetch_history(remote: "Remote", start: str | None, end: str) -> None:

@@ -58,6 +58,3 @@ def rulings(
         vouched_for = marks.get("generated") is False or selection.insists_on(path)
         found[path] = Ruling(selection.reason_to_skip(path, marks.items()), vouched_for)
     return found
-
-
-verdicts = rulings

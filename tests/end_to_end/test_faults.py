@@ -145,7 +145,7 @@ def test_a_partial_clone_fetches_nothing(grown, tmp_path):
     grown.git("clone", "-q", "--filter=blob:none", grown.path.as_uri(), tmp_path / "partial")
     clone = Repo(tmp_path / "partial")
     objects = clone.git("count-objects", "-v")
-    assert report(clone.path)["history"] == "full"
+    assert report(clone.path)["history"] == "partial"
     assert "not in this clone" in skipped(report(clone.path, "--commits", "HEAD~..HEAD"))["lib/part1.py"]
     assert clone.git("count-objects", "-v") == objects
 

@@ -10,6 +10,7 @@ import sdp_hook
 from baskets import FIXED, GUARD, PATH, with_a_fix
 from repos import by_path, report, scan, simple, tangled
 from sdp_hook.sources.workspace import Workspace
+from sdp_hook.support.text import MAX_LINE_LENGTH
 
 SOURCE = tangled()
 in_each_mode = pytest.mark.parametrize("mode", ["--hook", "--staged", "--base=HEAD"])
@@ -94,7 +95,7 @@ def test_untested_from_lowers_what_the_gate_looks_at(risky, mode, level, thresho
 
 @pytest.mark.parametrize("mode", ["--hook", "--staged", "."])
 def test_source_past_a_limit_passes_no_gate(risky, mode):
-    risky.stage({"a.py": f"{SOURCE}\nwide = '{'x' * 21_000}'\n"})
+    risky.stage({"a.py": f"{SOURCE}\nwide = '{'x' * MAX_LINE_LENGTH}'\n"})
     assert scan(risky.path, mode).status == 0
     status, _, err = scan(risky.path, mode, "--fail-on", "high")
     assert (status, "a.py was not judged: a line is longer" in err) == (2, True)

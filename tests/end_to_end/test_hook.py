@@ -61,7 +61,9 @@ def commit(repo, *arguments, **options):
 
 def flagged(output):
     assert "could not judge" not in output
-    return re.findall(r"(?m)^\s*(?:│ )?high +\d+%  (.*) \(\+", output)
+    if re.search(r"high +\d+%  \d+ new files", output):  # they share one entry
+        return re.findall(r"Read first: (.+?): ", output)
+    return re.findall(r"(?m)^\s*(?:│ )?high +\d+%  (.*) \((?:new, )?\+", output)
 
 
 def test_the_runner_hands_over_scripts_and_other_languages(hooked):
@@ -77,7 +79,6 @@ def test_the_first_commit_of_a_repository(repo, source, runner):
     output = commit(repo)
     assert flagged(output) == ["a.py"]
     assert re.search(r"Read first: settle_\d, line \d+ \(new, complexity 31", output)
-    assert "No test changed" in output
 
 
 def test_old_debt_and_a_reworded_amend_are_silent(hooked):

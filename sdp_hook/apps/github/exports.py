@@ -2,16 +2,13 @@
 
 import os
 import shutil
-from contextlib import suppress
 from pathlib import Path
 
-from sdp_hook import git
+from sdp_hook import api, git
 from sdp_hook.apps.github.bounds import Bounds
-from sdp_hook.errors import SdpError, Unreadable
+from sdp_hook.errors import SdpError
 from sdp_hook.git.fetching import Remote, is_partial
-from sdp_hook.history.exports import read_export
 from sdp_hook.settings import Settings
-from sdp_hook.support.text import decode
 
 
 def _tracked(repository: git.Repository, commit: str | None, name: str) -> git.Entry | None:
@@ -33,13 +30,6 @@ def _copy(remote: Remote, entry: git.Entry, copy: Path) -> Path:
             f"issues: this clone lacks {entry.path}: give actions/checkout no filter or sparse-checkout"
         )
     return copy
-
-
-def _is_readable(export: Path) -> bool:
-    with suppress(Unreadable):
-        read_export(decode(export.read_bytes()))
-        return True
-    return False
 
 
 def choose_exports(
@@ -65,7 +55,7 @@ def choose_exports(
         if trusted and trusted.is_file:
             copy = _copy(remote, trusted, scratch / str(number) / inside.name)
             # Or the change that mends a broken export could never pass.
-            if not is_edited or _is_readable(copy):
+            if not is_edited or api.is_export(copy):
                 exports.append(copy)
         elif is_edited:
             continue

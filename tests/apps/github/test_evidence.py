@@ -146,14 +146,14 @@ def test_scripts_and_other_languages_are_reported(jobs, origin, how):
     files = {
         "bin/settle": "#!/usr/bin/env python3\n" + tangled(),
         "bin/go": "#!/bin/sh\nls\n",
-        "a.lua": "x = 1",
+        "a.jl": "x = 1",
     }
     pull = open_pull(origin, files)
     outcome = jobs.run(jobs.check_out(pull.merge, **how), pull.event)
     assert outcome.report == report(origin.path, "--base", pull.base, "--head", pull.head)
     assert (set(by_path(outcome.report)), set(skipped(outcome.report))) == (
         {"bin/settle"},
-        {"bin/go", "a.lua"},
+        {"bin/go", "a.jl"},
     )
 
 

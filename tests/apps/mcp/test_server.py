@@ -155,13 +155,13 @@ def test_rank_is_in_the_order_of_a_scan(repo, fix, call, by):
 
 
 def test_skipped_files_are_named_or_counted(repo, fix, call):
-    repo.write({f"tests/test_{n}.py": "a = 1\n" for n in range(MAX_SKIPPED)} | {"z.lua": "x = 1\n"})
+    repo.write({f"tests/test_{n}.py": "a = 1\n" for n in range(MAX_SKIPPED)} | {"z.jl": "x = 1\n"})
     repo.write({PATH: "# sdp-scan: ignore\n" + tangled()})
     answer = call("judge_change")
-    assert (paths(answer["skipped"]), answer["more_skipped"]) == ([PATH, "z.lua"], {"test": MAX_SKIPPED})
+    assert (paths(answer["skipped"]), answer["more_skipped"]) == ([PATH, "z.jl"], {"test": MAX_SKIPPED})
     assert answer["summary"].endswith("was scored. Skipped 2 files that may be of any risk.")
     assert answer["verdict"]["review"] == "normal"
-    assert "was not judged: not a language" in call("explain", path="z.lua")
+    assert "was not judged: not a language" in call("explain", path="z.jl")
 
 
 def test_a_coverage_report_counts_only_if_it_is_newer_than_the_edit(repo, fix, call):
