@@ -35,7 +35,9 @@ class Activity:
         self._fixing_in_unit: dict[int, float] = {}
         first, units = timeline.first_since(now - WINDOW, landed), timeline.units
         self._span = rows_of(units.landing, first, landed)
-        self._left_out = timeline.units_named(ignored)
+        # A side branch can bring work from before the window.
+        too_old = map((now - WINDOW).__gt__, units.time[self._span.start : self._span.stop])
+        self._left_out = {*compress(self._span, too_old), *timeline.units_named(ignored)}
 
         # Each unit's weight, which is 0 outside the window.
         self._work, self._recent = self._fading(HALF_LIFE), self._fading(RECENT_HALF_LIFE)
@@ -45,12 +47,13 @@ class Activity:
                 self._fixing[unit] = self._work[unit]
 
         # The unit, file and path of each edit that counts.
-        edits, stop = timeline.edits, timeline.edits_in(first, landed).stop
-        counts = [bool(self._work[unit]) for unit in compress(edits.unit[:stop], edits.counts)]
-        self._units, self._files, self._paths = (
-            list(compress(compress(column, edits.counts), counts))
-            for column in (edits.unit, edits.file, edits.path)
-        )
+        edits, rows = timeline.edits, timeline.edits_in(first, landed)
+        counts = bytearray(rows.start) + edits.counts[rows.start : rows.stop]
+        for unit in filter(self._span.__contains__, self._left_out):
+            for edit in rows_of(edits.unit, unit):
+                counts[edit] = False
+        columns = edits.unit, edits.file, edits.path
+        self._units, self._files, self._paths = (list(compress(column, counts)) for column in columns)
         self.is_enough = len(set(self._units)) >= MIN_COMMITS
         self._file_work, self._file_fixing = self._by_file(self._work), self._by_file(self._fixing)
 
@@ -66,7 +69,7 @@ class Activity:
         units, now, span = self._timeline.units, self._now, self._span
         times, widths = units.time[span.start : span.stop], units.width[span.start : span.stop]
         weights = [0.0] * span.start + [
-            (0.5 ** ((now - time) / half_life) if time < now else 1) / (width or 1) * (now - time <= WINDOW)
+            (0.5 ** ((now - time) / half_life) if time < now else 1) / (width or 1)
             for time, width in zip(times, widths, strict=True)
         ]
         for unit in filter(span.__contains__, self._left_out):

@@ -216,10 +216,8 @@ class Past:
 
     def renames_since(self, commit: str) -> dict[str, str]:
         """For each file that has moved since one of the branch's commits, its path then and at the tip."""
-        timeline = self._timeline
-        then, landed = timeline.landed(commit), timeline.landed(self.tip)
-        moved = timeline.moved_since(timeline.edits_in(0, then).stop, landed) if then else {}
-        return {old: new for old, new in moved.items() if new}
+        then = self._timeline.landed(commit)
+        return self._timeline.renames(then, self._timeline.landed(self.tip)) if then else {}
 
     def patches(
         self, units: Iterable[Unit], paths: Collection[str], *, exact: bool = False

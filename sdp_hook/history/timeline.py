@@ -195,26 +195,22 @@ class Timeline:
     def _path_of_file(self, edit: int, landed: int) -> str:
         return self.path_after(self._latest_after(landed).of_file[self.edits.file[edit]])
 
-    def moved_since(self, first: int, landed: int) -> dict[str, str]:
-        """For each file that the edits from `first` on renamed, its path before them and after the landings.
-
-        A file that they deleted has an empty path afterwards.
-        """
-        edits = range(first, self.edits_in(0, landed).stop)
-        earliest = (edit for edit in edits if self.edits.previous[edit] < first)
+    def renames(self, first: int, landed: int) -> dict[str, str]:
+        """For each file that a run of landings moved, its paths before and after them."""
+        edits = self.edits_in(first, landed)
+        earliest = (edit for edit in edits if self.edits.previous[edit] < edits.start)
         paths = ((self.path_before(edit), self._path_of_file(edit, landed)) for edit in earliest)
-        return {old: new for old, new in paths if old and old != new}
+        return {old: new for old, new in paths if old and new and old != new}
 
     def path_now(self, path: str, unit: int, landed: int) -> str:
         """Where the file that had this path in a unit is after the landings. Empty if it was deleted."""
         edits, number = self.edits, self._numbers.get(path, NONE)
         own, stop = rows_of(edits.unit, unit), self.edits_in(0, landed).stop
-        if own.stop > stop:
-            return path
-        edit = next((edit for edit in own if number in (edits.old[edit], edits.new[edit])), None)
-        if edit is None:
-            return self.moved_since(own.stop, landed).get(path, path)
-        return self._path_of_file(edit, landed)
+        # The file is known by the unit's own edit to it, or else by the next edit that starts from the path.
+        for column, end in ((edits.new, min(own.stop, stop)), (edits.old, stop)):
+            with suppress(ValueError):
+                return self._path_of_file(column.index(number, own.start, end), landed)
+        return path
 
     def _number(self, name: str | None) -> int:
         number = self._numbers.setdefault(name or "", len(self.names))
