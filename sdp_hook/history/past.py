@@ -13,7 +13,7 @@ from sdp_hook.history.activity import MIN_COMMITS, Activity
 from sdp_hook.history.fix_rules import FixRules
 from sdp_hook.history.ignored import ignored_at, ignored_in_work_tree
 from sdp_hook.history.log import SWEEPING, WINDOW, YEAR, Landing, Log, Unit, cut_at, window_start
-from sdp_hook.history.timeline import Timeline, rows_of
+from sdp_hook.history.timeline import NONE, Timeline, rows_of
 from sdp_hook.report import HistoryState
 from sdp_hook.sources.workspace import Workspace
 
@@ -170,15 +170,14 @@ class Past:
 
     def _work_on(self, path: str, moment: Moment, *, fixes_only: bool) -> Iterator[tuple[Unit, str]]:
         timeline, edits, units = self._timeline, self._timeline.edits, self._timeline.units
-        for edit in timeline.back_from(timeline.last_edit(path, timeline.landed(moment.base))):
-            unit = edits.unit[edit]
-            is_work = edits.edited[edit] and units.width[unit] <= SWEEPING
-            if (
-                is_work
-                and units.time[unit] >= moment.now - WINDOW
-                and (units.verdict[unit] or not fixes_only)
-            ):
-                yield timeline.unit(unit), timeline.names[edits.new[edit]]
+        last = timeline.last_edit(path, timeline.landed(moment.base))
+        ignored = frozenset() if last == NONE else self.ignored(moment.commit)
+        for edit in timeline.back_from(last):
+            row = edits.unit[edit]
+            is_work = edits.edited[edit] and units.width[row] <= SWEEPING
+            is_wanted = units.time[row] >= moment.now - WINDOW and (units.verdict[row] or not fixes_only)
+            if is_work and is_wanted and ignored.isdisjoint((unit := timeline.unit(row)).commits):
+                yield unit, timeline.names[edits.new[edit]]
 
     def work_on(self, path: str, moment: Moment) -> Iterator[tuple[Unit, str]]:
         """The units that edited a file, newest first and none of them sweeping, with its name in each."""
@@ -247,6 +246,10 @@ class Past:
         """All that were read, oldest first."""
         timeline = self._whole_timeline
         return list(map(timeline.landing, range(timeline.landed(self.tip))))
+
+    def latest_landings(self, count: int) -> list[Landing]:
+        """Oldest first."""
+        return list(map(self._timeline.landing, range(self._timeline.landed(self.tip))[-count:]))
 
     def replay(self, landings: Sequence[Landing]) -> Iterator[tuple[Landing, list["Step"]]]:
         """What each of some landings did to the lines of every judged file."""

@@ -1,13 +1,16 @@
 import random
+import re
 import subprocess
 
 import pytest
 
-from repos import Repo, by_path, report, scan, simple
+from baskets import BASKET, FIXED, PATH, with_a_fix
+from repos import Repo, by_path, report, scan, simple, tangled
 from sdp_hook import git
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.history.log import DAY
-from sdp_hook.history.past import Past
+from sdp_hook.history.past import PARTIAL, Past
+from sdp_hook.history.replay import Replay
 from sdp_hook.sources.workspace import find_workspace
 
 
@@ -57,10 +60,22 @@ def test_a_sweeping_commit_is_discounted(grown):
     )
 
 
+def test_a_sweeping_fix_is_no_fix(grown):
+    seen = []
+    grown.commit("Sweep", {f"many/{n}.py": simple() for n in range(30)} | {"a.py": simple("a", 2) * 5})
+    for message in ("Tidy", "Fix a crash"):
+        grown.git("commit", "-q", "--amend", "-m", message)
+        whole, moment = past(grown), moment_of(grown)
+        cited = [work for work in whole.lines(["a.py"], moment)["a.py"].work if work.is_fix]
+        seen.append((features(grown), list(whole.fixes_to("a.py", moment)), cited))
+    assert whole.units_since(None, moment)[0].is_fix
+    assert seen[0] == seen[1]
+
+
 def test_ignored_revisions_do_not_count(grown):
     commit = edit(grown, "Fix a crash")
     grown.commit("Ignore it", {".git-blame-ignore-revs": f"# why\r\n{commit}\r\n"})
-    assert features(grown)["fixes"] == 0
+    assert (features(grown)["fixes"], list(past(grown).fixes_to("a.py", moment_of(grown)))) == (0, [])
 
 
 def test_test_files_feed_no_feature(grown):
@@ -140,6 +155,10 @@ def past(repo, use_cache=True):
     workspace = find_workspace([repo.path])._replace(use_cache=use_cache)
     head = git.require_commit(workspace.repository, "HEAD")
     return Past(workspace, head, git.commit_time(workspace.repository, head))
+
+
+def moment_of(repo):
+    return Moment(repo.git("rev-parse", "HEAD"), None, repo.time)
 
 
 def at_head(repo, use_cache=True):
@@ -228,12 +247,22 @@ def test_a_fix_on_a_side_branch_follows_renames_on_main(grown):
     assert [work.commit for work in whole.lines(["c.py"], moment)["c.py"].work if work.is_fix] == [fix.commit]
 
 
-def test_an_executable_script_has_a_history(grown):
-    grown.write({"bin/deploy": "#!/usr/bin/env python3\n"})
-    (grown.path / "bin/deploy").chmod(0o755)
-    grown.git("add", "--chmod=+x", "bin/deploy")
-    grown.commit("Fix a crash", {"LICENSE": "words"})
-    assert (features(grown, "bin/deploy")["fixes"], features(grown, "LICENSE")["fixes"]) == (1, 0)
+@pytest.mark.parametrize(("path", "mode"), [("bin/deploy", "+x"), ("bin/deploy", "-x"), ("site.wsgi", "-x")])
+def test_a_script_has_a_history(grown, path, mode):
+    grown.git("config", "core.fileMode", "false")
+    grown.stage({path: "#!/usr/bin/env python3\n" + simple()})
+    grown.git("update-index", f"--chmod={mode}", path)
+    grown.commit("Start")
+    fix = grown.commit("Fix a crash", {path: "#!/usr/bin/env python3\n" + simple(value=2)})
+    file = by_path(report(grown.path, path))[path]
+    assert (features(grown, path)["fixes"], features(grown, path)["age"]) == (1, 1)
+    assert [(each["commit"], each["function"]) for each in file["past_fixes"]] == [(fix, "total")]
+
+
+def test_files_that_may_be_no_source_feed_no_average(grown):
+    before = features(grown)
+    grown.commit("Fix a crash", {f"data/case{n}": "words" for n in range(5)}, days=0)
+    assert features(grown) == before
 
 
 def test_an_extra_fix_pattern_is_not_answered_from_the_cache(grown):
@@ -302,3 +331,101 @@ def test_git_is_asked_only_about_what_is_new(grown, monkeypatch):
         for c in (first, last)
     ]
     assert (fixes, started) == ([1, 0], [])
+
+
+@pytest.mark.parametrize("options", [[], ["-x"]])
+def test_a_cherry_picked_fix_counts_once(grown, options):
+    grown.git("switch", "-qc", "release")
+    edit(grown, "Fix a crash")
+    grown.git("switch", "-q", "main")
+    grown.commit("Meanwhile", {"b.py": simple()})
+    grown.git("cherry-pick", *options, "release")
+    picked, before = grown.git("rev-parse", "HEAD"), features(grown)
+    grown.git("merge", "--no-edit", "release")
+    assert features(grown) == before and before["fixes"] == 1
+    assert [unit.commit for unit, _ in past(grown).fixes_to("a.py", moment_of(grown))] == [picked]
+
+
+def test_a_patch_disproves_a_fix_for_citations_and_labels_alike(grown):
+    real = edit(grown, "Fix a crash")
+    feature = grown.commit("Fix a crash", {"a.py": simple("a") * 5 + tangled()})
+    whole, moment = past(grown), moment_of(grown)
+    assert {unit.commit: whole.is_real_fix(unit) for unit, _ in whole.fixes_to("a.py", moment)} == {
+        real: True,
+        feature: False,
+    }
+    assert [work.commit for work in past(grown).lines(["a.py"], moment)["a.py"].work if work.is_fix] == [real]
+    whole = past(grown)
+    list(whole.replay(whole.landings))
+    assert whole.fixes == {real}
+
+
+def test_a_test_file_is_followed_to_where_it_is_now(grown):
+    tests = {f"tests/test_{name}.py": simple(name) * 5 for name in ("moved", "gone", "kept")}
+    start = grown.commit("Start", tests)
+    other = edit(grown, "Tidy")
+    grown.git("mv", "tests/test_moved.py", "tests/test_new.py")
+    grown.git("rm", "-q", "tests/test_gone.py")
+    grown.commit("Rename")
+    grown.commit("Reuse the names", dict.fromkeys(list(tests)[:2], "other = 1\n"))
+    whole, moment = past(grown), moment_of(grown)
+    for commit in (start, other):
+        found = [whole.path_now(path, commit, moment) for path in tests]
+        assert found == ["tests/test_new.py", None, "tests/test_kept.py"]
+    [(unit, name)] = whole.work_on("tests/test_new.py", moment)
+    assert (unit.commit, name, whole.parent_of(other)) == (start, "tests/test_moved.py", start)
+
+
+def test_every_commit_of_a_pull_request_can_be_asked_for(grown):
+    base, earliest = grown.git("rev-parse", "HEAD"), grown.time
+    grown.git("switch", "-qc", "topic")
+    inside = [edit(grown, "Try"), grown.commit("Again", {"tests/test_a.py": simple()})]
+    grown.git("switch", "-q", "main")
+    grown.git("merge", "--no-ff", "topic", "-m", "Merge pull request #1 from team/topic", "-m", "Fix a crash")
+    moment = moment_of(grown)
+    recent = Past(find_workspace([grown.path]), moment.base, earliest, every_commit=True)
+    assert [unit.commit for unit in recent.units_since(base, moment)] == inside[::-1]
+    assert recent.lines(["tests/test_a.py"], moment)["tests/test_a.py"].line(1).writer == inside[1]
+    assert [unit.commit for unit in past(grown).units_since(base, moment)] == [moment.base]
+
+
+def test_a_line_history_is_carried_forward(grown, monkeypatch):
+    first = edit(grown, "Fix a crash")
+    past(grown).lines(["a.py"], moment_of(grown))
+    grown.commit("Elsewhere", {"b.py": simple()})
+    last = edit(grown, "Fix another")
+    replayed, steps = [], Replay.steps
+    monkeypatch.setattr(Replay, "steps", lambda self, wanted: replayed.extend(wanted) or steps(self, wanted))
+    file = past(grown).lines(["a.py"], moment_of(grown))["a.py"]
+    assert (file.line(11).commits, len(replayed)) == ({first, last}, 1)
+
+
+def blobless(repo, folder):
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "-q", "--filter=blob:none", repo.path.as_uri(), folder)
+    return Repo(folder, repo.time)
+
+
+def test_a_partial_clone_does_not_skim_the_deletion_of_a_fix(repo, tmp_path):
+    fix = with_a_fix(repo)
+    repo.commit("Add a limit", {PATH: FIXED + "LIMIT = 3\n"})
+    clone = blobless(repo, tmp_path / "clone")
+    clone.stage({PATH: BASKET + "LIMIT = 3\n"})
+    for _ in range(2):
+        found = report(clone.path, "--staged")
+        assert (found["history"], found["verdict"]["review"]) == ("partial", "normal")
+    # What the note advises is enough, and nothing from before is left in the cache.
+    clone.git(*re.search(r"\(git (.*)\)", PARTIAL)[1].split())
+    assert PARTIAL in found["notes"]
+    found = report(clone.path, "--staged")
+    assert (found["history"], found["files"][0]["change"]["undoes_fix"]) == ("full", fix)
+
+
+def test_a_rename_that_a_partial_clone_cannot_see_is_found_once_it_can(grown, tmp_path):
+    edit(grown, "Fix a crash")
+    grown.git("mv", "a.py", "b.py")
+    grown.commit("Rename", {"b.py": simple("a") * 5})
+    clone = blobless(grown, tmp_path / "clone")
+    assert [past(clone).is_partial, past(clone).is_partial, features(clone, "b.py")["fixes"]] == [1, 1, 0]
+    clone.git("show", "HEAD~:a.py")
+    assert not past(clone).is_partial and features(clone, "b.py") == features(grown, "b.py")
