@@ -172,7 +172,8 @@ def rank_files(workspace: Workspace, scopes: frozenset[str], view: View, commit:
     from sdp_hook.analysis import scanning
 
     run = _run(workspace, scopes, view)
-    return _noted(workspace, scanning.scan_commit(run, commit) if commit else scanning.scan_work_tree(run))
+    found = scanning.scan_commit(run, commit) if commit else scanning.scan_work_tree(run)
+    return _noted(workspace, found.report)
 
 
 def compare(workspace: Workspace, scopes: frozenset[str], view: View, ref: str) -> Report:

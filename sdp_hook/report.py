@@ -242,6 +242,19 @@ class Folder(NamedTuple):
     coverage: Coverage | None
 
 
+class Cause(NamedTuple):
+    """A feature whose SHAP value moved with a risk."""
+
+    feature: str
+    label: str
+    # None where the model read a stand-in, as in `Shap`.
+    before: float | None
+    after: float | None
+    shown_before: str
+    shown_after: str
+    shift: float  # how far its SHAP value moved, in log-odds
+
+
 class Movement(NamedTuple):
     """How the risk of a file or a function has moved, or a folder's expected fixes."""
 
@@ -253,6 +266,10 @@ class Movement(NamedTuple):
     nloc_before: int
     nloc_after: int
     line: int | None = None  # where a function starts or, if it went, started
+    # Only the movements that will be shown have these.
+    causes: Sequence[Cause] = ()  # the strongest first
+    just_fixed: bool = False  # it rose because it was fixed, and not because its code grew
+    files: Sequence["Movement"] = ()  # for a folder, its files that moved most in the same direction
 
 
 class Comparison(NamedTuple):

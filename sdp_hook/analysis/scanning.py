@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache, partial
+from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.analysis.coverage import with_file_coverage
@@ -27,6 +28,15 @@ from sdp_hook.skipped import Skipped
 from sdp_hook.sources.listing import list_sources
 from sdp_hook.sources.work_tree import blob_name, read_work_file
 from sdp_hook.support.text import source_text
+
+
+class Scan(NamedTuple):
+    """A report, and what its scores were made from, by path."""
+
+    report: Report
+    scene: Scene
+    files: Mapping[str, FileSubject]
+    functions: Mapping[str, Scored]
 
 
 def _committed(scene: Scene) -> dict[str, git.Entry] | None:
@@ -86,11 +96,7 @@ def _scene(run: Run, moment: Moment) -> Scene:
     return scene_at(run, moment, Past(run.workspace, moment.base, moment.now))
 
 
-def _report(
-    scene: Scene,
-    measured: Mapping[str, Measurement],
-    skipped: Sequence[Skipped],
-) -> Report:
+def _scan(scene: Scene, measured: Mapping[str, Measurement], skipped: Sequence[Skipped]) -> Scan:
     run, committed = scene.run, _committed(scene)
     workspace, view = run.workspace, run.view
     names = {p: p for p in measured} if committed is None else {p: e.path for p, e in committed.items()}
@@ -114,26 +120,28 @@ def _report(
     )
     if view.by == "function":
         model = scene.model("function")
-        return report._replace(
+        report = report._replace(
             functions=ranked_functions(scene, functions),
             thresholds=model.thresholds,
             fix_rates=model.fix_rates,
             notes=list(dict.fromkeys([*report.notes, *run.models.notes_on(model)])),
         )
-    return report._replace(folders=folders_of(findings, view)) if view.by == "folder" else report
+    elif view.by == "folder":
+        report = report._replace(folders=folders_of(findings, view))
+    return Scan(with_history(scene, report), scene, files, functions)
 
 
-def scan_work_tree(run: Run) -> Report:
+def scan_work_tree(run: Run) -> Scan:
     workspace, repository = run.workspace, run.workspace.repository
     paths, unlisted = list_sources(workspace, run.scopes)
     head = git.find_commit(repository, "HEAD") if repository else None
     now = git.commit_time(repository, head) if repository and head else 0
     scene = cache(partial(_scene, run, Moment(head, None, now)))
     measured, skipped = measure_paths(workspace, paths, partial(file_source, workspace.root), meanwhile=scene)
-    return with_history(scene(), _report(scene(), measured, unlisted + skipped))
+    return _scan(scene(), measured, unlisted + skipped)
 
 
-def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None) -> Report:
+def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None) -> Scan:
     """Without coverage. The scopes apply to the name that a file was later `renamed` to, if any."""
     repository, later = run.workspace.require_repository(), renamed or {}
     entries = [
@@ -141,4 +149,4 @@ def scan_commit(run: Run, commit: str, renamed: Mapping[str, str] | None = None)
     ]
     measured, skipped = measure_entries(run.workspace, entries)
     scene = _scene(run, Moment(commit, commit, git.commit_time(repository, commit)))
-    return with_history(scene, _report(scene, measured, skipped))
+    return _scan(scene, measured, skipped)

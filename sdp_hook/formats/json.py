@@ -170,6 +170,12 @@ def _movement(movement: Movement) -> dict[str, Any]:
         "after": movement.after,
         "nloc_before": movement.nloc_before,
         "nloc_after": movement.nloc_after,
+        "causes": [
+            {"feature": c.feature, "label": c.label, "before": c.before, "after": c.after, "shift": c.shift}
+            for c in movement.causes
+        ],
+        "just_fixed": movement.just_fixed,
+        "files": list(map(_movement, movement.files)),
     }
 
 

@@ -125,9 +125,13 @@ def _view(report: Report, style: Style) -> Iterator[str]:
     first, *rest = views.summary(report)
     yield f"**Defect risk.** {prose(first)}"
     for each in views.tables(report):
-        rows = ([code(name), *numbers] for *numbers, name in each.rows)
+        headings = [each.headings[-1], *each.headings[:-1]]
+        rows = [[code(name), *numbers] for *numbers, name in each.rows]
+        if any(each.whys):
+            headings.append("Why")
+            rows = [[*row, prose("; ".join(why))] for row, why in zip(rows, each.whys, strict=True)]
         yield f"### {each.title}" if each.title else ""
-        yield table([each.headings[-1], *each.headings[:-1]], rows).replace("| <1%", "| &lt;1%")
+        yield table(headings, rows).replace("| <1%", "| &lt;1%")
         yield _more(each.left_out, 0)
     for rank, f in enumerate(() if report.comparison else report.functions, 1):
         if f.shap:

@@ -30,8 +30,11 @@ def _aligned(table: views.Table) -> Iterator[str]:
     rows = [table.headings, *table.rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     yield from [table.title] if table.title else []
-    for *numbers, name in rows:
+    indent = " " * (sum(widths[:-1]) + 2 * len(widths))
+    whys = dict(enumerate(table.whys, 1))
+    for index, (*numbers, name) in enumerate(rows):
         yield printable("  ".join([*map(str.rjust, numbers, widths), name]))
+        yield from (printable(indent + line) for line in whys.get(index, ()))
     yield from [f"And {table.left_out:,} more (--top N).", ""] if table.left_out else [""]
 
 

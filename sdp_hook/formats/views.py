@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from posixpath import basename
 from typing import NamedTuple
 
-from sdp_hook.formats.sentences import EVENTS, TYPICAL
+from sdp_hook.formats.sentences import EVENTS
 from sdp_hook.report import Comparison, Coverage, Finding, Folder, Movement, Report, ScoredFunction
 from sdp_hook.support.wording import counted, percent
 
 FUNCTION_EVENT = "a bug fix edits the function within a year"
+JUST_FIXED = "rose because it was just fixed, which is no sign of decay"
 POORLY_COVERED = 0.5
 READING_SHARE = 0.1
 
@@ -18,6 +20,7 @@ class Table(NamedTuple):
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]  # the last cell is users' text
     left_out: int
+    whys: Sequence[Sequence[str]] = ()  # if given, some lines for each row, which hold users' text too
 
 
 def poorly_covered(report: Report) -> list[Finding]:
@@ -84,6 +87,19 @@ def movements(comparison: Comparison) -> dict[str, Sequence[Movement]]:
     }
 
 
+def _in_folder(file: Movement) -> str:
+    name = basename(file.path)
+    if file.before is None or file.after is None:
+        return f"{name} {'came' if file.before is None else 'went'}"
+    return f"{name}: {percent(file.before)} -> {percent(file.after)}{' (just fixed)' * file.just_fixed}"
+
+
+def why_moved(movement: Movement) -> list[str]:
+    """The figures that moved a risk, or the files that moved a folder, one to a line."""
+    causes = (f"{each.label}: {each.shown_before} -> {each.shown_after}" for each in movement.causes)
+    return [*[JUST_FIXED] * movement.just_fixed, *causes, *map(_in_folder, movement.files)]
+
+
 def _movements(report: Report, title: str, found: Sequence[Movement]) -> Table:
     def figure(value: float | None) -> str:
         return "-" if value is None else f"{value:.2f}" if report.view.by == "folder" else percent(value)
@@ -98,7 +114,8 @@ def _movements(report: Report, title: str, found: Sequence[Movement]) -> Table:
 
     rows = list(map(row, found[: report.view.top]))
     headings = ("Before", "Now", "Lines", report.view.by.capitalize())
-    return Table(title.capitalize(), headings, rows, len(found) - len(rows))
+    whys = list(map(why_moved, found[: len(rows)]))
+    return Table(title.capitalize(), headings, rows, len(found) - len(rows), whys)
 
 
 def tables(report: Report) -> list[Table]:
@@ -133,5 +150,3 @@ def summary(report: Report) -> Iterator[str]:
     else:
         event = FUNCTION_EVENT if by == "function" else EVENTS["scan"]
         yield f"A percentage is the chance that {event}."
-    if any(function.shap and function.shap.reasons for function in report.functions) and not comparison:
-        yield TYPICAL

@@ -27,7 +27,7 @@ def test_every_function_is_ranked_with_exact_reasons(project):
             math.log(f["risk"] / (1 - f["risk"]))
         )
     first = next(f for f in functions if f["path"] == "shop/tax.py")
-    assert by_path(found)["shop/tax.py"]["place"]["function"] == first["qualified_name"]
+    assert by_path(found)["shop/tax.py"]["places"][0]["function"] == first["qualified_name"]
 
 
 def test_effort_and_what_the_top_costs(project):
@@ -78,6 +78,39 @@ def test_compare_follows_a_file_that_was_renamed_and_then_rewritten(project):
         "lib/part0.py": "went",
     }
     assert project.git("status", "--porcelain") == before
+
+
+def risen(project, *arguments):
+    """The largest rise at each path."""
+    return {
+        m["path"]: m for m in reversed(report(project.path, "--compare", *arguments)["comparison"]["rose"])
+    }
+
+
+def test_a_rise_is_put_down_to_figures_that_rose(project):
+    before = by_path(report(project.path))["shop/pay.py"]
+    project.write({"shop/pay.py": tangled(functions=30)})
+    after, pay = by_path(report(project.path))["shop/pay.py"], risen(project, "HEAD")["shop/pay.py"]
+    shifts = {name: share - before["contributions"][name] for name, share in after["contributions"].items()}
+    assert pay["causes"][0]["feature"] == max(shifts, key=shifts.get) and not pay["just_fixed"]
+    for cause in pay["causes"]:
+        name = cause["feature"]
+        assert cause["before"] == before["features"][name] < after["features"][name] == cause["after"]
+        assert cause["shift"] == pytest.approx(shifts[name])
+    for name in ("text", "markdown"):
+        said = " ".join(scan(project.path, "--compare", "HEAD", "--format", name).out.split())
+        assert pay["causes"][0]["label"] in said
+    [file] = risen(project, "HEAD", "--by", "folder")["shop"]["files"]
+    assert file == pay
+
+
+@pytest.mark.parametrize("by", ["file", "function"])
+def test_what_rose_by_being_fixed_says_so(project, by):
+    project.commit("Fix a crash", {"shop/pay.py": tangled(functions=3).replace("> limit", ">= limit", 2)})
+    project.commit("Go further", {"shop/tax.py": tangled("tax", branches=25)})
+    found = risen(project, "HEAD~2", "--by", by)
+    assert (found["shop/pay.py"]["just_fixed"], found["shop/tax.py"]["just_fixed"]) == (True, False)
+    assert scan(project.path, "--compare", "HEAD~2", "--by", by).out.count("just fixed") == 1
 
 
 @pytest.mark.parametrize("by", ["file", "function", "folder"])
