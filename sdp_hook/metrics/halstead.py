@@ -5,23 +5,25 @@ A name or a literal is an operand. A reserved word or a sign is an operator, and
 
 import re
 from collections import Counter
-from functools import lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
+from itertools import compress
 
 _NAME_OR_LITERAL = re.compile(r"""[$@:.#]{0,2}[\w"'`]""")
-_CLOSERS = frozenset(")]}")
 
 
-@lru_cache(maxsize=8192)  # most tokens come up in many functions, and again for the whole file
 def is_operand(token: str, reserved: frozenset[str]) -> bool:
     return token not in reserved and _NAME_OR_LITERAL.match(token) is not None
 
 
+@cache
+def _operand_test(reserved: frozenset[str]) -> Callable[[str], bool]:
+    """It remembers its answers, as most tokens come up in many functions and again for the whole file."""
+    return lru_cache(maxsize=8192)(partial(is_operand, reserved=reserved))
+
+
 def halstead_counts(tokens: Counter[str], reserved: frozenset[str]) -> tuple[int, int, int, int]:
     """Distinct operators, distinct operands, all operators, all operands."""
-    operators, operands = [], []
-    for token, count in tokens.items():
-        if is_operand(token, reserved):
-            operands.append(count)
-        elif token not in _CLOSERS:
-            operators.append(count)
-    return len(operators), len(operands), sum(operators), sum(operands)
+    operands = list(compress(tokens.values(), map(_operand_test(reserved), tokens)))
+    no_operators = operands + [tokens[closer] for closer in ")]}" if closer in tokens]
+    return len(tokens) - len(no_operators), len(operands), tokens.total() - sum(no_operators), sum(operands)

@@ -20,7 +20,10 @@ _LITERALS = {
         |{_FRACTION}|\d\w*+(?:'\w+)+""",
     "go": rf"{_COMMENT}|//[^\n]*|{_STRING}|{_CHARACTER}|`[^`]*+`?",
     "java": rf"""{_COMMENT}|//[^\n]*|{_TEXT_BLOCK}|{_STRING}|{_CHARACTER}|{_FRACTION}""",
-    "rust": r"""/\*|//[^\n]*|"(?:[^"\\]++|\\.)*+"?|[bc]?r\#*"|r\#\w+|""" + _CHARACTER + r"|'\w+",
+    # A run of comment lines is one token, which is quicker: documentation is half of many a Rust file.
+    "rust": r"""/\*|//[^\n]*(?:\n[ ]*+//[^\n]*)*+|"(?:[^"\\]++|\\.)*+"?|[bc]?r\#*"|r\#\w+|"""
+    + _CHARACTER
+    + r"|'\w+",
     "scala": rf'''/\*|//[^\n]*|""".*?(?:"""(?!")|\Z)|{_INTERPOLATED}|{_STRING}|{_CHARACTER}''',
 }
 LEXED = frozenset(_LITERALS)

@@ -110,7 +110,7 @@ def measure(path: str, text: str, language: str | None = None, *, with_tests: bo
     tokens = {number: found for number, found in parsed.tokens.items() if number <= len(lines)}
     code_lines = tokens.keys() | parsed.continued_lines
     comment_lines = parsed.comment_lines - code_lines
-    indents = indents_of(lines)
+    indents = indents_of(lines, tokens)
     nesting = nesting_by_line(indents, tokens, reserved)
 
     @cache  # or thousands of functions on one line would each count all of it

@@ -15,9 +15,9 @@ LEAD_INS = frozenset({"", "}", "=", "=>", "return", "async"})
 OUTDENTED = frozenset({"{", ")", "#", "case", "default"})
 
 
-def indents_of(lines: Iterable[str]) -> list[int]:
-    """Columns by line number, so the first is unused."""
-    return [0, *(len(line) - len(line.lstrip()) for line in map(str.expandtabs, lines))]
+def indents_of(lines: Sequence[str], numbers: Iterable[int]) -> dict[int, int]:
+    """The columns of the lines with these numbers."""
+    return {n: len(line := lines[n - 1].expandtabs()) - len(line.lstrip()) for n in numbers}
 
 
 def _opens_structure(tokens: Sequence[str], control: frozenset[str]) -> bool:
@@ -28,7 +28,7 @@ def _opens_structure(tokens: Sequence[str], control: frozenset[str]) -> bool:
 
 
 def nesting_by_line(
-    indents: Sequence[int], tokens: Mapping[int, Sequence[str]], reserved: frozenset[str]
+    indents: Mapping[int, int], tokens: Mapping[int, Sequence[str]], reserved: frozenset[str]
 ) -> dict[int, int]:
     """A line that opens a structure counts as inside it."""
     control = CONTROL_WORDS & reserved

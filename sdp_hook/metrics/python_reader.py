@@ -22,7 +22,8 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # Whatever radon counts or we set aside has one of these on its lines, if only inside an f-string.
-_KEYWORD = re.compile(r"if|or|and|while|try|assert|match|def|class")
+# `or` also finds `for`, but not the end of a longer word such as `error`.
+_KEYWORD = re.compile(r"(?:if|or|and|while|try|assert|match|def|class)\b(?<![a-z_][a-z_]or)")
 # The interpreter's own limits move with the depth of the caller's stack. Ours are lower, and fixed.
 MAX_DEPTH = 1_000
 _FILE_NAME = "<source read by sdp-scan>"
@@ -114,7 +115,7 @@ def _functions(text: str) -> ParsedFile:
 
 
 def _qualify_by_indentation(text: str, parsed: ParsedFile) -> None:
-    indents, names = indents_of(text.split("\n")), {}
+    indents, names = indents_of(text.split("\n"), parsed.tokens), {}
     scopes = [(-1, "")]
     for number, words in parsed.tokens.items():
         if words[0] in (")", "]", "}"):

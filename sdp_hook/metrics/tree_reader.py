@@ -66,7 +66,9 @@ def _walk(grammar: Grammar, source: bytes, root: Node) -> tuple[ParsedFile, list
 def read(text: str, dialect: str) -> ParsedFile:
     grammar, source = GRAMMARS[dialect], f"{text}\n".encode()
     root = parse_leniently(grammar, source)
-    if dialect in LEXED:  # where a pattern can find the tokens, it and a query are quicker than the walk
+    if dialect == "scala":  # preparing a query for this grammar takes longer than walking a large file
+        parsed, structure = lex(text, dialect)[0], _walk(grammar, source, root)[1]
+    elif dialect in LEXED:  # where a pattern can find the tokens, it and a query are quicker than the walk
         parsed, structure = lex(text, dialect)[0], find_all(grammar, root, grammar.structure)
     else:
         parsed, structure = _walk(grammar, source, root)
