@@ -14,6 +14,7 @@ from sdp_hook.apps.arguments import options_of, parse
 from sdp_hook.errors import SdpError
 from sdp_hook.formats.context import Context
 from sdp_hook.report import EVERYTHING, Report, View
+from sdp_hook.sources.scopes import respelled
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.terminal import printable, standard_output
 
@@ -43,7 +44,7 @@ def _facts(report: Report) -> set[str]:
     return {
         *(f"{f.path} {f.level} {f.undone and f.undone.commit}" for f, _ in report.shown),
         *(f"{f.path} {fix.commit}" for f, why in report.shown for fix in why.past_fixes if fix.lines),
-        *(f"{lost.path} {lost.case} lost" for lost in report.lost_tests),
+        *(f"{lost.test.path} {lost.test.case} lost" for lost in report.lost_tests),
     }
 
 
@@ -64,7 +65,7 @@ def _answer(argv: Sequence[str]) -> dict[str, object] | None:
         return None
     scopes = frozenset({workspace.relative(event.edited)}) if event.edited else EVERYTHING
     proposal = api.proposal_of(workspace)
-    scopes = workspace.respelled(scopes, (versions.new.path for versions in proposal.versions))
+    scopes = respelled(workspace, scopes, (versions.new.path for versions in proposal.versions))
     view = View(top=arguments.top or FILES_SHOWN, lowest="high", detailed=False, is_hook=True)
     report = api.judge_change(workspace, proposal, scopes, view)
     if not _has_news(workspace, event, report):

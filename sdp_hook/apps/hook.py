@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sdp_hook import api, git
 from sdp_hook.api import Proposal
+from sdp_hook.api.gates import require_judged
 from sdp_hook.apps import pushing
 from sdp_hook.apps.arguments import options_of, parse
 from sdp_hook.apps.pushing import Push
@@ -17,6 +18,7 @@ from sdp_hook.errors import SdpError
 from sdp_hook.formats.context import Context
 from sdp_hook.report import EVERYTHING, Report, View
 from sdp_hook.sources.languages import may_be_source
+from sdp_hook.sources.scopes import respelled
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.exits import COULD_NOT_JUDGE, GATE_TRIPPED
 from sdp_hook.support.terminal import note, standard_output, wants_colour
@@ -90,7 +92,7 @@ def _with_absent_files(workspace: Workspace, change: Proposal, scopes: frozenset
     """A runner names only files that the work tree has: no deleted one, and none from another branch."""
     paths = [versions.new.path for versions in change.versions]
     absent = (path for path in paths if not os.path.lexists(workspace.root / path))
-    return Judged(change, workspace.respelled(scopes, paths).union(absent))
+    return Judged(change, respelled(workspace, scopes, paths).union(absent))
 
 
 def _is_news(report: Report, gate: str) -> bool:
@@ -108,7 +110,7 @@ def _say(reports: Sequence[Report], gate: str, action: str) -> None:
         said = render(report, Context(colour=wants_colour(), gate=gate))
         write(f"Pushing {report.commit:.12}:\n{said}" if said and len(reports) > 1 else said)
     for report in reports:
-        api.require_judged(report, gate)
+        require_judged(report, gate)
     if any(report.reaches(gate) for report in reports):
         write(way_past_gate(gate, action, "PRE_COMMIT" in os.environ))
 

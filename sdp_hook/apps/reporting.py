@@ -1,10 +1,12 @@
 """`sdp-scan` when it is no hook: one report, or one for each commit, in any format."""
 
+import os
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sdp_hook import api, formats
+from sdp_hook.api.gates import doubt_about
 from sdp_hook.apps.arguments import is_change, options_of, parse
 from sdp_hook.apps.output import check_output, write_report
 from sdp_hook.errors import SdpError
@@ -37,6 +39,14 @@ def _scanned(workspace: Workspace, paths: Sequence[Path], arguments: Namespace, 
     return report._replace(view=view)
 
 
+def _without_reports(workspace: Workspace, proposal: api.Proposal, arguments: Namespace) -> api.Proposal:
+    """A report that this run reads or writes may be new in the work tree, but is no change to review."""
+    reports = [*workspace.settings.coverage, arguments.output or Path("/dev/stdout")]
+    ours = set(map(os.path.realpath, reports))
+    kept = [v for v in proposal.versions if v.old.has_blob or str(workspace.root / v.new.path) not in ours]
+    return proposal._replace(versions=kept)
+
+
 def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) -> Iterable[Report]:
     view = _view(arguments)
     if view.sort == "untested" and not workspace.settings.coverage:
@@ -48,7 +58,7 @@ def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) 
     if arguments.commits is not None:
         return api.judge_commits(workspace, arguments.commits, scopes, view)
     proposal = api.proposal_of(workspace, arguments.base, arguments.head, arguments.staged)
-    return [api.judge_change(workspace, proposal, scopes, view)]
+    return [api.judge_change(workspace, _without_reports(workspace, proposal, arguments), scopes, view)]
 
 
 def _notes(report: Report, arguments: Namespace, gate: str) -> list[str]:
@@ -92,7 +102,7 @@ def run(argv: Sequence[str]) -> int:
     def watched(report: Report) -> Report:
         nonlocal tripped
         tripped |= report.reaches(gate)
-        doubts.append(api.doubt_about(report, gate))
+        doubts.append(doubt_about(report, gate))
         for message in _notes(report, arguments, gate):
             if message not in noted:
                 noted.add(message)

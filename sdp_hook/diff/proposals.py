@@ -28,7 +28,7 @@ class Proposal(NamedTuple):
 
     @property
     def touches_source(self) -> bool:
-        return any(may_be_source(versions.new.path) for versions in self.versions)
+        return any(may_be_source(new.path) or may_be_source(old.path) for new, old, _ in self.versions)
 
 
 def staged(repository: git.Repository) -> Proposal:

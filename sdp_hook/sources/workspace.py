@@ -1,14 +1,12 @@
 """Where and how one run works: its repository, settings, cache and cores."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
 from sdp_hook.errors import SdpError
-from sdp_hook.report import EVERYTHING
 from sdp_hook.settings import Settings
 from sdp_hook.sources.selection import Selection
 
@@ -65,16 +63,6 @@ class Workspace(NamedTuple):
         name = ".GIT" if self.repository else f"../{self.root.name.swapcase()}"
         return os.path.lexists(self.root / name)
 
-    def respelled(self, scopes: frozenset[str], known: Iterable[str]) -> frozenset[str]:
-        """Each scope in the letter case of the known paths. In any other it would silently match nothing."""
-        if scopes == EVERYTHING or not self.ignores_case:
-            return scopes
-        names = {name for path in known for name in accumulate(path.split("/"), "{}/{}".format)}
-        spellings = {name.casefold(): name for name in sorted(names)}
-        return frozenset(
-            scope if scope in names else spellings.get(scope.casefold(), scope) for scope in scopes
-        )
-
     def shown(self, path: str) -> str:
         """How a report names a path: from the repository's root or, outside one, from the current folder."""
         if self.repository or self.root.anchor != Path.cwd().anchor:
@@ -90,17 +78,6 @@ def _real(path: Path) -> Path:
 def _folder_of(path: Path) -> Path:
     real = _real(path)
     return next(folder for folder in (real, *real.parents) if folder.is_dir())
-
-
-def names_on_the_way(root: Path, scopes: Iterable[str]) -> Iterator[str]:
-    """The scopes as the file system spells them, for a folder that git does not list."""
-    for scope in scopes:
-        folder = root
-        for part in Path(scope).parts:
-            folder = next(
-                (e for e in folder.iterdir() if e.name.casefold() == part.casefold()), folder / part
-            )
-        yield folder.relative_to(root).as_posix()
 
 
 def default_jobs() -> int:

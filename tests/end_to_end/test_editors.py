@@ -129,6 +129,14 @@ def test_an_agent_hears_once_that_its_edit_reverts_a_fix(repo):
     assert "other.py" in str(after_tool(repo.path / "shop", "Bash", command="make"))
 
 
+def test_an_agent_hears_that_its_command_deleted_a_fixs_test(repo):
+    repo.commit("Add a basket", {PATH: BASKET})
+    case = "def test_an_empty_basket():\n    assert Basket([]).total(None) == 0\n"
+    repo.commit("Fix crash on an empty basket", {PATH: FIXED, "tests/test_basket.py": case})
+    (repo.path / "tests/test_basket.py").unlink()
+    assert "test_an_empty_basket" in str(after_tool(repo.path, "Bash", command="rm tests/*"))
+
+
 def test_an_agent_is_never_interrupted(repo, tmp_path):
     assert after_tool(tmp_path, "Write", file_path=str(tmp_path / "outside.py")) == {}
     repo.write({".sdp.toml": "exclud = []"})

@@ -1,5 +1,6 @@
 """A gate passes only what it has looked at, in the hook, the command and the Python API alike."""
 
+import json
 import os
 import shutil
 import time
@@ -132,3 +133,10 @@ def test_a_change_with_no_source_is_skimmed_only_if_it_is_prose(repo, mode):
     assert report(repo.path, mode)["verdict"]["review"] == "skim"
     repo.stage({"Dockerfile": "FROM scratch"})
     assert report(repo.path, mode)["verdict"]["review"] == "normal"
+
+
+def test_the_reports_that_a_run_reads_and_writes_are_no_part_of_the_change(repo):
+    repo.commit("Start", {"a.py": SOURCE})
+    repo.write({"README.md": "Words", "a.lcov": lcov(1), "risk.json": ""})
+    scan(repo.path, "--base=HEAD", "--coverage=a.lcov", "--format=json", "--output=risk.json")
+    assert json.loads((repo.path / "risk.json").read_text())["verdict"]["review"] == "skim"

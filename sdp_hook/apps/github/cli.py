@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from sdp_hook.api import require_judged
+from sdp_hook.api.gates import require_judged
 from sdp_hook.apps.github import comment
 from sdp_hook.apps.github.api import ApiError, Refused
 from sdp_hook.apps.github.event import Event, read_events

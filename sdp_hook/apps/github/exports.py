@@ -4,7 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
-from sdp_hook import api, git
+from sdp_hook import git
+from sdp_hook.api.checkouts import is_export
 from sdp_hook.apps.github.bounds import Bounds
 from sdp_hook.errors import SdpError
 from sdp_hook.git.fetching import Remote, is_partial
@@ -55,7 +56,7 @@ def choose_exports(
         if trusted and trusted.is_file:
             copy = _copy(remote, trusted, scratch / str(number) / inside.name)
             # Or the change that mends a broken export could never pass.
-            if not is_edited or api.is_export(copy):
+            if not is_edited or is_export(copy):
                 exports.append(copy)
         elif is_edited:
             continue

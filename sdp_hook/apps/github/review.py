@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sdp_hook import api, git
+from sdp_hook.api import checkouts
 from sdp_hook.apps.github.bounds import Bounds, complete_change, find_bounds
 from sdp_hook.apps.github.event import Event
 from sdp_hook.apps.github.exports import choose_exports
@@ -63,7 +64,7 @@ def _fetch_for(remote: Remote, event: Event, scopes: frozenset[str]) -> Bounds:
             )
     _check_scopes(repository, bounds, scopes)
     if _touches_source(repository, bounds, scopes):
-        api.fetch_history(remote, bounds.start, bounds.end)
+        checkouts.fetch_history(remote, bounds.start, bounds.end)
     return bounds
 
 
@@ -107,7 +108,7 @@ def _review(runner: Runner, event: Event, inputs: Inputs, scratch: Path) -> Revi
     workspace = _configured(workspace, settings, inputs, event, bounds.head)
     proposal = api.proposal_between(workspace, bounds.start, bounds.end)
     if fetching.is_partial(repository):
-        api.fetch_patches(remote, workspace, proposal, inputs.scopes)
+        checkouts.fetch_patches(remote, workspace, proposal, inputs.scopes)
         # What else is read, such as the past of a deleted test, is rare and cannot be foreseen.
         workspace = workspace._replace(repository=remote.on_demand)
     report = api.judge_change(workspace, proposal, inputs.scopes, View())

@@ -5,33 +5,29 @@ Importing this loads no reader and no model. Those come in `_run`, once there is
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cache, partial
-from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
+from sdp_hook.api.gates import reaching_gate, require_coverage, require_judged
 from sdp_hook.diff import proposals
 from sdp_hook.diff.proposals import Proposal as Proposal
-from sdp_hook.errors import SdpError, Unreadable
+from sdp_hook.errors import SdpError
 from sdp_hook.git.commits import head_and_time
-from sdp_hook.report import EVERYTHING, LEVELS, Report, Tests, View, is_within
+from sdp_hook.report import EVERYTHING, Report, Tests, View
 from sdp_hook.settings import Settings
-from sdp_hook.sources.languages import may_be_source
+from sdp_hook.sources.scopes import scopes_of as scopes_of
 from sdp_hook.sources.settings_files import find_table, gate_of, load_settings, passed_over
-from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace, names_on_the_way
-from sdp_hook.support.text import decode
+from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
 
 if TYPE_CHECKING:
     from sdp_hook.analysis.run import Run
-    from sdp_hook.git.fetching import Remote
     from sdp_hook.history.past import Past
     from sdp_hook.model.choice import Models
     from sdp_hook.sources.coverage.values import ByFile
 
 PathLike = str | os.PathLike[str]
-NEEDS_COVERAGE = "fail-on untested needs a coverage report: name one with the coverage option or setting"
 
 
 class Options(NamedTuple):
@@ -56,7 +52,8 @@ class Memory:
     def past(self, workspace: Workspace, moment: proposals.Moment) -> "Past":
         from sdp_hook.history.past import Past
 
-        rests_on = (workspace, moment, git.shallow_commits(workspace.require_repository()))
+        exports = [path.stat().st_mtime_ns for path in workspace.settings.issues if path.exists()]
+        rests_on = (workspace, moment, exports, git.shallow_commits(workspace.require_repository()))
         if self._kept is None or self._kept[0] != rests_on:
             self._kept = rests_on, Past(workspace, moment.base, moment.now)
         return self._kept[1]
@@ -70,8 +67,8 @@ def configured(workspace: Workspace, settings: Settings, options: Options) -> Wo
         model=options.model or settings.model,
         coverage=settings.coverage if options.coverage is None else options.coverage,
     )
-    if options.fail_on == "untested" and not settings.coverage:
-        raise SdpError(NEEDS_COVERAGE)
+    if options.fail_on:  # a gate in the settings is checked only for a change, and not in a hook
+        require_coverage(settings)
     return workspace._replace(
         settings=settings,
         use_cache=options.use_cache,
@@ -90,25 +87,6 @@ def open_workspace(paths: Sequence[Path], options: Options) -> Workspace:
 def gate_in_settings(folder: Path) -> str:
     """Read on its own, so that a mistake in another setting does not open the gate."""
     return gate_of(find_table(find_workspace([folder]).root))
-
-
-def _known_to_git(repository: git.Repository, revisions: Sequence[str]) -> Iterator[str]:
-    yield from git.work_tree_paths(repository)
-    for commit in filter(None, (git.find_commit(repository, name) for name in revisions)):
-        yield from (entry.path for entry in git.tree_entries(repository, commit))
-
-
-def scopes_of(workspace: Workspace, paths: Sequence[Path], revisions: Sequence[str] = ()) -> frozenset[str]:
-    """A change may name a path that the work tree lacks, if the index or one of its revisions has it."""
-    repository = workspace.repository
-    for path in filterfalse(os.path.lexists, paths):
-        known = _known_to_git(repository, revisions) if repository and revisions else ()
-        scope = frozenset({workspace.relative(path)})
-        if not any(is_within(each, scope) for each in known):
-            raise SdpError(f"no such file or folder: {path}")
-    scopes = frozenset(map(workspace.relative, paths)) or EVERYTHING
-    known = _known_to_git(repository, revisions) if repository else names_on_the_way(workspace.root, scopes)
-    return workspace.respelled(scopes, known)
 
 
 def from_here(workspace: Workspace, path: str) -> str:
@@ -145,14 +123,6 @@ def models_of(workspace: Workspace) -> "Models":
     return models_in(workspace.settings.model)._replace(thresholds=workspace.settings.thresholds)
 
 
-def _reaching_gate(view: View, settings: Settings) -> View:
-    """Whatever the gate looks at must be explained, since only then is its coverage read."""
-    gated = (
-        settings.untested_from if settings.fail_on == "untested" and settings.coverage else settings.fail_on
-    )
-    return view._replace(lowest=next(level for level in LEVELS if level in (gated, view.lowest)))
-
-
 def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
     from sdp_hook.analysis.run import Run
 
@@ -160,7 +130,7 @@ def _run(workspace: Workspace, scopes: frozenset[str], view: View) -> "Run":
     coverage = cache(partial(_coverage, workspace))
     if not view.is_hook:  # a hook reads them only if it has something to say
         coverage()
-    return Run(workspace, models, scopes, _reaching_gate(view, workspace.settings), coverage)
+    return Run(workspace, models, scopes, reaching_gate(view, workspace.settings), coverage)
 
 
 def _noted(workspace: Workspace, report: Report) -> Report:
@@ -219,42 +189,6 @@ def proposal_pushed(workspace: Workspace, tip: str, remote_tip: str | None) -> P
     return proposals.pushed(workspace.require_repository(), tip, remote_tip)
 
 
-def is_export(path: Path) -> bool:
-    """Whether a file can be read as a tracker's export."""
-    from sdp_hook.history.exports import read_export
-
-    with suppress(Unreadable):
-        read_export(decode(path.read_bytes()))
-        return True
-    return False
-
-
-def fetch_history(remote: "Remote", start: str | None, end: str) -> None:
-    """Into a shallow or partial clone, so that a change gets the scores that a full clone would give."""
-    from sdp_hook.history import completing
-
-    completing.complete_history(remote, start, end)
-
-
-def fetch_patches(remote: "Remote", workspace: Workspace, proposal: Proposal, scopes: frozenset[str]) -> None:
-    """Into a partial clone, so that the past fixes of the changed files can be named."""
-    from sdp_hook.history import completing
-
-    paths = [
-        old.path
-        for new, old, _ in proposal.versions
-        if old.is_file and new.is_file and is_within(new.path, scopes)
-        if may_be_source(new.path) and workspace.selection.reason_to_skip(new.path) is None
-    ]
-    completing.complete_patches(remote, workspace, proposal.moment, paths)
-
-
-def _require_coverage(workspace: Workspace) -> None:
-    """Without a report the gate could never trip."""
-    if workspace.settings.fail_on == "untested" and not workspace.settings.coverage:
-        raise SdpError(NEEDS_COVERAGE)
-
-
 def _without_source(workspace: Workspace, proposal: Proposal, scopes: frozenset[str], view: View) -> Report:
     report = Report("change", proposal.moment.commit, "none", [], [], view=view)
     if view.is_hook:  # which has nothing to say, and needs no verdict
@@ -273,7 +207,7 @@ def judge_change(
     memory: Memory | None = None,
 ) -> Report:
     if not view.is_hook:
-        _require_coverage(workspace)
+        require_coverage(workspace.settings)
     # A merge's resolution can drop a fix without writing anything of its own.
     if not (proposal.touches_source or git.commits_being_merged(workspace.require_repository())):
         return _noted(workspace, _without_source(workspace, proposal, scopes, view))
@@ -287,29 +221,9 @@ def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view:
     """Each first-parent commit of `A..B`, oldest first."""
     from sdp_hook.analysis.judging import judge_each
 
-    _require_coverage(workspace)
+    require_coverage(workspace.settings)
     commits = proposals.commits_in(workspace.require_repository(), span)
     return (_noted(workspace, report) for report in judge_each(_run(workspace, scopes, view), commits))
-
-
-def doubt_about(report: Report, gate: str) -> str | None:
-    """Why the gate cannot tell whether to pass this report, and what to do about it."""
-    if gate == "never" or (gate == "untested" and report.mode == "scan"):
-        return None
-    for item in report.skipped:
-        if item.passes_no_gate:
-            remedy = "" if item.machine_failed else ". Mend it, or add it to exclude in the settings"
-            return f"fail-on {gate} needs every file, and {item.path} was not judged: {item.reason}{remedy}"
-    for finding in report.gated(gate) if gate == "untested" else ():
-        if finding.has_stale_coverage and finding.change and finding.change.added:
-            stale = f"the coverage report is older than {finding.path}, or does not fit it"
-            return f"fail-on untested: {stale}: run the tests again"
-    return None
-
-
-def require_judged(report: Report, gate: str) -> None:
-    if doubt := doubt_about(report, gate):
-        raise SdpError(doubt)
 
 
 def _opened(path: PathLike, model: PathLike | None) -> Workspace:
