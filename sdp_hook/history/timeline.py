@@ -56,7 +56,7 @@ class Edits(NamedTuple):
     path: Column  # where the file then is on our branch, which may have renamed it meanwhile
     file: Column
     previous: Column  # the same file's edit before this one, or NONE
-    edited: Column  # false for a plain rename
+    edited: Column  # false for a plain rename, and for the second copy of a cherry-picked commit
     judged: Column  # false for tests, vendored code and files that may not be source
     counts: Column  # whether it is work on a judged file that is still there afterwards
 
@@ -262,8 +262,7 @@ class Timeline:
             width += edited and judged
         names = map(self._number, (commit, *(*facts.parents, "", "")[:2]))
         time = min(facts.time, self.landings.time[landing])
-        verdict = NO_FIX if is_repeat else record.verdict or NO_FIX
-        _append(self.units, landing, *names, time, verdict, width, record.lacks_renames)
+        _append(self.units, landing, *names, time, record.verdict or NO_FIX, width, record.lacks_renames)
         for fingerprint in fingerprints:
             _append(self.fingerprints, unit, fingerprint)
 
