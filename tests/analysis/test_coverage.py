@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from repos import Repo, by_path, report
+from repos import Repo, by_path, report, scan, tangled
 from sdp_hook import api
 from sdp_hook.analysis.coverage.statements import statements_in
 from sdp_hook.metrics.measure import measure
@@ -228,3 +228,33 @@ def test_inlined_code_and_a_files_own_tests_are_not_counted(repo, path, text, nu
     repo.commit("Add", {path: text})
     file = write_report(repo, numbers, time.time() + 1, ran=0, path=path)
     assert by_path(report(repo.path, "--coverage", file))[path]["coverage"]["untested_lines"] == expected
+
+
+def test_a_report_of_the_merge_is_read_in_the_heads_lines(repo, start):
+    repo.git("switch", "-qc", "topic")
+    repo.commit("Swap", {PATH: EDITS["a function at the end"]}, days=0)
+    repo.git("switch", "-q", "main")
+    repo.commit("Move every line down", {PATH: "import os\n" * 5 + BEFORE}, days=0)
+    repo.git("merge", "-q", "--no-edit", "topic")
+    merged = write_report(repo, statement_lines((repo.path / PATH).read_text()), time.time() + 1, ran=0)
+    found = by_path(report(repo.path, "--base", "HEAD^", "--head", "topic", "--coverage", merged))
+    assert found[PATH]["coverage"]["untested_lines"] == [21, 22, 25, 26, 28]
+
+
+def test_the_gate_trips_until_the_added_lines_are_run_and_names_what_was_not_measured(repo, start):
+    def gated(path, ran):
+        file = write_report(
+            repo, statement_lines((repo.path / path).read_text()), time.time() + 1, ran, path=path
+        )
+        return scan(repo.path, "--staged", "--coverage", file, "--fail-on", "untested")
+
+    repo.stage({"shop/settle.py": tangled()})
+    assert [gated("shop/settle.py", ran).status for ran in (0, 1)] == [1, 0]
+    status, _, err = gated(PATH, 1)
+    assert (status, "shop/settle.py is high, but was not measured" in err) == (0, True)
+
+
+def test_a_scan_lists_risky_files_that_are_poorly_covered(repo):
+    repo.commit("Settle", {PATH: (text := tangled(functions=40))})
+    file = write_report(repo, statement_lines(text), time.time() + 1, ran=0)
+    assert f"under half covered: {PATH} (0%)" in scan(repo.path, "--coverage", file).out

@@ -19,7 +19,7 @@ LinesRun = dict[str, Lines | None]
 
 
 def _own_lines(lines: Lines, version: Version) -> Lines:
-    """Without code that was inlined from elsewhere, or the tests that a Rust file holds."""
+    """Without code that was inlined from elsewhere, or the tests that a Rust or Zig file holds."""
     file = version.measurement
     if not file.own_tests:
         return {number: ran for number, ran in lines.items() if number <= len(version.text)}

@@ -41,7 +41,7 @@ class Version:
     def code(self) -> Collection[int]:
         """The lines that a tool may take for code, which are more than we measure."""
         lines = list(enumerate(map(str.lstrip, self.text), 1))
-        if self.measurement.own_tests or not self.measurement.code:  # Rust's tests, or a file we cannot read
+        if self.measurement.own_tests or not self.measurement.code:  # the measurement lacks some code
             return {number for number, line in lines if line and not line.startswith(("//", "/*"))}
         # To coverage.py, a string under an attribute is a statement. To us, it is documentation.
         strings = {number for number, line in lines if _STRING_EDGE.search(line)}

@@ -40,7 +40,7 @@ def _headline(report: Report) -> list[str]:
         return ["None judged." if report.unread else f"No {sentences.file_noun(report)}s to judge."]
     if report.comparison or report.view.by != "file":
         # The lines between these tell what reading costs, which the table works out for whatever it lists.
-        counts, *_, meaning = (line for line in views.summary(report) if line != sentences.TYPICAL)
+        counts, *_, meaning = views.summary(report)
         return [printable(counts), meaning]
     verdict = [sentences.verdict_line(report.verdict)] if report.verdict else []
     return [*verdict, f"A percentage is the chance that {sentences.EVENTS[report.mode]}."]

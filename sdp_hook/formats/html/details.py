@@ -1,5 +1,6 @@
 """What the page says of a file or a function once it is chosen, in the words of the other formats."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -7,9 +8,10 @@ from sdp_hook.formats import sentences, steps, views
 from sdp_hook.formats.style import Style, clipped, short
 from sdp_hook.report import Explanation, Finding, PastFix, Report, ScoredFunction, Shap
 from sdp_hook.support.terminal import printable
-from sdp_hook.support.wording import counted, percent
+from sdp_hook.support.wording import counted, listed, percent
 
 DIGITS = 3
+CASES_NAMED = 3
 HOW_LINES_COUNT = (
     "Lines of code leave out comments and blank lines. Added and removed lines also count "
     "a string of several lines as one. The reasons count only what is new: not a line of punctuation, "
@@ -19,7 +21,7 @@ TEST_STATES = {
     "kept": "Its test",
     "edited": "This change edits its test",
     "removed": "This change {} its test",
-    "gone": "Its test no longer runs",
+    "gone": "An earlier change dropped its test",
 }
 
 
@@ -52,12 +54,17 @@ def _explained(shap: Shap) -> dict[str, Any]:
 
 
 def _with_tests(line: str, fix: PastFix) -> list[str]:
-    """What is said of a fix, and then of each test that came with it."""
-    tests = (
-        f"{TEST_STATES[test.state].format(steps.dropping(test))}: {steps.case_named(test, MARKED)}"
-        for test in fix.tests or ()
-    )
-    return [line, *tests]
+    """What is said of a fix, and then of the tests that came with it, by their file and their fate."""
+    groups = defaultdict(list)
+    for test in fix.tests or ():
+        state = TEST_STATES[test.state].format(steps.dropping(test))
+        groups[state, test.path] += [MARKED.name(test.case)] if test.case else []
+    lines = [line]
+    for (state, path), cases in groups.items():
+        more = [f"{len(cases) - CASES_NAMED:,} more"] if len(cases) > CASES_NAMED else []
+        named = f"{listed([*cases[:CASES_NAMED], *more])} in " if cases else ""
+        lines.append(f"{state}{'s' * (len(cases) > 1)}: {named}{MARKED.name(path)}")
+    return lines
 
 
 def _earlier(fixes: Iterable[PastFix]) -> list[list[str]]:

@@ -192,6 +192,7 @@ def _movements(report: Report, comparison: Comparison) -> Json:
             "shown": " → ".join(text for text in texts[:2] if text != "-"),
             "cells": [(round((after or 0) - (before or 0), DIGITS), ""), *zip(values, texts, strict=False)],
             "about": f"{nloc_before:,} → {counted(nloc_after, 'line')}{was}",
+            "why": [printable(line) for line in views.why_moved(movement)],
         }
 
     moved, tables = views.movements(comparison), views.tables(report)

@@ -307,7 +307,7 @@ def test_comparison(show):
     comparison = Comparison(
         "v1",
         "fedcba98",
-        rose=[Movement("core/engine.py", "motor.py", None, 0.4, 0.8, 200, 300)],
+        rose=[Movement("core/engine.py", "motor.py", None, 0.4, 0.8, 200, 300, just_fixed=True)],
         fell=[],
         appeared=[Movement("setup.py", "setup.py", None, None, 0.05, 0, 1000)],
         went=[Movement("old.py", "old.py", None, 0.3, None, 700, 0)],
@@ -322,6 +322,8 @@ def test_comparison(show):
     ]
     assert texts(page, "#panel header p") == ["200 → 300 lines · was motor.py", "40% → 80%rose"]
     assert texts(page, ".places li") == ["step0, line 3 (complexity 4, 9 lines)"]
+    assert texts(page, "#panel h3")[0] == "Why it moved"
+    assert "just fixed" in page.inner_text(".causes li")
     page.click("#items >> text=old.py")
     assert (chosen(page), texts(page, "#panel section")) == ("old.py", [])
     page.click("#lists >> text=Files")

@@ -89,10 +89,11 @@ function filesSection(folder, list, onOpen) {
 }
 
 function sectionsOf(item, list, context) {
-  // A movement is followed by what moved, as it stands now.
+  // A movement is followed by its causes, and then by what moved, as it stands now.
   if (list.next?.noun === list.noun) {
     const now = item.tone !== "went" && list.next.byKey.get(item.key);
-    return now ? sectionsOf(now, list.next, context) : [];
+    const standing = now ? sectionsOf(now, list.next, { ...context, whyTitle: "Why it stands where it does" }) : [];
+    return [listSection("causes", "Why it moved", item.why), ...standing];
   }
   if (list.noun === "folder") return [list.next && filesSection(item, list.next, context.onOpen)];
   if (!item.contributions) return [element("section", { class: "muted" }, list.unexplained)];
@@ -102,7 +103,7 @@ function sectionsOf(item, list, context) {
     listSection("places", item.leadIn, item.places, { tag: "ol", foot: next }),
     listSection("fixes", "History", item.fixes),
     listSection("tests", "Tests", item.tests),
-    listSection("reasons", "Why", item.reasons, { foot: list.howLinesCount && element("p", { class: "muted" }, list.howLinesCount) }),
+    listSection("reasons", context.whyTitle ?? "Why", item.reasons, { foot: list.howLinesCount && element("p", { class: "muted" }, list.howLinesCount) }),
     functionsSection(item, list),
     foldedSection({
       title: "How the risk adds up",
