@@ -24,11 +24,32 @@ _FUNCTION = re.compile(rb"\bfn\s+[\w$#]")
 Place = tuple[int, int]  # in bytes
 
 
-def _is_decision(before: Node, token: Node) -> bool:
-    """Among a macro's bare tokens. A sign must follow a value, or it opens a closure or a reference."""
-    return token.type in ("if", "for", "while", "loop") or (
-        token.type in ("&&", "||", "?") and before.is_named
+def _decisions(tokens: list[Node]) -> Iterator[Node]:
+    """Among a macro's bare tokens, those that branch."""
+    in_match = False
+    for before, token in pairwise(tokens):
+        # A sign must follow a value, or it opens a closure or a reference.
+        if token.type in ("if", "for", "while", "loop") or (
+            token.type in ("&&", "||", "?") and before.is_named
+        ):
+            yield token
+        elif token.type == "match":
+            in_match = True
+        elif in_match and (arms := [arm for arm in token.children if arm.type == "=>"]):
+            in_match = False
+            yield from arms[1:]
+
+
+def _items(tokens: list[Node]) -> Range:
+    """From a group's opening bracket to its last block. What follows that may be in the macro's own syntax."""
+    opener = next(token for token in tokens if token.type in ("(", "[", "{"))
+    blocks = (
+        t
+        for t in reversed(tokens)
+        if t.type == "token_repetition" or (t.child_count and t.children[0].type == "{")
     )
+    last = next(blocks, opener)
+    return Range(opener.end_point, last.end_point, opener.end_byte, last.end_byte)
 
 
 def _in_macro(source: bytes, macro: Node, depth: int) -> Iterator[Node]:
@@ -39,13 +60,10 @@ def _in_macro(source: bytes, macro: Node, depth: int) -> Iterator[Node]:
         tokens = group.children
         has_items = depth < MAX_MACRO_DEPTH and any(token.type in ITEM_KEYWORDS for token in tokens)
         if has_items and _FUNCTION.search(source, *group.byte_range):
-            signs = [token for token in tokens if token.type in ("(", "[", "{", ")", "]", "}")]
-            first, last = signs[0], signs[-1]
-            inside = Range(first.end_point, last.start_point, first.end_byte, last.start_byte)
-            yield from _structure(source, parse(RUST, source, inside), depth + 1)
+            yield from _structure(source, parse(RUST, source, _items(tokens)), depth + 1)
         else:
             groups += [token for token in tokens if token.type in GROUPS]
-            yield from (token for before, token in pairwise(tokens) if _is_decision(before, token))
+            yield from _decisions(tokens)
 
 
 def _structure(source: bytes, root: Node, depth: int = 0) -> Iterator[Node]:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -17,7 +18,7 @@ WRAPPERS = frozenset(
     """parenthesized_expression parenthesized_type parenthesized_statements formal_parameters
     required_parameter union_type statement_list""".split()
 )
-SEPARATORS = (",", ";")
+STATEMENT_LISTS = frozenset({"program", "statement_block", "switch_case", "switch_default"})
 
 
 def _is_docstring(value: object) -> bool:
@@ -39,18 +40,42 @@ def _python_tree(text: str) -> Iterator[object]:
             yield type(value), value
 
 
+def _says_nothing(child: Node, before: Node, parent: Node) -> bool:
+    """Whether the tree makes this sign, or this empty part, needless."""
+    match child.type:
+        case "(" | ")":
+            return True
+        case "|":
+            return parent.type == "union_type"
+        case "," | ";":  # a comma after another, or after a bracket, leaves a hole in an array
+            return before.type not in (",", "[")
+        case "empty_statement":
+            return parent.type in STATEMENT_LISTS
+        case "arguments":
+            return parent.type == "new_expression" and not child.named_child_count
+    return False
+
+
 def _telling_children(node: Node) -> list[Node]:
-    """Without comments, and without the brackets and separators that the tree makes needless."""
     children = [child for child in node.children if child.type not in COMMENTS]
     if node.type == "token_tree" or node.type.startswith("for_"):  # here only the signs tell the parts apart
         return children
-    optional = ("(", ")", "|") if node.type in WRAPPERS else ("(", ")")
-    return [
-        child
-        for before, child in zip([node, *children], children, strict=False)
-        # A comma after another, or after a bracket, leaves a hole in an array.
-        if child.type not in optional and (child.type not in SEPARATORS or before.type in (",", "["))
-    ]
+    if node.type in ("match_arm", "closure_expression") and children[-1].type == "block":
+        inside = [child for child in children[-1].named_children if child.type not in COMMENTS]
+        if len(inside) == 1 and not inside[0].type.endswith(("_statement", "_declaration")):
+            children[-1] = inside[0]  # rustfmt puts braces around a long value
+    return [child for before, child in pairwise([node, *children]) if not _says_nothing(child, before, node)]
+
+
+def _ends_optional_chain(node: Node) -> bool:
+    """`(a?.b).c` fails where `a?.b.c` does not."""
+    links = ("member_expression", "subscript_expression", "call_expression")
+    if node.type != "parenthesized_expression" or not node.next_sibling or node.prev_sibling:
+        return False
+    link = node.named_child(0)
+    while link and link.type in links and all(c.type not in ("optional_chain", "?.") for c in link.children):
+        link = link.children[0]
+    return bool(link and link.type in links and node.parent and node.parent.type in links)
 
 
 def _literal(kind: str, written: str, is_javascript: bool) -> str:
@@ -60,7 +85,8 @@ def _literal(kind: str, written: str, is_javascript: bool) -> str:
     if kind in ("string", "encapsed_string") and written[0] in "'\"" and not re.search(r"[\\$#]", written):
         return written[1:-1]
     if kind == "number":
-        return re.sub(r"^0(?=\.)|(?<=\d)\.0*$", "", re.sub(r"(\.\d+?)0+$", r"\1", written.lower()))
+        digits = re.sub(r"(\.\d*?)0*$", r"\1", written.lower())
+        return f"0{digits}".removesuffix(".") if digits[0] == "." else digits.removesuffix(".")
     return written.lower() if kind.endswith(("int_literal", "float_literal")) else written
 
 
@@ -93,7 +119,7 @@ def _grammar_tree(text: str, dialect: str) -> str:
             pieces.append(f"\4{written}\2" if is_string and not is_key else f"\3{written}\2")
         else:
             children = _telling_children(node)
-            if kind not in WRAPPERS or len(children) != 1:
+            if kind not in WRAPPERS or len(children) != 1 or _ends_optional_chain(node):
                 pieces.append(f"\1{kind}\1")
                 pending.append(None)
             pending += reversed(children)

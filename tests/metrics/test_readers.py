@@ -309,8 +309,9 @@ def test_rust_macros_hold_functions_decisions_and_tests():
         impl A { fn f() { assert!(b && c(|| d)); } }
     } else { inner! { fn g() {} #[test] fn t() {} } } }
     macro_rules! m { ($n:ident) => { impl $n { fn h() {} } }; }
+    ffi! { fn i() { log!("{}", match j { 1 => 2, _ => 3 }); } ?= null() }
     """
-    assert outline("a.rs", text) == [("A::f", 2, 2, 2), ("g", 3, 3, 1), ("$n::h", 4, 4, 1)]
+    assert outline("a.rs", text) == [("A::f", 2, 2, 2), ("g", 3, 3, 1), ("$n::h", 4, 4, 1), ("i", 5, 5, 2)]
 
 
 @pytest.mark.parametrize(
