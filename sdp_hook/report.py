@@ -91,6 +91,7 @@ class FixTest(NamedTuple):
     state: Literal["kept", "edited", "removed", "gone"]
     is_skipped: bool = False  # it is removed or gone only in that it no longer runs
     is_partly: bool = False  # the case remains, without the rows or checks that the fix put in it
+    is_guard: bool = True  # False for a case that the fix only adapted, while it added others
 
 
 class PastFix(NamedTuple):

@@ -63,7 +63,7 @@ def with_history(scene: Scene, report: Report) -> Report:
     notes = list(lookup.notes) if report.files or lookup.state == "partial" else []
     # A hook would repeat this advice on every commit, and so would a run of commits.
     if lookup.state == "full" and past.tip == scene.moment.base and not scene.run.view.is_hook:
-        from sdp_hook.history.ticket_note import ticket_notes
+        from sdp_hook.history.ticket_note import LATEST_LANDINGS, ticket_notes
 
-        notes += ticket_notes(past.workspace, past.landings)
+        notes += ticket_notes(past.workspace, past.latest_landings(LATEST_LANDINGS))
     return report._replace(history=lookup.state, notes=[*notes, *report.notes])

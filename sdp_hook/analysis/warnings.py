@@ -103,8 +103,14 @@ def _telling(bearing: Sequence[PastFix]) -> PastFix | None:
     """A fix whose test the change touches says most, and after that one with a test to run."""
 
     def states(fix: PastFix) -> set[str]:
-        return {test.state for test in fix.tests or () if test.case}
+        return {test.state for test in fix.tests or () if test.case and test.is_guard}
 
+    # A fix that the change only comes near is worth a line if it is recent, or leads to a test.
+    bearing = [
+        fix
+        for fix in bearing
+        if fix.overlap == "lines" or fix.days_ago < 365 or states(fix) & {"kept", "edited"}
+    ]
     return max(
         bearing,
         key=lambda fix: (bool(states(fix) & {"edited", "removed"}), "kept" in states(fix)),

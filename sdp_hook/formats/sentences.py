@@ -25,7 +25,6 @@ EVENTS: dict[Mode, str] = {
     "change": "a bug fix rewrites the change within a year",
     "scan": "a bug fix touches the file within a year",
 }
-TYPICAL = "Typical is the median in the projects that the model learnt from."
 MAX_SUBJECT = 72
 MAX_TESTS = 2
 
@@ -150,7 +149,8 @@ def new_file_lines(
     lines, untested = [], []
     for finding, explanation in new:
         inside = f"{style.name(finding.path)}: " if len(new) > 1 else ""
-        lines.append(f"Read first: {inside}{where(finding.path, explanation.place, style)}")
+        place = explanation.place._replace(summary=explanation.place.summary.removeprefix("new, "))
+        lines.append(f"Read first: {inside}{where(finding.path, place, style)}")
         lines += [coverage_line(finding, style)] if report.has_coverage else []
         tests = explanation.tests or Tests()
         untested += [] if tests.changed or tests.others else [(finding, explanation)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sdp_hook.formats.style import PLAIN, Style, linked_lines
+from sdp_hook.formats.style import PLAIN, Style, linked_lines, short
 from sdp_hook.report import Explanation, Finding, FixTest, PastFix, Tests
 
 RUN = "Run: "
@@ -21,7 +21,7 @@ def _in_home(tests: Tests, style: Style) -> str:
 
 
 def _first(fix: PastFix, *states: str) -> FixTest | None:
-    return next((test for test in fix.tests or () if test.state in states), None)
+    return next((test for test in fix.tests or () if test.is_guard and test.state in states), None)
 
 
 def dropping(test: FixTest) -> str:
@@ -53,6 +53,8 @@ def _for_a_fix(fix: PastFix, is_rewritten: bool, tests: Tests, style: Style) -> 
         lack = "That fix came with no test" + ", and this change brings none" * (
             not (tests.changed or tests.others)
         )
+    if tests.home is None:
+        return f"{lack}. Try its case by hand: {style.command(f'git show {short(fix)}')}"
     return f"{lack}. Add one{_in_home(tests, style)}"
 
 
@@ -62,6 +64,8 @@ def _for_the_file(finding: Finding, function: str | None, tests: Tests, style: S
     if tests.deleted and not tests.changed:
         deleted = "the tests inside it" if finding.path in tests.deleted else style.name(tests.deleted[0])
         return f"Deletes {deleted}. Add a test{_in_home(tests, style)}"
+    if tests.home is None and not tests.command:
+        return f"We found no tests for it. Try {style.name(function) if function else 'it'} by hand"
     if is_untested and (adds_paths or not tests.usual):
         about = f" for {style.name(function)}" if function else ""
         return f"No test changed. Add one{about}{_in_home(tests, style)}"

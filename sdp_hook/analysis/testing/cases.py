@@ -204,20 +204,26 @@ def words_in(lines: Sequence[CodeLine]) -> set[str]:
     return set(re.findall(r"\w+", " ".join(line.text for line in lines)))
 
 
-def likeness(case: Case, siblings: Sequence[Case]) -> dict[str, float]:
+def _weights(case: Case, siblings: Sequence[Case]) -> dict[str, float]:
     """The share that each word of its body has in setting a case apart from the others of its file."""
     own = words_in([line for line in case.code if line != case.head] or [case.head])
     counts = Counter(word for other in siblings for word in words_in(other.code) & own)
-    weights = {word: 1 / counts[word] for word in own}
-    return {word: weight / sum(weights.values()) for word, weight in weights.items()}
+    whole = sum(1 / counts[word] for word in own)
+    return {word: 1 / counts[word] / whole for word in own}
+
+
+def share_of(case: Case, siblings: Sequence[Case], lines: Sequence[CodeLine]) -> float:
+    """How much of what sets a case apart is in these lines."""
+    weights = _weights(case, siblings)
+    return sum(weights.get(word, 0) for word in words_in(lines))
 
 
 def successor(case: Case, siblings: Sequence[Case], candidates: Sequence[Case]) -> Case | None:
     """What a case became, among the new and edited ones: itself renamed, or a table with its row."""
-    shares = likeness(case, siblings)
+    weights, body = _weights(case, siblings), case.body
 
     def closeness(other: Case) -> float:
-        return sum(shares.get(word, 0) for word in words_in(other.code)) + (other.body == case.body)
+        return sum(weights.get(word, 0) for word in words_in(other.code)) + (other.body == body)
 
     best = max(candidates, key=closeness, default=None)
     return best if best and closeness(best) >= LIKENESS else None

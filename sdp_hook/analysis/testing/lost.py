@@ -108,11 +108,11 @@ def _names_removed(change: Change, versions: Sequence[Versions]) -> set[str]:
     }
 
 
-def _is_lost(followed: "Followed", guards_were_added: bool, removed: Collection[str]) -> bool:
+def _is_lost(followed: "Followed", removed: Collection[str]) -> bool:
     from sdp_hook.analysis.testing.cases import words_in
 
     written, test, case = followed
-    is_guard = written.is_added or (written.case is not None and not guards_were_added)
+    is_guard = test.is_guard and (written.is_added or written.case is not None)
     return is_guard and test.state == "removed" and not (case and words_in(case.code).intersection(removed))
 
 
@@ -165,8 +165,8 @@ def lost_in(
 
     suite, removed, found = suite or _suite(scene, versions, contents), _names_removed(change, versions), []
     for commit, followed in tests_of_fixes(suite, list(fixes)).items():
-        unit, were_added = fixes[commit], any(each.written.is_added for each in followed)
-        lost = [each for each in followed if _is_lost(each, were_added, removed)]
+        unit = fixes[commit]
+        lost = [each for each in followed if _is_lost(each, removed)]
         if lost and scene.past.is_real_fix(unit) and (fixed := _remaining(scene, unit, change, versions)):
             fix = cited_unit(scene, unit)._replace(tests=[each.test for each in followed])
             found += [LostTest(fix, each.test, *(_place_of(suite, each) or fixed)) for each in lost]

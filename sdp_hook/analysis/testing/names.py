@@ -46,10 +46,14 @@ def is_fixture(path: str) -> bool:
     return not language_of(path) or not (is_named_as_test or FIXTURE_FOLDERS.isdisjoint(folders))
 
 
-def is_helper(path: str) -> bool:
+def _is_helper(path: str) -> bool:
     """For a test file: whether its name says that it only serves the others."""
     words = words_of(splitext(basename(path))[0])
     return HELPER_WORDS.issuperset(set(words) - TEST_WORDS) and not HELPER_WORDS.isdisjoint(words)
+
+
+def is_runnable(path: str) -> bool:
+    return not (is_fixture(path) or _is_helper(path))
 
 
 def words_of(name: str) -> list[str]:

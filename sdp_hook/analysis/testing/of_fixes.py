@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.analysis.contents import statements
-from sdp_hook.analysis.testing.cases import Case, successor, words_in
+from sdp_hook.analysis.testing.cases import LIKENESS, Case, share_of, successor, words_in
 from sdp_hook.analysis.testing.names import is_fixture, is_test, may_hold_tests
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.git.searching import files_holding
@@ -152,6 +152,12 @@ def _after(suite: Suite, written: Written, path: str, case: Case | None) -> Foll
             (other.new.path, each) for other in suite.changed.values() for each in suite.fresh_cases(other)
         ]
         found = successor(case, siblings, [each for _, each in fresh])
+        if (
+            found is None
+            and fresh
+            and share_of(case, siblings, [line for _, each in fresh for line in each.code]) >= LIKENESS
+        ):
+            return Followed(written, FixTest(fresh[0][0], None, "edited"))  # it was spread over several cases
         path = next((home for home, each in fresh if each is found), file.old.path)
     if found is None:
         return Followed(written, FixTest(path, case.name, "gone" if case.is_skipped else "removed"), case)
@@ -167,16 +173,18 @@ def _after(suite: Suite, written: Written, path: str, case: Case | None) -> Foll
 
 
 def tests_of_fixes(suite: Suite, commits: Sequence[str]) -> Mapping[str, list[Followed]]:
-    def followed(commit: str, written: Written) -> Followed:
-        if place := _in_base(suite, commit, written):
-            return _after(suite, written, *place)
-        return Followed(written, FixTest(written.file.new.path, written.case and written.case.name, "gone"))
+    def followed(commit: str, changed: Sequence[git.Difference]) -> Iterator[Followed]:
+        found = _written_by(suite, changed)
+        for written in found:
+            place, path = _in_base(suite, commit, written), written.file.new.path
+            gone = Followed(written, FixTest(path, written.case and written.case.name, "gone"))
+            each = _after(suite, written, *place) if place else gone
+            yield each._replace(test=each.test._replace(is_guard=written.is_added == found[0].is_added))
 
     parents = {commit: suite.scene.past.parent_of(commit) for commit in commits}
     changes = git.commit_differences(suite.repository, parents) if parents else {}
+    # Several cases may have become one.
     return {
-        commit: list(
-            {each.test: each for each in (followed(commit, w) for w in _written_by(suite, changed))}.values()
-        )
+        commit: [*{each.test: each for each in followed(commit, changed)}.values()]
         for commit, changed in changes.items()
     }

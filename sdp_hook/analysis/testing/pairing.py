@@ -15,7 +15,7 @@ from sdp_hook.analysis.testing.names import (
     Namesakes,
     family_of,
     is_fixture,
-    is_helper,
+    is_runnable,
     is_test,
     nearness,
     words_of,
@@ -84,7 +84,7 @@ def _companions(past: Past, moment: Moment, path: str | None) -> tuple[Counter[s
         new
         for unit, _ in recent
         for _, new, edited, *_ in unit.files
-        if edited and new and is_test(new) and not (is_fixture(new) or is_helper(new))
+        if edited and new and is_test(new) and is_runnable(new)
     )
     return Counter(tests), len(recent)
 
@@ -148,9 +148,14 @@ def tests_for(suite: Suite, files: Sequence[FileEdit]) -> Mapping[str, Tests]:
             key=lambda t: (t not in related, t),
         )
         own = [*(inside if after != before else ()), *own]
-        homes = [test for test in (*own, *found.usual) if not (is_fixture(test) or is_helper(test))]
+        homes = [test for test in (*own, *found.usual) if is_runnable(test)]
         # The author has surely run the tests that they changed, but perhaps not the usual one.
         to_run = [test for test in (*found.usual[:1], *homes) if test in homes]
+        to_run += [
+            test.path
+            for test in changed
+            if family_of(test.path) == family_of(file.path) and is_runnable(test.path)
+        ]
         return found._replace(
             changed=own,
             deleted=[test for test in namesakes if test in deleted]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from sdp_hook.analysis.testing.commands import command_for
-from sdp_hook.analysis.testing.names import Namesakes, is_fixture, is_helper, is_test
+from sdp_hook.analysis.testing.names import Namesakes, is_runnable, is_test
 from sdp_hook.analysis.testing.of_fixes import Followed, tests_of_fixes
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.report import PastFix, Report, TestsToRun, is_within
@@ -11,17 +11,14 @@ from sdp_hook.report import PastFix, Report, TestsToRun, is_within
 PRESENT = ("kept", "edited")
 
 
-def _is_runnable(path: str) -> bool:
-    return not (is_fixture(path) or is_helper(path))
-
-
 def _command(suite: Suite, tests: Sequence[Followed]) -> str | None:
     """For the first file that still holds some of a fix's tests."""
     present = [
-        each for each in tests if each.test.state in PRESENT and (each.case or _is_runnable(each.test.path))
+        each for each in tests if each.test.state in PRESENT and (each.case or is_runnable(each.test.path))
     ]
     if not present:
         return None
+    present = [each for each in present if each.test.is_guard] or present
     path = present[0].test.path
     return command_for(suite, path, [each.case for each in present if each.case and each.test.path == path])
 
@@ -60,7 +57,7 @@ def _candidates(suite: Suite, report: Report) -> Iterator[tuple[str, str | None,
     for file in sorted(suite.changed.values(), key=lambda file: file.new.path not in tied):
         path = file.new.path
         is_wanted = path in tied or (is_test(path) and is_within(path, suite.scene.run.scopes))
-        if is_wanted and file.new.is_file and _is_runnable(path):
+        if is_wanted and file.new.is_file and is_runnable(path):
             yield path, None, "changed"
             yield from ((path, case.name, "changed") for case in suite.fresh_cases(file))
     for source, tests in known:
@@ -70,7 +67,7 @@ def _candidates(suite: Suite, report: Report) -> Iterator[tuple[str, str | None,
 def tests_to_run(suite: Suite, report: Report) -> list[TestsToRun]:
     found: dict[str, TestsToRun] = {}
     for path, case, why in _candidates(suite, report):
-        if case or _is_runnable(path):
+        if case or is_runnable(path):
             known = found.setdefault(path, TestsToRun(path, [], why))
             if case and case not in known.cases:
                 found[path] = known._replace(cases=[*known.cases, case])
