@@ -54,7 +54,7 @@ def _for_a_fix(fix: PastFix, is_rewritten: bool, tests: Tests, style: Style) -> 
             not (tests.changed or tests.others)
         )
     if tests.home is None:
-        return f"{lack}. Try its case by hand: {style.command(f'git show {short(fix)}')}"
+        return f"{lack}. Check by hand that its bug stays fixed ({style.command(f'git show {short(fix)}')})"
     return f"{lack}. Add one{_in_home(tests, style)}"
 
 
