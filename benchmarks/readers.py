@@ -1,6 +1,6 @@
 """How many functions the readers miss or misplace, against each language's tree-sitter grammar.
 
-    pip install tree-sitter-{c,cpp,dart,lua,objc,python,solidity,swift,zig} dekobon-tree-sitter-groovy
+    pip install tree-sitter-{c,cpp,dart,lua,objc,perl,python,solidity,swift,zig} dekobon-tree-sitter-groovy
     python benchmarks/readers.py [--files 40] [--language java] [--show] CLONE...
 
 It samples the files that a scan would judge, at each clone's HEAD. A function that the grammar parses without
@@ -22,8 +22,8 @@ from tree_sitter import Language, Node, Parser
 from sdp_hook.errors import Unreadable
 from sdp_hook.metrics.grammars import GRAMMARS
 from sdp_hook.metrics.measure import measure
-from sdp_hook.sources.contents import reason_from_content
-from sdp_hook.sources.languages import language_of
+from sdp_hook.sources.contents import is_matlab, reason_from_content
+from sdp_hook.sources.languages import any_language_of, language_of
 from sdp_hook.sources.selection import Selection
 from sdp_hook.support.text import check_shape, source_text
 
@@ -34,6 +34,7 @@ FUNCTIONS = {
     "groovy": "method_declaration constructor_declaration",
     "lua": "function_declaration function_definition",
     "objectivec": "function_definition method_definition",
+    "Perl": "subroutine_declaration_statement",  # which we do not read, so only lizard is judged
     "python": "function_definition",
     "solidity": "function_definition constructor_definition modifier_definition fallback_receive_definition",
     "swift": """function_declaration init_declaration deinit_declaration computed_property computed_getter
@@ -61,7 +62,7 @@ def sample(clone: str, size: int, only: str | None) -> Iterator[tuple[str, str, 
     paths = git(clone, "ls-tree", "-rz", "--name-only", "HEAD").decode(errors="replace").split("\0")
     by_language = defaultdict(list)
     for path in (path for path in paths if not Selection().reason_to_skip(path)):
-        by_language[language_of(path)].append(path)
+        by_language[any_language_of(path)].append(path)
     for language, listed in by_language.items():
         if language not in (FUNCTIONS | GRAMMARS) or only not in (None, language):
             continue
@@ -71,7 +72,7 @@ def sample(clone: str, size: int, only: str | None) -> Iterator[tuple[str, str, 
                 check_shape(text)
             except Unreadable:
                 continue
-            if not reason_from_content(path, text):
+            if not reason_from_content(path, text) and not is_matlab(path, text):
                 yield language, path, text
 
 
@@ -114,7 +115,7 @@ def by_grammar(language: str, path: str, text: str) -> tuple[list[Place], list[r
         module, entry, kinds = grammar.module, grammar.entry, set(grammar.functions)
     else:
         module, entry, kinds = (
-            MODULES.get(dialect, f"tree_sitter_{dialect}"),
+            MODULES.get(dialect, f"tree_sitter_{dialect.lower()}"),
             "language",
             set(FUNCTIONS[dialect].split()),
         )
@@ -169,7 +170,7 @@ def main() -> None:
     for clone in options.clones:
         for language, path, text in sample(clone, options.files, options.language):
             places, unknown, has_error = by_grammar(language, path, text)
-            ours = [(f.start, f.end) for f in measure(path, text).functions]
+            ours = [(f.start, f.end) for f in measure(path, text).functions] if language_of(path) else []
             theirs = lizard.analyze_file.analyze_source_code(path, text).function_list
             wrong, extra = compare(ours, places, unknown)
             totals[language].update(

@@ -41,7 +41,7 @@ def _decisions(tokens: list[Node]) -> Iterator[Node]:
 
 
 def _items(tokens: list[Node]) -> Range:
-    """From a group's opening bracket to its last block. What follows that may be in the macro's own syntax."""
+    """From a group's opening bracket to its last block. What follows may be in the macro's own syntax."""
     opener = next(token for token in tokens if token.type in ("(", "[", "{"))
     blocks = (
         t

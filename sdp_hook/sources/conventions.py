@@ -53,6 +53,8 @@ def _holds_packages(name: str, above: Sequence[str], below: Sequence[str], exten
     if name == "vendor" or name in _THIRD_PARTY:
         is_library = name != "vendor" or extension in _NATIVE or (below and below[0] not in _LAYERS)
         return bool(is_library) and _LAYERS.isdisjoint(above)
+    if name == "deps" and below and extension in _NATIVE:
+        return True
     if name in ("deps", "extern", "external") and not above:
         return extension in _NATIVE or (name != "external" and bool(below))
     return name == "venv" and not above

@@ -119,6 +119,8 @@ def test_matlab_is_told_from_objective_c(text, expected):
         (".dart_tool/build/a.dart", "generated"),
         ("App/CartTests.m", "test"),
         ("App/LayoutSpec.m", None),
+        ("internal/webp/deps/parson/parson.c", "vendored"),
+        ("src/deps/graph.c", None),
         ("Pods/A/a.m", "vendored"),
         ("cart_spec.lua", "test"),
         ("plugin/spec/helpers.lua", "test"),
