@@ -2,9 +2,14 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from itertools import chain, compress, count
+from operator import ne
 
 MAX_ALIGNMENT_DEPTH = 12
+
+# Some positions in the old list, and those in the new list that stand in their place.
+Ranges = tuple[range, range]
 
 
 def _longest_rising(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -22,26 +27,33 @@ def _longest_rising(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     return kept[::-1]
 
 
-def _anchors(old: Sequence[str], left: range, new: Sequence[str], right: range) -> list[tuple[int, int]]:
+def _anchors(
+    old: Sequence[Hashable], left: range, new: Sequence[Hashable], right: range
+) -> list[tuple[int, int]]:
     in_old, in_new = Counter(old[left.start : left.stop]), Counter(new[right.start : right.stop])
     if unique := {new[j]: j for j in right if in_new[new[j]] == 1 == in_old[new[j]]}:
         return _longest_rising([(i, unique[old[i]]) for i in left if old[i] in unique])
     # In repetitive code nothing is unique, but what is as frequent as before pairs off in order.
-    places: dict[str, list[int]] = {text: [] for text, count in in_new.items() if in_old[text] == count}
+    places: dict[Hashable, list[int]] = {text: [] for text, times in in_new.items() if in_old[text] == times}
     for j in reversed(right):
         if new[j] in places:
             places[new[j]].append(j)
     return _longest_rising([(i, places[old[i]].pop()) for i in left if old[i] in places])
 
 
-def differing_ranges(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[range, range]]:
+def _shared(old: Sequence[Hashable], new: Sequence[Hashable]) -> int:
+    """How many items the two start with alike."""
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+
+
+def differing_ranges(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[Ranges]:
     """Patience diff. `difflib` is quadratic on many small edits, and git cannot compare tokens."""
 
-    def split(left: range, right: range, depth: int) -> Iterator[tuple[range, range]]:
-        while left and right and old[left[0]] == new[right[0]]:
-            left, right = left[1:], right[1:]
-        while left and right and old[left[-1]] == new[right[-1]]:
-            left, right = left[:-1], right[:-1]
+    def split(left: range, right: range, depth: int) -> Iterator[Ranges]:
+        head = _shared(old[left.start : left.stop], new[right.start : right.stop])
+        left, right = left[head:], right[head:]
+        tail = _shared(old[left.start : left.stop][::-1], new[right.start : right.stop][::-1])
+        left, right = left[: len(left) - tail], right[: len(right) - tail]
         anchors = []
         if left and right and depth < MAX_ALIGNMENT_DEPTH:
             anchors = _anchors(old, left, new, right)
@@ -58,7 +70,11 @@ def differing_ranges(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[r
     return split(range(len(old)), range(len(new)), 0)
 
 
-def pairs_between(ranges: Iterable[tuple[range, range]], old_size: int) -> Iterator[tuple[int, int]]:
+def in_order(*lists: Iterable[Ranges]) -> list[Ranges]:
+    return sorted(chain(*lists), key=lambda ranges: (ranges[0].start, ranges[1].start))
+
+
+def pairs_between(ranges: Iterable[Ranges], old_size: int) -> Iterator[tuple[int, int]]:
     """The old and new position of everything that the differing ranges leave out."""
     i = j = 0
     for left, right in ranges:

@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sdp_hook.diff.brackets import CLOSERS, JAVASCRIPTS, OPENERS
-from sdp_hook.diff.layout import plain_lines
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Measurement
 
+JAVASCRIPTS = frozenset({"javascript", "typescript", "vue", "svelte"})
+OPENERS, CLOSERS = frozenset(["(", "[", "{", "${", "#{"]), frozenset(")]}")
 MODIFIERS = frozenset(
     """public private protected internal fileprivate static final const constexpr readonly override virtual
     sealed abstract inline explicit noexcept pub export""".split()
@@ -113,11 +113,12 @@ def _untyped(
 
 
 def working_tokens(version: Measurement, lines: Sequence[CodeLine]) -> Iterator[list[str]]:
-    """For each of a hunk's lines."""
+    """For each of a hunk's lines, with one style of quotes. Markup and comments that tools obey have none."""
     signatures, depth = _signature_lines(version, lines), 0
-    for line, text in zip(lines, plain_lines(lines, version.language), strict=True):
+    for line in lines:
         kept: list[str] = []
-        if text:
-            tokens = text.split(TOKEN_SEPARATOR)
+        if line.counted and (
+            tokens := list(filter(None, line.text.replace("'", '"').split(TOKEN_SEPARATOR)))
+        ):
             kept, depth = _untyped(tokens, line, line.number in signatures, depth, version.language)
         yield kept

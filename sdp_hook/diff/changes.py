@@ -7,7 +7,9 @@ from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.diff.edits import Edit, edit_between, own_part, without_moves
+from sdp_hook.diff.edits import Edit, keep_own_part, link_edits, unlinked_edit
+from sdp_hook.diff.strictness import Texts
+from sdp_hook.errors import Unreadable
 from sdp_hook.git.versions import Versions
 from sdp_hook.metrics.measuring import Outcome, Source, blob_source, file_source, measure_all
 from sdp_hook.metrics.values import Measurement
@@ -15,9 +17,10 @@ from sdp_hook.skipped import NEWLY, NEWLY_SILENCED, PASSING_FAILURES, SILENCED, 
 from sdp_hook.sources.rule_changes import newly_left_out
 from sdp_hook.sources.scripts import may_be_read
 from sdp_hook.sources.selection import rulings
-from sdp_hook.sources.work_tree import IN_WORK_TREE, language_in
+from sdp_hook.sources.work_tree import IN_WORK_TREE, language_in, read_entry
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.terminal import with_progress
+from sdp_hook.support.text import source_text
 
 
 class FileEdit(NamedTuple):
@@ -53,7 +56,7 @@ def _sides(versions: Versions, is_read: Callable[[git.Entry], bool]) -> list[git
     return [new if new.has_blob else None, *earlier]
 
 
-def _edit_or_reason(outcomes: Sequence[Outcome]) -> Edit | str:
+def _edit_or_reason(outcomes: Sequence[Outcome], read: Callable[[], Texts]) -> Edit | str:
     after, *earlier = outcomes
     measured = [outcome for outcome in earlier if isinstance(outcome, Measurement)]
     was_in_sight = len(measured) == len(earlier) and not any(version.silenced for version in measured)
@@ -65,9 +68,12 @@ def _edit_or_reason(outcomes: Sequence[Outcome]) -> Edit | str:
         return SILENCED if any(version.silenced for version in measured) else NEWLY_SILENCED
     if len(measured) < len(earlier):
         return "its previous version: " + next(outcome for outcome in earlier if isinstance(outcome, str))
-    edit = edit_between(measured[0], after)
+    try:
+        edit = unlinked_edit(measured[0], after, read)
+    except Unreadable as error:
+        return str(error)
     for other in measured[1:]:
-        edit = own_part(edit, other)
+        keep_own_part(edit, other)
     return edit
 
 
@@ -83,13 +89,14 @@ def _withheld_after_failure(results: dict[str, Edit | str]) -> dict[str, Edit | 
 
 def _change(listed: Sequence[Versions], results: dict[str, Edit | str]) -> Change:
     edits = {path: edit for path, edit in results.items() if isinstance(edit, Edit)}
-    edits = dict(zip(edits, without_moves(list(edits.values())), strict=True))
+    old_paths = {versions.new.path: versions.old.path for versions in listed}
+    link_edits(list(edits.values()), [old_paths[path] for path in edits])
     remaining = {v.new.path: v for v in listed if v.new.path in results and v.new.has_blob}
     return Change(
         files=[
             FileEdit(path, versions.old.path if versions.old.has_blob else None, edits[path])
             for path, versions in remaining.items()
-            if path in edits and (edits[path].hunks or not versions.others)
+            if path in edits and (edits[path].changes_code or not versions.others)
         ],
         skipped=[Skipped(path, str(results[path])) for path in remaining if path not in edits],
     )
@@ -119,6 +126,12 @@ def _changes(
                 else:
                     yield blob_source(blobs, entry, ruling[path].vouched_for)
 
+    def texts(versions: Versions) -> Texts:
+        new, old, _ = versions
+        return Texts(
+            new.path, *(source_text(read_entry(repository.root, blobs, entry)) for entry in (old, new))
+        )
+
     with closing(measure_all(sources(), workspace.cache, workspace.jobs, with_code=True)) as outcomes:
         for listed, files, sides in zip(changes, all_files, all_sides, strict=True):
             left_out = {path: reason for path in files if (reason := ruling[path].reason_to_skip)}
@@ -127,7 +140,8 @@ def _changes(
                 p: NEWLY[why] if p in newly else why for p, why in left_out.items()
             }
             for path, entries in with_progress(sides.items(), len(sides), "Measuring file"):
-                results[path] = _edit_or_reason([next(outcomes) if e else Measurement() for e in entries])
+                measured = [next(outcomes) if entry else Measurement() for entry in entries]
+                results[path] = _edit_or_reason(measured, partial(texts, files[path]))
             yield _change(listed, _withheld_after_failure(results))
 
 

@@ -1,17 +1,19 @@
-"""What a change does to a file's code, leaving out comments, formatting and blocks that only moved."""
+"""What a change does to a file's code: the lines that it adds, removes and moves, apart from layout."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Container, Mapping, Sequence
+from functools import cache, cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
-from sdp_hook.diff.differences import differences
+from sdp_hook.diff.alignment import differing_ranges, in_order
 from sdp_hook.diff.gains import Part, lost_and_gained
-from sdp_hook.diff.imports import any_imports, only_sorted
-from sdp_hook.diff.layout import line_key, plain_lines, unwrapped
-from sdp_hook.diff.moves import Side, strike_moves_between, strike_moves_within
-from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Measurement
-
-_PUNCTUATION = f"(),;{TOKEN_SEPARATOR}"
+from sdp_hook.diff.imports import import_lines
+from sdp_hook.diff.layout import compare, is_punctuation, is_same_code, line_key, outline
+from sdp_hook.diff.matching import matching_lines
+from sdp_hook.diff.moves import FileLine, find_moves
+from sdp_hook.diff.pairing import FunctionId, pair_functions
+from sdp_hook.diff.strictness import Texts, strictly_edited
+from sdp_hook.metrics.values import CodeLine, Measurement
 
 
 class Hunk(NamedTuple):
@@ -19,30 +21,53 @@ class Hunk(NamedTuple):
     added: Sequence[CodeLine]
     # The line of the new file that the hunk starts at, or follows if it only removes.
     anchor: CodeLine | None
-    # The anchor before the hunk was slid to fit the functions. Stored models' `touched_cyclomatic` counts it.
-    rough_anchor: CodeLine | None = None
+
+
+class Origin(NamedTuple):
+    """Where a function was before the change."""
+
+    path: str | None  # the old path, if that is another file
+    version: Measurement
+    function: int  # an index into its functions
+    removed: Sequence[CodeLine]  # all that the change removes from that version
 
 
 class Edit:
-    def __init__(
-        self,
-        before: Measurement,
-        after: Measurement,
-        hunks: Sequence[Hunk],
-        moved: Sequence[CodeLine] = (),
-        departed: Sequence[CodeLine] = (),
-    ) -> None:
-        self.before, self.after, self.moved, self.departed = before, after, moved, departed
-        self.moved_count = len(moved) + len(departed)
+    """Lines that only moved are in no hunk. The attributes that tell of them are set by `link_edits`."""
+
+    def __init__(self, before: Measurement, after: Measurement, hunks: Sequence[Hunk]) -> None:
+        self.before, self.after, self.language = before, after, after.language or before.language
+        self.moved: list[CodeLine] = []  # of the new file, wherever they came from
+        self.departed: list[CodeLine] = []  # of the old file, which are now in another
+        self.rearranged: dict[CodeLine, CodeLine] = {}  # for those that moved within the file, the old line
+        self.origins: dict[int, Origin] = {}  # by the index of each function that is not new
+        self._set_hunks(hunks)
+
+    def _set_hunks(self, hunks: Sequence[Hunk]) -> None:
         self.hunks = [hunk for hunk in hunks if hunk.added or hunk.removed]
         self.added = [line for hunk in hunks for line in hunk.added]
         self.removed = [line for hunk in hunks for line in hunk.removed]
         self.size = len(self.added) + len(self.removed)
-        self.changes_code = bool(self.size or self.moved_count)
+
+    def leave_out(self, removed: Container[CodeLine], added: Container[CodeLine]) -> None:
+        """A hunk goes altogether if the lines that this leaves of it differ only in their layout."""
+        hunks = []
+        for hunk in self.hunks:
+            old, new = (
+                [line for line in hunk.removed if line not in removed],
+                [line for line in hunk.added if line not in added],
+            )
+            if len(old + new) == len(hunk.removed) + len(hunk.added) or not is_same_code(old, new):
+                hunks.append(Hunk(old, new, hunk.anchor))
+        self._set_hunks(hunks)
 
     @property
-    def language(self) -> str:
-        return self.after.language or self.before.language
+    def moved_count(self) -> int:
+        return len(self.moved) + len(self.departed)
+
+    @property
+    def changes_code(self) -> bool:
+        return bool(self.size or self.moved_count)
 
     @cached_property
     def parts(self) -> list[tuple[list[Part], list[Part]]]:
@@ -55,78 +80,106 @@ class Edit:
         counts = {part.line.number: len(part.tokens) for _, parts in self.parts for part in parts}
         return {line.number: counts.get(line.number, 0) for line in self.added}
 
+    @cached_property
+    def earlier_lines(self) -> dict[int, int]:
+        """The old number of each line that stayed, moved within the file or replaced another."""
+        old, new = self.before.code, self.after.code
+        found = matching_lines(list(map(line_key, old)), list(map(line_key, new)), replaced=True)
+        lines = {new[j]: old[i] for j, i in found.items()} | self.rearranged
+        return {now.number: was.number for now, was in lines.items()}
 
-def _sides(file: int, edit: Edit) -> tuple[Side, Side]:
-    return (
-        Side(file, edit.before, [hunk.removed for hunk in edit.hunks]),
-        Side(file, edit.after, [hunk.added for hunk in edit.hunks]),
+
+def _identities(version: Measurement) -> list[tuple[str, str]]:
+    """Each line's text and its function's name, so that no brace is taken for another function's."""
+    names = [function.qualified_name for function in version.functions] + [""]  # the last is for OUTSIDE
+    owners = [names[line.function] for line in version.code]
+    # A line just above a function, such as a decorator, goes with it.
+    return [
+        (line.text, own or below)
+        for line, own, below in zip(version.code, owners, [*owners[1:], ""], strict=False)
+    ]
+
+
+def unlinked_edit(before: Measurement, after: Measurement, read: Callable[[], Texts] | None = None) -> Edit:
+    """A line that moved is still both removed and added. `read` gives the texts, for a second look."""
+    old, new = before.code, after.code
+    found = compare(old, new, differing_ranges(_identities(before), _identities(after)), after.language)
+    ranges = in_order(found.edited, found.repunctuated)
+    lost, gained = (
+        outline(old[i] for a, _ in ranges for i in a),
+        outline(new[j] for _, b in ranges for j in b),
+    )
+    if read and old and new and len(lost) == len(gained) and outline(old) == outline(new):
+        ranges = strictly_edited(before, after, found, read())
+    hunks = [
+        Hunk(old[a.start : a.stop], new[b.start : b.stop], new[max(b.start - (not b), 0)] if new else None)
+        for a, b in ranges
+    ]
+    worded = [
+        Hunk([*filterfalse(is_punctuation, removed)], [*filterfalse(is_punctuation, added)], anchor)
+        for removed, added, anchor in hunks
+    ]
+    # A line of punctuation counts only where nothing else changed.
+    return Edit(before, after, worded if any(hunk.removed or hunk.added for hunk in worded) else hunks)
+
+
+def keep_own_part(edit: Edit, other_parent: Measurement) -> None:
+    """Of a merge's edit, keeps what differs from the other parent too. The rest is that branch's work."""
+    against_other = unlinked_edit(other_parent, edit.after)
+    removed = set(map(line_key, against_other.removed))
+    edit.leave_out(
+        {line for line in edit.removed if line_key(line) not in removed},
+        {*edit.added} - {*against_other.added},
     )
 
 
-def _only(edit: Edit, removed: Callable[[CodeLine], object], added: Callable[[CodeLine], object]) -> Edit:
-    hunks = [
-        hunk._replace(removed=list(filter(removed, hunk.removed)), added=list(filter(added, hunk.added)))
-        for hunk in edit.hunks
-    ]
-    return Edit(edit.before, edit.after, hunks, edit.moved, edit.departed)
+def _mark_moves(edits: Sequence[Edit], pairs: Mapping[FunctionId, FunctionId]) -> None:
+    @cache
+    def heads(file: int) -> set[int]:
+        """The numbers of the lines that start a named function or import something."""
+        version = edits[file].after
+        imports = {version.code[at].number for span in import_lines(version) for at in span}
+        return imports | {function.start for function in version.functions if not function.nameless}
+
+    @cache
+    def added(file: int) -> set[int]:
+        return {line.number for line in edits[file].added}
+
+    def may_move(source: FileLine, target: FileLine) -> bool:
+        """Statements that change their order in a function that stayed in its place are an edit to it."""
+        file, index = target.file, target.line.function
+        if source.file != file or pairs.get((file, index)) != (file, source.line.function):
+            return True
+        return edits[file].after.functions[index].start in added(file)
+
+    left: list[set[CodeLine]] = [set() for _ in edits]
+    for source, target in find_moves(
+        ((file, hunk.removed) for file, edit in enumerate(edits) for hunk in edit.hunks),
+        ((file, hunk.added) for file, edit in enumerate(edits) for hunk in edit.hunks),
+        lambda target: target.line.number in heads(target.file),
+        may_move,
+    ):
+        left[source.file].add(source.line)
+        edits[target.file].moved.append(target.line)
+        if source.file == target.file:
+            edits[target.file].rearranged[target.line] = source.line
+        else:
+            edits[source.file].departed.append(source.line)
+    for edit, lines in zip(edits, left, strict=True):
+        edit.leave_out(lines, set(edit.moved))
 
 
-def _remaining(edit: Edit, source: Side, target: Side) -> Edit:
-    """What was not struck off. Of a hunk that lost lines, the rest may be only formatting."""
-
-    def rest(hunk: Hunk) -> Hunk:
-        removed = [line for line in hunk.removed if line.number in source.hunk_of]
-        added = [line for line in hunk.added if line.number in target.hunk_of]
-        if removed and added and len(removed) + len(added) < len(hunk.removed) + len(hunk.added):
-            was, now = (unwrapped(plain_lines(lines, edit.language)) for lines in (removed, added))
-            if was == now:
-                removed = added = []
-        return hunk._replace(removed=removed, added=added)
-
-    moved = [line for line in edit.added if line.number not in target.hunk_of]
-    return Edit(edit.before, edit.after, list(map(rest, edit.hunks)), sorted([*edit.moved, *moved]))
+def link_edits(edits: Sequence[Edit], old_paths: Sequence[str]) -> None:
+    """Finds the functions and lines that one change's edits carry over, within files and between them."""
+    pairs = pair_functions([(edit.before, edit.after) for edit in edits])
+    _mark_moves(edits, pairs)
+    for (file, index), (old_file, old_index) in pairs.items():
+        source, path = edits[old_file], None if old_file == file else old_paths[old_file]
+        edits[file].origins[index] = Origin(path, source.before, old_index, source.removed)
 
 
-def without_moves(edits: Sequence[Edit]) -> list[Edit]:
-    """Leave out the code that moved from one of these files to another."""
-    if len(edits) < 2:
-        return list(edits)
-    sides = [_sides(file, edit) for file, edit in enumerate(edits)]
-    strike_moves_between([source for source, _ in sides], [target for _, target in sides])
-    return [_remaining(edit, *pair) for edit, pair in zip(edits, sides, strict=True)]
-
-
-def _has_words(line: CodeLine) -> bool:
-    return bool(line.text.strip(_PUNCTUATION))
-
-
-def edit_between(before: Measurement, after: Measurement) -> Edit:
-    old, new = before.code, after.code
-
-    def anchor(span: range) -> CodeLine:
-        return new[span.start if span else max(span.start - 1, 0)]
-
-    hunks = [Hunk(old, new, new[0] if new else None)]
-    if old and new:
-        hunks = [
-            Hunk(old[a.start : a.stop], new[b.start : b.stop], anchor(b), anchor(rough))
-            for a, b, rough in differences(old, new, after.language)
-        ]
-    edit = Edit(before, after, hunks)
-    if old and new and edit.hunks:
-        source, target = _sides(0, edit)
-        if any_imports(before, edit.removed) or any_imports(after, edit.added):
-            for side, numbers in zip((source, target), only_sorted(before, after), strict=True):
-                side.strike([line for line in side.left() if line.number in numbers])
-        strike_moves_within(source, target)
-        edit = _remaining(edit, source, target)
-    # A line of punctuation counts only where nothing else changed.
-    worded = _only(edit, _has_words, _has_words)
-    return worded if worded.hunks else edit
-
-
-def own_part(edit: Edit, other_parent: Measurement) -> Edit:
-    """Of a merge's edit, what differs from the other parent too: the rest is that branch's work."""
-    against_other = edit_between(other_parent, edit.after)
-    added, removed = set(against_other.added), set(map(line_key, against_other.removed))
-    return _only(edit, lambda line: line_key(line) in removed, added.__contains__)
+def edit_between(before: Measurement, after: Measurement, read: Callable[[], Texts] | None = None) -> Edit:
+    """For a change to this file alone."""
+    edit = unlinked_edit(before, after, read)
+    link_edits([edit], [""])
+    return edit

@@ -14,7 +14,8 @@ from sdp_hook.report import Metrics
 
 
 def _tokens(lines: Iterable[CodeLine]) -> Counter[str]:
-    return Counter(filter(None, TOKEN_SEPARATOR.join(line.text for line in lines).split(TOKEN_SEPARATOR)))
+    text = TOKEN_SEPARATOR.join(line.text for line in lines if line.counted)
+    return Counter(filter(None, text.split(TOKEN_SEPARATOR)))
 
 
 @extractor("added removed fresh_lines repeated_share places")
@@ -54,10 +55,8 @@ def added_tokens(subject: ChangeSubject) -> Values:
 def function_movement(subject: ChangeSubject) -> Values:
     edit = subject.file.edit
     pairs = [(t.before.metrics if t.before else Metrics(), t.after.metrics) for t in touched_functions(edit)]
-    anchors = {hunk.rough_anchor.function for hunk in edit.hunks if hunk.rough_anchor} - {-1}
-    reached = [after for _, after in pairs] + [edit.after.functions[index].metrics for index in anchors]
     return {
-        "touched_cyclomatic": max((metrics.cyclomatic for metrics in reached), default=0),
+        "touched_cyclomatic": max((after.cyclomatic for _, after in pairs), default=0),
         "cyclomatic_growth": sum(after.cyclomatic - before.cyclomatic for before, after in pairs),
         "volume_growth": round(sum(after.volume - before.volume for before, after in pairs), 1),
         "nloc_growth": sum(after.nloc - before.nloc for before, after in pairs),

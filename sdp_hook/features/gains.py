@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
-from sdp_hook.diff.brackets import ASSIGNMENTS
 from sdp_hook.diff.changes import Change
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.gains import Part
@@ -22,7 +21,8 @@ BRANCH_WORDS = frozenset(
     guard and or""".split()
 )
 BRANCH_SIGNS = frozenset({"&&", "||", "??", "?:"})
-EXITS = frozenset("return return; break continue goto throw raise".split())
+EXITS = frozenset("return break continue goto throw raise".split())
+ASSIGNMENTS = frozenset("= := += -= *= /= %= &= |= ^= <<= >>= >>>= **= //= &&= ||= ??= .= &^=".split())
 COMPARISONS = frozenset("== != === !== < > <= >= ! not".split())
 ARITHMETIC = frozenset("[ -> * & + - / % << >> | ^ ~ ++ -- += -= sizeof".split())
 
@@ -118,15 +118,13 @@ def gains(subject: ChangeSubject) -> Values:
 def gains_by_place(subject: ChangeSubject) -> Values:
     edit = subject.file.edit
     gained = {part.line.number: len(part.tokens) for part in _gained(edit)}
-    lost = {part.line.number for part in _lost(edit)}
+    lost = {part.line for part in _lost(edit)}
 
     def gain(lines: Iterable[CodeLine]) -> int:
         return sum(gained.get(line.number, 0) for line in lines)
 
     touched = [
-        each
-        for each in touched_functions(edit)
-        if gain(each.added) or any(line.number in lost for line in each.removed)
+        each for each in touched_functions(edit) if gain(each.added) or not lost.isdisjoint(each.removed)
     ]
     in_old = sum(gain(each.added) for each in touched if each.before)
     in_new = sum(gain(each.added) for each in touched if not each.before)

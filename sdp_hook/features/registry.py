@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from functools import cache
 
+from sdp_hook.diff.touched import touched_functions
 from sdp_hook.features import change, code, function, history
 from sdp_hook.features.extractor import Extractor
 from sdp_hook.features.subjects import ChangeSubject, FileSubject, FunctionSubject, Subject
@@ -33,20 +34,22 @@ def _computed(subject: Subject, names: Collection[str]) -> dict[str, float]:
     return {name: found[name] for name in names if name in found}
 
 
-def _changes_no_code(subject: Subject) -> bool:
-    return isinstance(subject, ChangeSubject) and not subject.file.edit.hunks
+def _changes_no_logic(subject: Subject) -> bool:
+    """True also where whole functions or imports only moved."""
+    edit = subject.file.edit if isinstance(subject, ChangeSubject) else None
+    return edit is not None and not edit.hunks and not touched_functions(edit)
 
 
 def extract(subject: Subject, names: Collection[str]) -> dict[str, float]:
     """Runs only the extractors that the names call for. Without history, its features are left out."""
     found = _computed(subject, names)
-    # A change to no code lands on nothing: neither the file's size nor its past may count against it.
-    return dict.fromkeys(found, 0.0) if _changes_no_code(subject) else found
+    # Such a change lands on nothing: neither the file's size nor its past may count against it.
+    return dict.fromkeys(found, 0.0) if _changes_no_logic(subject) else found
 
 
 def measured_values(subject: Subject, row: Mapping[str, float]) -> dict[str, float | str]:
     """The row that a model read, with words in the place of each number that is only a stand-in."""
-    if _changes_no_code(subject):
+    if _changes_no_logic(subject):
         real = _computed(subject, row)
         return {name: "not counted" if real[name] or name in FROM_HISTORY else 0.0 for name in row}
     is_new = not isinstance(subject, FunctionSubject) and subject.old_path is None

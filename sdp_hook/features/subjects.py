@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook.diff.changes import Change, FileEdit
-from sdp_hook.diff.owners import lines_by_function
-from sdp_hook.history.activity import History
+from sdp_hook.history.activity import Activity
+from sdp_hook.metrics.owners import lines_by_function
 from sdp_hook.metrics.values import Function, Measurement
 
 if TYPE_CHECKING:
@@ -16,13 +16,13 @@ class FileSubject(NamedTuple):
     path: str
     old_path: str | None  # its name in the history; None for a file that git has not seen
     measurement: Measurement
-    history: History | None
+    history: Activity | None
 
 
 class ChangeSubject(NamedTuple):
     file: FileEdit
     change: Change
-    history: History | None
+    history: Activity | None
 
     @property
     def path(self) -> str:

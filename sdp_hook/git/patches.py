@@ -1,17 +1,16 @@
-"""Reads `-U0` patches."""
+"""Reads git's patches."""
 
 import codecs
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from io import BytesIO
-from itertools import islice
 from posixpath import splitext
 from typing import NamedTuple
 
 from sdp_hook.git.diffs import SIMILAR_RENAMES
 from sdp_hook.git.repository import Repository
 
-HUNK_HEADER = re.compile(rb"@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
+HUNK_HEADER = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 COMMIT_HEADER = re.compile(rb"[0-9a-f]{40,64}\n")
 # Windows takes 32,767 characters on a command line. Past this we ask for every file, and pick afterwards.
 MAX_PATHSPEC_LENGTH = 25_000
@@ -23,10 +22,19 @@ class PatchHunk(NamedTuple):
     added: list[bytes]
 
 
+class Excerpt(NamedTuple):
+    """Hunks that lie close together, and the unchanged lines around them."""
+
+    old_position: int
+    position: int
+    lines: list[bytes]  # each starts with `-`, `+` or a space
+
+
 class FilePatch(NamedTuple):
     old: str  # empty for a new file
     new: str  # empty for a deleted one
     hunks: list[PatchHunk]
+    excerpts: Sequence[Excerpt] = ()
 
 
 def _path(written: bytes, prefix: int) -> str:
@@ -38,17 +46,34 @@ def _path(written: bytes, prefix: int) -> str:
     return written[prefix:].decode(errors="surrogateescape")
 
 
+def _read_excerpt(header: re.Match[bytes], lines: Iterator[bytes], hunks: list[PatchHunk]) -> Excerpt:
+    """Also adds its hunks to the list."""
+    old_start, old_size, start, size = (int(number or 1) for number in header.groups())
+    excerpt, hunk = Excerpt(old_start - bool(old_size), start - bool(size), []), None
+    end = excerpt.position + size
+    while old_size or size:
+        excerpt.lines.append(line := next(lines))
+        is_added, is_removed = line[:1] == b"+", line[:1] == b"-"
+        if is_added or is_removed:
+            if hunk is None:
+                hunks.append(hunk := PatchHunk(end - size, [], []))
+            (hunk.added if is_added else hunk.removed).append(line[1:])
+        else:
+            hunk = None
+        old_size, size = old_size - (not is_added), size - (not is_removed)
+    return excerpt
+
+
 def parse_patches(output: Iterable[bytes]) -> Iterator[tuple[str, list[FilePatch]]]:
     lines = (line for line in output if not line.startswith(b"\\"))  # "\ No newline at end of file"
     commit = ""
     files: list[FilePatch] = []
+    excerpts: list[Excerpt] = []
     for line in lines:
         if header := HUNK_HEADER.match(line):
-            removed, start, added = (int(number or 1) for number in header.groups())
-            body = [content[1:] for content in islice(lines, removed + added)]
-            files[-1].hunks.append(PatchHunk(start - bool(added), body[:removed], body[removed:]))
+            excerpts.append(_read_excerpt(header, lines, files[-1].hunks))
         elif line.startswith(b"diff --git "):
-            files.append(FilePatch("", "", []))
+            files.append(FilePatch("", "", [], excerpts := []))
         elif line.startswith((b"--- ", b"rename from ")):
             files[-1] = files[-1]._replace(
                 old=_path(line[4:], 2) if line[:1] == b"-" else _path(line[12:], 0)
@@ -75,7 +100,7 @@ def commit_patches(
     if not (parents and paths):
         return {commit: [] for commit in parents}
     asked = "".join(f"{commit} {parent or ''}".strip() + "\n" for commit, parent in parents.items())
-    options = ("--stdin", "-r", "--root", "-p", "-U0", "--text", "--no-ext-diff", "--no-textconv")
+    options = ("--stdin", "-r", "--root", "-p", "-U2", "--text", "--no-ext-diff", "--no-textconv")
     pathspecs = [f":(literal){path}" for path in sorted(paths)]
     if sum(map(len, pathspecs)) > MAX_PATHSPEC_LENGTH:
         pathspecs = sorted({f"*{splitext(path)[1]}" for path in paths})

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sdp_hook.history.log import WINDOW, YEAR
 from sdp_hook.history.replay import Work
-from sdp_hook.history.steps import NO_HEIR, Rewrite, Step, advance, mark_at
+from sdp_hook.history.steps import Rewrite, Step, advance, mark_at
 
 
 class Line(NamedTuple):
@@ -64,10 +64,10 @@ def _write(rewrite: Rewrite, before: Sequence[Line | None], after: Lines, counts
             if (old := after[index]) and counts
             else old or fresh
         )
-    for lost, heir in zip(rewrite.lost, rewrite.heirs, strict=True):
-        if heir != NO_HEIR and (old := mark_at(before, lost)):
-            new = after[heir] or old
-            after[heir] = Line(new.writer, new.commits | old.commits, new.cuts | old.cuts)
+    for lost, successor in zip(rewrite.lost, rewrite.successors, strict=True):
+        if successor is not None and (old := mark_at(before, lost)):
+            new = after[successor] or old
+            after[successor] = Line(new.writer, new.commits | old.commits, new.cuts | old.cuts)
     if not counts and len(sources := {mark_at(before, lost) for lost in rewrite.lost}) == 1:
         for index in rewrite.written:
             after[index] = next(iter(sources))

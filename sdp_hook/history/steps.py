@@ -1,194 +1,147 @@
 """What one landing did to each line: its patch, boiled down to numbers that can be cached and replayed."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import NamedTuple, TypeVar
 
+from sdp_hook.diff.layout import is_same_code, line_key, rewrapped_lines
+from sdp_hook.diff.matching import successors
+from sdp_hook.diff.moves import FileLine, find_moves
+from sdp_hook.diff.unparsed import PatchEdit, Replacement, patch_edit
+from sdp_hook.diff.unparsed import code_of as code_of
 from sdp_hook.git.patches import FilePatch
-from sdp_hook.sources.languages import language_of
+from sdp_hook.metrics.values import CodeLine
 
 Mark = TypeVar("Mark")
-# The index of each line that holds code, and its text without spaces.
-Code = list[tuple[int, bytes]]
+# Takes a file's patch, one of its lines, and whether that was added. Gives the commit that did it.
+Authors = Callable[[FilePatch, CodeLine, bool], str]
 
-# Fewer like lines in a row are a coincidence, not a move.
-SHORTEST_MOVE = 3
-# Boilerplate can be removed in thousands of places. Trying each would be quadratic.
-MOVE_CANDIDATES = 8
-NO_HEIR = -1
-_FORMATTING = b"\"'(),;"
+NO_HEIR = None
+# How the lines start that import something or open a function. Go's imports are bare strings.
+_HEAD = r"""(?:#include|import|from|use|using|def|func|fn|function|public|private|protected)\t|"[^"]*"$"""
 
 
 class Rewrite(NamedTuple):
     """One commit's part in one hunk. Comments, blank lines and lines that only moved are not in it."""
 
-    by: str  # empty if only the layout changed
+    by: str  # empty where lines were only joined to others
     start: int  # where the hunk lies in the new file
     end: int
     lost: Sequence[int]  # indexes in the old file
     written: Sequence[int]  # and in the new
-    heirs: Sequence[int]  # for each lost line, the written one that took its place
+    successors: Sequence[int | None]  # for each lost line, the new one that took its place
+
+    @property
+    def heirs(self) -> Sequence[int | None]:
+        return self.successors
 
 
 class Step(NamedTuple):
     old: str  # empty for a new file
     new: str  # empty for a deleted one
     splices: Sequence[tuple[int, int, int]]  # at this index, so many lines went and so many came
-    moves: Sequence[tuple[str, int, int]]  # from this file and index, to this index
+    # The lines among those that only moved or were laid out anew: from this file and index, to this index.
+    moves: Sequence[tuple[str, int, int]]
     rewrites: Sequence[Rewrite]
 
 
-class _Hunk(NamedTuple):
-    patch: FilePatch
-    start: int
-    end: int
-    removed: Code
-    added: Code
+def _has_words(line: CodeLine) -> bool:
+    return bool(line.text.strip("{}[](),;\t"))
 
 
-def code_of(path: str) -> Callable[[Sequence[bytes], int], Code]:
-    """A patch is too little to parse, so a comment is known by how its line starts."""
-    hashes = language_of(path) in ("python", "ruby", None)
-    openers = (b"#",) if hashes else (b"//", b"/*", b"*/", b"* ", b"*\t", b"<!--")
-
-    def code(lines: Sequence[bytes], first: int) -> Code:
-        stripped = enumerate(map(bytes.strip, lines), first)
-        return [
-            (index, text.translate(None, b" \t"))
-            for index, text in stripped
-            if text and text != b"*" and not text.startswith(openers)
-        ]
-
-    return code
-
-
-def _hunks(patch: FilePatch) -> Iterator[_Hunk]:
-    code, shift = code_of(patch.new or patch.old), 0
-    for position, removed, added in patch.hunks:
-        yield _Hunk(
-            patch, position, position + len(added), code(removed, position - shift), code(added, position)
-        )
-        shift += len(added) - len(removed)
-
-
-def _moves(hunks: Sequence[_Hunk]) -> Iterator[tuple[FilePatch, int, FilePatch, int]]:
-    """Runs of lines that left one place and came to another. Each line moves once."""
-    removed = [(text, hunk.patch, index) for hunk in hunks for index, text in hunk.removed]
-    if len(removed) < SHORTEST_MOVE:
-        return
-    added = [(text, hunk.patch, index) for hunk in hunks for index, text in hunk.added]
-    old, new = [line[0] for line in removed], [line[0] for line in added]
-    places: dict[tuple[bytes, ...], list[int]] = defaultdict(list)
-    for at, run in enumerate(zip(*(old[n:] for n in range(SHORTEST_MOVE)), strict=False)):
-        places[run].append(at)
-    taken: set[int] = set()
-
-    def length(source: int, target: int) -> int:
-        n = 0
-        while source + n not in taken and old[source + n : source + n + 1] == (
-            new[target + n : target + n + 1] or None
-        ):
-            n += 1
-        return n
-
-    target = 0
-    while target < len(new):
-        count = 0
-        if candidates := places.get(tuple(new[target : target + SHORTEST_MOVE])):
-            count, source = max((length(at, target), at) for at in candidates[:MOVE_CANDIDATES])
-            # Closing brackets alone are alike everywhere.
-            if count >= SHORTEST_MOVE and sum(map(len, new[target : target + count])) >= 30:
-                taken.update(range(source, source + count))
-                for n in range(count):
-                    yield *removed[source + n][1:], *added[target + n][1:]
-            else:
-                count = 0
-        target += count or 1
-
-
-def _heirs(lost: Code, written: Code) -> list[int]:
-    """By position if that leaves no doubt, and otherwise by the names that two lines share."""
-    if len(lost) == len(written) or len(written) == 1:
-        return [written[min(n, len(written) - 1)][0] for n in range(len(lost))]
-    if not (lost and written):
-        return [NO_HEIR] * len(lost)
-    names = re.compile(rb"\w{3,}").findall
-    holders: dict[bytes, list[int]] = defaultdict(list)
-    for index, text in written:
-        for name in set(names(text)):
-            holders[name].append(index)
-    heirs = []
-    for _, text in lost:
-        own = dict.fromkeys(names(text))
-        votes = Counter(index for name in own for index in holders.get(name, [])[:MOVE_CANDIDATES])
-        heir, shared = max(votes.items(), key=lambda vote: vote[1], default=(NO_HEIR, 0))
-        heirs.append(heir if 2 * shared >= len(own) else NO_HEIR)
-    return heirs
-
-
-def _bare(code: Code) -> bytes:
-    return b"".join(text for _, text in code).translate(None, _FORMATTING)
-
-
-Authors = Callable[[FilePatch, bytes, bool], str]
+def _is_head(moved: FileLine) -> bool:
+    return re.match(_HEAD, moved.line.text) is not None
 
 
 def authors_among(landing: str, units: Mapping[str, Sequence[FilePatch]]) -> Authors:
     """Which of a merge's commits, given oldest first, added or removed a line. Failing that, the merge."""
-    found: dict[tuple[str, bytes, bool], str] = {}
-    for commit, patches in units.items():
-        for hunk in (hunk for patch in patches for hunk in _hunks(patch)):
-            path = hunk.patch.new or hunk.patch.old
-            found |= {(path, text, True): commit for _, text in hunk.added}
-            for _, text in hunk.removed:
-                found.setdefault((path, text, False), commit)
+    found: dict[tuple[str, str, bool], str] = {}
+    for commit, patch in ((commit, patch) for commit, patches in units.items() for patch in patches):
+        for _, removed, added in patch_edit(patch).replacements:
+            found |= {(patch.new, line_key(line), True): commit for line in added}
+            for line in removed:
+                found.setdefault((patch.new or patch.old, line_key(line), False), commit)
 
-    def author(patch: FilePatch, text: bytes, added: bool) -> str:
-        return found.get((patch.new, text, added)) or found.get((patch.old, text, added), landing)
+    def author(patch: FilePatch, line: CodeLine, added: bool) -> str:
+        key = line_key(line)
+        return found.get((patch.new, key, added)) or found.get((patch.old, key, added), landing)
 
     return author
 
 
-def _rewrites(hunk: _Hunk, lost: Code, written: Code, author: Authors | str) -> Iterator[Rewrite]:
-    if not (lost or written):
-        return
-    if lost and written and _bare(lost) == _bare(written):
-        author = ""
-    heirs = dict(zip((index for index, _ in lost), _heirs(lost, written), strict=True))
+def _rewrites(patch: FilePatch, replacement: Replacement, author: Authors | str) -> Iterator[Rewrite]:
+    position, removed, added = replacement
+    found = successors([line.text for line in removed], [line.text for line in added]) if removed else {}
+    successor = {removed[i].number - 1: added[j].number - 1 for i, j in found.items()}
     parts: dict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
-    for side, code in enumerate((lost, written)):
-        for index, text in code:
-            if isinstance(author, str):
-                parts[author][side].append(index)
-            elif text.strip(b"{}[](),;"):  # anybody may have written a bracket
-                parts[author(hunk.patch, text, bool(side))][side].append(index)
-    for by, (went, came) in parts.items():
-        yield Rewrite(by, hunk.start, hunk.end, went, came, [heirs[index] for index in went])
+    for side, lines in enumerate((removed, added)):
+        if isinstance(author, str):
+            parts[author][side].extend([line.number - 1 for line in lines])
+            continue
+        for line in filter(_has_words, lines):  # anybody may have written a bracket
+            parts[author(patch, line, bool(side))][side].append(line.number - 1)
+    end = added[-1].number if added else position
+    for by, (lost, written) in parts.items():
+        yield Rewrite(by, position, end, lost, written, [successor.get(index) for index in lost])
+
+
+def _moves(edits: Sequence[PatchEdit], files: Sequence[int]) -> Iterator[tuple[FileLine, FileLine]]:
+    removed = ((file, each.removed) for file in files for each in edits[file].replacements)
+    added = ((file, each.added) for file in files for each in edits[file].replacements)
+    return find_moves(removed, added, _is_head)
+
+
+def _unmoved(edit: PatchEdit, left: Container[int], arrived: Container[int]) -> PatchEdit:
+    """Without the lines that moved. What a move leaves of a hunk may be mere brackets or layout."""
+    rest = PatchEdit([], [*edit.relaid])
+    for position, removed, added in edit.replacements:
+        old, new = (
+            [line for line in removed if line.number not in left],
+            [line for line in added if line.number not in arrived],
+        )
+        if len(old + new) < len(removed) + len(added) and (
+            is_same_code(old, new) or not any(map(_has_words, old + new))
+        ):
+            rest.relaid.extend(rewrapped_lines(old, new))
+        else:
+            rest.replacements.append(Replacement(position, old, new))
+    return rest
+
+
+def _step(
+    patch: FilePatch, edit: PatchEdit, moves: list[tuple[str, int, int]], author: Authors | str
+) -> Step:
+    rewrites = [rewrite for each in edit.replacements for rewrite in _rewrites(patch, each, author)]
+    carried = set()
+    for old, new in edit.relaid:
+        source, target = old.number - 1, new.number - 1
+        if target in carried:
+            rewrites.append(Rewrite("", target, target + 1, [source], [], [target]))
+        else:
+            moves.append((patch.old, source, target))
+            carried.add(target)
+    splices = [(position, len(removed), len(added)) for position, removed, added in patch.hunks]
+    return Step(patch.old, patch.new, splices, moves, rewrites)
 
 
 def steps_from(patches: Sequence[FilePatch], author: Authors | str, *, across_files: bool) -> list[Step]:
-    by_file = [list(_hunks(patch)) for patch in patches]
-    groups = [[hunk for hunks in by_file for hunk in hunks]] if across_files else by_file
-    left: set[tuple[str, int]] = set()
-    arrived: dict[str, dict[int, tuple[str, int, int]]] = defaultdict(dict)
-    for source, old_index, target, new_index in (move for group in groups for move in _moves(group)):
-        left.add((source.old, old_index))
-        arrived[target.new][new_index] = (source.old, old_index, new_index)
-
-    steps = []
-    for patch, hunks in zip(patches, by_file, strict=True):
-        moves = arrived[patch.new]
-        rewrites: list[Rewrite] = []
-        for hunk in hunks:
-            lost = (
-                [line for line in hunk.removed if (patch.old, line[0]) not in left] if left else hunk.removed
-            )
-            written = [line for line in hunk.added if line[0] not in moves] if moves else hunk.added
-            rewrites += _rewrites(hunk, lost, written, author)
-        splices = [(position, len(removed), len(added)) for position, removed, added in patch.hunks]
-        steps.append(Step(patch.old, patch.new, splices, list(moves.values()), rewrites))
-    return steps
+    """The patches must be exact. Lines are followed `across_files` unless the landing is sweeping."""
+    edits, files = [patch_edit(patch, is_sweeping=not across_files) for patch in patches], range(len(patches))
+    moves = [move for group in ([files] if across_files else zip(files)) for move in _moves(edits, group)]
+    left: list[set[int]] = [set() for _ in files]
+    arrived: list[dict[int, tuple[str, int, int]]] = [{} for _ in files]
+    for (source, _, old), (target, _, new) in moves:
+        left[source].add(old.number)
+        arrived[target][new.number] = patches[source].old, old.number - 1, new.number - 1
+    unmoved = [_unmoved(edits[file], left[file], arrived[file]) for file in files]
+    # To change the order of some statements is work on them, which shows where a commit does nothing else.
+    only_reorders = not any(edit.replacements for edit in unmoved) and all(
+        a.file == b.file and b.line.indent and not _is_head(b) for a, b in moves
+    )
+    if not (only_reorders and across_files):
+        edits = unmoved
+    return [_step(patches[file], edits[file], list(arrived[file].values()), author) for file in files]
 
 
 def mark_at(lines: Sequence[Mark | None], index: int) -> Mark | None:
@@ -210,6 +163,8 @@ def advance(
         for position, removed, added in step.splices:
             after += [None] * (position + removed - len(after))
             after[position : position + removed] = [None] * added
+        reach = [*(rewrite.end for rewrite in step.rewrites), *(move[2] + 1 for move in step.moves)]
+        after += [None] * (max(reach, default=0) - len(after))
         for source, old_index, new_index in step.moves:
             after[new_index] = mark_at(earlier[source], old_index)
         if step.new:

@@ -2,16 +2,15 @@ import random
 
 import pytest
 
+from diff.editing import edit_of, edits_of
 from sdp_hook.diff.alignment import differing_ranges
-from sdp_hook.diff.edits import edit_between, without_moves
-from sdp_hook.metrics.measure import measure
 
 FIRST = "def first(a):\n    if a > 1:\n        return g(a, 'x')\n    return 0\n"
 SECOND = "def second(b):\n    total = b * 2\n    return total\n"
 
 
 def edit(before, after, path="a.py"):
-    return edit_between(measure(path, before), measure(path, after))
+    return edit_of(path, before, after)
 
 
 def test_the_ranges_turn_any_old_list_into_the_new_one():
@@ -52,7 +51,8 @@ def test_wrapping_a_block_adds_one_line():
 
 
 def test_code_moved_between_files_is_not_new():
-    assert [e.hunks for e in without_moves([edit(FIRST + SECOND, FIRST), edit("", SECOND)])] == [[], []]
+    edits = edits_of({"a.py": (FIRST + SECOND, FIRST), "b.py": ("", SECOND)})
+    assert [(e.hunks, len(e.moved), len(e.departed)) for e in edits] == [([], 0, 3), ([], 3, 0)]
 
 
 def test_edits_to_repetitive_code_leave_out_the_lines_between_them():

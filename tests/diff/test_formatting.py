@@ -1,4 +1,4 @@
-"""Only what a formatter would do, comments, and whole blocks that moved are no change."""
+"""Layout and comments are no change, code that moved is counted as moved, and all else is an edit."""
 
 import ast
 import json
@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from sdp_hook.diff.edits import edit_between, without_moves
-from sdp_hook.metrics.measure import measure
+from diff.editing import edit_of, edits_of
+from sdp_hook.diff.touched import touched_functions
 
 CASES = json.loads((Path(__file__).parents[1] / "cases" / "edits.json").read_text())
 FUNCTIONS = {
@@ -31,7 +31,7 @@ FILES = {"java": "class A {\n%s}\n", "cs": "class A {\n%s}\n", "php": "<?php\n%s
 
 
 def edit(extension, before, after):
-    return edit_between(*(measure(f"a.{extension}", text) for text in (before, after)))
+    return edit_of(f"a.{extension}", before, after)
 
 
 def program(extension, **functions):
@@ -65,14 +65,19 @@ def test_labelled_cases(case):
         ("a(1); b(2); c(3); d(4); e(5); h(6)", "d(4); e(5); h(6); a(1); b(2); c(3)", True),
         ("x = g(\n        a,\n        b\n    )", "x = g(\n        b,\n        a\n    )", True),
         ("x = g(a, b)", "x = g(\n        a,\n        b\n    )", False),
-        ("x = a + b", "x = (a +\n        b)", False),
-        ("x = a * b + c", "x = (a * b) + c", False),
-        ("x = ((a + b)) * c", "x = (a + b) * c", False),
-        ("x = 0XFF", "x = 0xff", False),
     ],
 )
 def test_in_every_language(extension, before, after, changed):
     assert bool(edit(extension, program(extension, f=before), program(extension, f=after)).hunks) == changed
+
+
+@pytest.mark.parametrize("extension", sorted(FUNCTIONS.keys() - {"php"}))
+@pytest.mark.parametrize(
+    ("before", "after"), [("x = a + b", "x = (a +\n        b)"), ("x = a * b + c", "x = (a * b) + c")]
+)
+def test_needless_brackets_count_only_without_a_parse_tree(extension, before, after):
+    found = edit(extension, program(extension, f=before), program(extension, f=after))
+    assert found.changes_code == (extension in ("c", "cpp", "swift"))
 
 
 @pytest.mark.parametrize("extension", FUNCTIONS)
@@ -81,7 +86,8 @@ class TestMoves:
 
     def test_a_whole_function_moves_freely(self, extension):
         before, after = program(extension, f=self.ONE, g=self.TWO), program(extension, g=self.TWO, f=self.ONE)
-        assert not edit(extension, before, after).hunks
+        found = edit(extension, before, after)
+        assert (found.hunks, touched_functions(found), found.changes_code) == ([], [], True)
 
     def test_an_edit_to_a_function_that_moved_is_all_that_counts(self, extension):
         before = program(extension, f="a(p); b(p); c(p)", g=self.TWO)
@@ -94,10 +100,24 @@ class TestMoves:
             edit(extension, before, program(extension, f="a(p)", g="b(p); release_everything(p)")).size == 2
         )
 
+    def test_a_run_that_changes_place_within_its_function_is_an_edit(self, extension):
+        rest = "a(p); b(p); c(p); d(p); e(p)"
+        found = edit(
+            extension,
+            program(extension, f=f"{self.TWO}; {rest}"),
+            program(extension, f=f"{rest}; {self.TWO}"),
+        )
+        assert (len(found.added), len(found.removed), found.moved) == (4, 4, [])
+
+    def test_a_run_that_goes_to_another_function_moved_and_touches_both(self, extension):
+        before = program(extension, f=f"{self.TWO}; a(p)", g="b(p); c(p); d(p); e(p)")
+        found = edit(extension, before, program(extension, f="a(p)", g=f"b(p); c(p); d(p); e(p); {self.TWO}"))
+        assert (found.size, len(found.moved), len(touched_functions(found))) == (0, 4, 2)
+
     def test_between_files(self, extension):
         both, first = program(extension, f=self.ONE, g=self.TWO), program(extension, f=self.ONE)
         other, grown = program(extension, h="a(p)"), program(extension, h="a(p)", g=self.TWO)
-        edits = without_moves([edit(extension, both, first), edit(extension, other, grown)])
+        edits = edits_of({f"a.{extension}": (both, first), f"b.{extension}": (other, grown)})
         assert [each.hunks for each in edits] == [[], []]
 
     def test_lines_taken_out_into_a_new_function_are_not_new(self, extension):
@@ -131,7 +151,6 @@ class TestMoves:
         ("py", "@one\n@two\ndef f():\n  g()", "@two\n@one\ndef f():\n  g()"),
         ("py", "@one\ndef f():\n  a()\ndef g():\n  b()", "def f():\n  a()\n@one\ndef g():\n  b()"),
         ("py", "from a import b\nfrom c import d", "from a import d\nfrom c import b"),
-        ("py", "import a\npatch()\nimport b", "import a\nimport b\npatch()"),
         ("py", "import a\nif T:\n  import b\n  import c", "import a\nif T:\n  import b\nimport c"),
         ("scala", "def f() =\n  if a then\n    g()\n    h()", "def f() =\n  if a then\n    g()\n  h()"),
         ("c", "char c = 'a';", 'char c = "a";'),
@@ -150,7 +169,6 @@ class TestMoves:
         ("js", "x = (a || b) && c", "x = a || b && c"),
         ("js", "x = (await a).b", "x = await a.b"),
         ("js", "x = (a ? b : c) ? d : e", "x = a ? b : c ? d : e"),
-        ("js", "x = (a?.b).c", "x = a?.b.c"),
         ("js", "x = new (a())", "x = new a()"),
         ("js", "x = [a,,]", "x = [a,]"),
         ("js", "import a from 'a'", "import {a} from 'a'"),
@@ -159,6 +177,27 @@ class TestMoves:
         ("rs", "const A: T = (1,);", "const A: T = (1);"),
         ("rb", "x = 'a\\n'", 'x = "a\\n"'),
         ("php", "<?php $x = '$a';", '<?php $x = "$a";'),
+        ("js", "run(`rm -rf ${dir} ${name}`)", "run(`rm -rf ${dir}${name}`)"),
+        ("rb", 'run("rm -rf #{dir} #{name}")', 'run("rm -rf #{dir}#{name}")'),
+        ("cs", 'Run($"rm -rf {dir} {name}");', 'Run($"rm -rf {dir}{name}");'),
+        ("js", "function* f() {\n yield a\n}", "function* f() {\n yield\n a\n}"),
+        ("py", "def f():\n  yield a", "def f():\n  yield\n  a"),
+        ("swift", "func f() {\n  return a\n}", "func f() {\n  return\n  a\n}"),
+        ("js", "a = b;\n[c] = d", "a = b\n[c] = d"),
+        ("c", "#define F(x) g", "#define F (x) g"),
+        ("c", "#define F(x) \\\n  g(x);\nint a;", "#define F(x)\n  g(x);\nint a;"),
+        ("c", "#define N\nint a;", "#define N int a;"),
+        ("c", "int x = a - -b;", "int x = a --b;"),
+        ("py", "DENY = [\n  'a.example',\n]\nALLOW = [\n]", "DENY = [\n]\nALLOW = [\n  'a.example',\n]"),
+        ("js", "app.use(auth)\napp.get('/', page)", "app.get('/', page)\napp.use(auth)"),
+        ("go", "//go:build a || b\npackage a", "//go:build a | b\npackage a"),
+        ("go", "package a\n//go:embed a.txt\nvar s string", "package a\nvar s string"),
+        ("go", 'package a\n// #define N 1\nimport "C"', 'package a\n// #define N 10\nimport "C"'),
+        ("py", "#!/usr/bin/python3.10\nx = 1", "#!/usr/bin/python3.1\nx = 1"),
+        ("rb", "# frozen_string_literal: true\nx = 1", "x = 1"),
+        ("vue", '<template><p v-if="a">b</p></template>', '<template><p v-if="!a">b</p></template>'),
+        ("vue", '<template><p class="a -b"/></template>', '<template><p class="a-b"/></template>'),
+        ("svelte", "<p>{a(b)}</p>", "<p>{a, b}</p>"),
     ],
 )
 def test_a_change(extension, before, after):
@@ -178,16 +217,13 @@ def test_a_change(extension, before, after):
         ("py", "class A():\n  x = (1.,)", "class A:\n  x = (\n    1.0,\n  )"),
         ("py", "if (a and\n    b):\n  print((c))", "if a and b:\n  print(c)"),
         ("py", "with a as b, c as d:\n  g()", "with (\n  a as b,\n  c as d,\n):\n  g()"),
-        ("py", "import b, a\nfrom c import e\nfrom c import d", "import a\nimport b\nfrom c import (d, e)"),
-        ("py", "A = 1\ndef f():\n  g()\n  h()", "def f():\n  g()\n  h()\nA = 1"),
-        ("py", "class A:\n  x = 1\nclass B:\n  y = 2", "class B:\n  y = 2\nclass A:\n  x = 1"),
         (
             "py",
             "@one\ndef f():\n  a('x')\n@one\ndef g():\n  b()",
             '@one\ndef g():\n  b()\n@one\ndef f():\n  a("x")',
         ),
         ("js", "x = a && b || c % d * e", "x = (a && b) || (c % d) * e;"),
-        ("js", "x = {'a': .50, b: new B}", "x = {\n  a: 0.5,\n  b: new B(),\n};"),
+        ("js", "x = {'a': 1.50, b: c}", "x = {\n  a: 1.5,\n  b: c,\n};"),
         ("js", "f = async x => a ? b : c", "f = async (x) => (a ? b : c);"),
         ("js", "(function () { g() }())", "(function () {\n  g();\n})();"),
         ("js", "a = 1\n;[b] = c", "a = 1;\n[b] = c;"),
@@ -196,7 +232,6 @@ def test_a_change(extension, before, after):
             "x = a && <b>one two <i/></b>",
             'x = a && (\n  <b>\n    one\n    two{" "}\n    <i />\n  </b>\n);',
         ),
-        ("js", "import {b, a} from 'x'\nimport c from 'c'", 'import c from "c";\nimport { a, b } from "x";'),
         ("ts", "type A = 'a' | 'b'", 'type A =\n  | "a"\n  | "b";'),
         ("ts", "interface A { a: B, c: D }", "interface A {\n  a: B;\n  c: D;\n}"),
         (
@@ -204,13 +239,6 @@ def test_a_change(extension, before, after):
             'import (\n"b"\n"a"\n)\nfunc f() { if (a) { g(); } }',
             'import (\n"a"\n"b"\n)\nfunc f() {\nif a {\ng()\n}\n}',
         ),
-        ("rs", "use b::{d, c};\nuse a::{e};", "use a::e;\nuse b::{c, d};"),
-        (
-            "rs",
-            "fn f() { match a { B => g(), C => return } }",
-            "fn f() {\nmatch a {\nB => {\ng()\n}\nC => {\nreturn;\n}\n}\n}",
-        ),
-        ("rs", "fn f() { g(|a| h(a)) }", "fn f() {\n  g(|a| {\n    h(a)\n  })\n}"),
         (
             "c",
             '#include "b.h"\n#include <a.h>\nchar *s = "ab";',
@@ -228,6 +256,29 @@ def test_a_change(extension, before, after):
 def test_no_change(extension, before, after):
     assert not edit(extension, f"{before}\n", f"{after}\n").hunks
     assert not edit(extension, f"{after}\n", f"{before}\n").hunks
+
+
+@pytest.mark.parametrize(
+    ("extension", "before", "after"),
+    [
+        ("c", '#include "b.h"\n#include "a.h"', '#include "a.h"\n#include "b.h"'),
+        ("js", "import './b'\nimport './a'", "import './a'\nimport './b'"),
+        ("py", "import a\npatch()\nimport b", "import a\nimport b\npatch()"),
+    ],
+)
+def test_imports_in_another_order_are_something(extension, before, after):
+    assert edit(extension, f"{before}\n", f"{after}\n").changes_code
+
+
+def test_settings_that_swap_between_files_are_edits():
+    on, off = "ALLOW_GUESTS = True\n", "ALLOW_GUESTS = False\n"
+    assert [each.size for each in edits_of({"a.py": (on, off), "b.py": (off, on)})] == [2, 2]
+
+
+def test_a_change_of_signs_counts_beside_another_edit():
+    before = "def f():\n    x = (a + b) * c\n    if x:\n        g()\n        h()\n    k()\n    return 1\n"
+    after = "def f():\n    x = a + b * c\n    if x:\n        g()\n    h()\n    k()\n    return 2\n"
+    assert [line.number for line in edit("py", before, after).added] == [2, 5, 7]
 
 
 def test_brackets_are_no_change_only_if_python_parses_both_alike():

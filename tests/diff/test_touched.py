@@ -1,11 +1,10 @@
-from sdp_hook.diff.edits import edit_between
+from diff.editing import edit_of, edits_of
 from sdp_hook.diff.touched import touched_functions
-from sdp_hook.metrics.measure import measure
 
 
 def touched(path, before, after):
     """Each function's name, first line, and first line before; then its added and removed lines."""
-    edit = edit_between(measure(path, before), measure(path, after))
+    edit = edit_of(path, before, after)
     return [
         (
             each.after.name,
@@ -87,3 +86,28 @@ def test_adding_a_function_touches_no_neighbour():
 def test_a_renamed_function_is_not_new():
     text = "def %s(a):\n    if a > 1:\n        return g(a)\n"
     assert touched("a.py", text % "first", text % "other") == [("other", 1, 1, [1], [1])]
+
+
+def test_a_function_that_went_to_another_file_is_what_it_was_there():
+    edited = c("b").replace("log()", "trace()")
+    source, target = edits_of({"a.c": (c("a", "b"), c("a")), "b.c": ("", edited)})
+    (found,) = touched_functions(target)
+    assert (found.came_from, found.before.start, list(found.before_lines)) == ("a.c", 7, [*range(7, 13)])
+    assert [[line.number for line in lines] for lines in (found.removed, found.added)] == [[9], [3]]
+    assert (len(source.departed), len(target.moved), touched_functions(source)) == (5, 5, [])
+
+
+def test_a_namesake_in_another_file_is_new():
+    old, new = "def run(a):\n    return a + 1\n", "def run(a):\n    send(a, LOG)\n"
+    (found,) = touched_functions(edits_of({"a.py": (old, ""), "b.py": ("", new)})[1])
+    assert (found.before, found.came_from) == (None, None)
+
+
+def test_one_of_several_like_callbacks_that_is_rewritten_is_not_new():
+    text = "a.map(() => {\n  %s\n})\na.map(() => {\n  two()\n})\n"
+    assert [each[1:3] for each in touched("a.js", text % "one()", text % "x = y + z")] == [(1, 1)]
+
+
+def test_a_new_function_takes_no_line_of_its_edited_neighbour():
+    found = touched("a.c", c("a"), c("a", "z").replace("a_work", "more_work"))
+    assert [(name, added) for name, _, _, added, _ in found] == [("a", [2]), ("z", [*range(7, 13)])]
