@@ -1,6 +1,6 @@
 """Times whole processes against `lizard -Ehalstead` on the same files, with peak memory.
 
-    python benchmarks/speed.py SCRAPY CURL VITE RIPGREP NETTY
+    python benchmarks/speed.py SCRAPY CURL DUBBO
 
 Each argument is a clone at the commit in training/mined/index.csv. The clones are not changed.
 """
@@ -27,53 +27,31 @@ from timing import (
 HOOK = [*SDP_SCAN, "--hook"]
 
 
-def row(work: str, ours: Timing, yardstick: Timing, target: str) -> None:
+def row(work: str, ours: Timing, yardstick: Timing) -> None:
     times = (f"{timing.seconds:.2f} s" for timing in (ours, yardstick))
-    print_row(work, *times, f"{ours.seconds / yardstick.seconds:.2f}", target, f"{ours.mebibytes:.0f} MiB")
+    print_row(work, *times, f"{ours.seconds / yardstick.seconds:.2f}", f"{ours.mebibytes:.0f} MiB")
 
 
-def hook_rows(folder: Path, language: str) -> Timing:
+def first_run_rows(folder: Path) -> None:
     paths = five_files(folder)
-    edit, lizard = partial(stage_edits, folder, paths), timed([*LIZARD, *paths], folder, 15)
-    row(f"Silent hook, {language} ({folder.name})", timed(HOOK, folder, 15, edit), lizard, "0.9")
-    row(
-        "The same, all five explained (`--staged`)",
-        timed([*SDP_SCAN, "--staged"], folder, 9, edit),
-        lizard,
-        "2",
-    )
+    lizard, empty = timed([*LIZARD, *paths], folder, 9), partial(forget, folder)
+    row("Hook, nothing staged", timed(HOOK, folder, 9), lizard)
+    stage_edits(folder, paths)
+    row(f"Hook's first run ({folder.name})", timed(HOOK, folder, 3, empty), lizard)
+    row("The same, all five files explained", timed([*SDP_SCAN, "--staged"], folder, 3, empty), lizard)
     git(folder, "reset", "--hard")
-    return lizard
 
 
-def first_run_rows(curl: Path, scrapy: Path, lizard: Timing) -> None:
-    row("Hook, nothing relevant staged", timed(HOOK, scrapy, 15), lizard, "")
-    stage_edits(curl, five_files(curl))
-    row("Hook's first run (curl)", timed(HOOK, curl, 5, partial(forget, curl)), lizard, "6")
-    row(
-        "First explanation, empty cache (curl)",
-        timed([*SDP_SCAN, "--staged"], curl, 1, partial(forget, curl)),
-        lizard,
-        "",
-    )
-    commits = [*SDP_SCAN, "--commits", "HEAD~300..HEAD"]
-    row("300 commits, empty cache (scrapy)", timed(commits, scrapy, 3, partial(forget, scrapy)), lizard, "28")
-
-
-def scan_rows(folder: Path, runs: int) -> None:
+def scan_rows(folder: Path, runs: int, views: dict[str, list[str]]) -> None:
     lizard = timed([*LIZARD, *judged_files(folder)], folder, runs)
-    for work, options, targets in (
-        ("Scan", [], ("0.75", "0.2")),
-        ("`--by function`", ["--by", "function"], ("3", "0.5")),
-    ):
+    for work, options in views.items():
         command = [*SDP_SCAN, *options]
         row(
             f"{work}, empty cache ({folder.name})",
             timed(command, folder, runs, partial(forget, folder)),
             lizard,
-            targets[0],
         )
-        row("The same again", timed(command, folder, runs), lizard, targets[1])
+        row("The same again", timed(command, folder, runs), lizard)
 
 
 def synthetic(folder: Path, files: int, commits: int, functions: int) -> Path:
@@ -102,21 +80,19 @@ def scaling_rows(scratch: Path) -> None:
         "A file of 120,000 lines against 12,000": ((1, 2, 20_000), (1, 2, 2_000)),
     }.items():
         folders = [synthetic(scratch / "-".join(map(str, size)), *size) for size in sizes]
-        large, small = (timed(SDP_SCAN, folder, 3, partial(forget, folder)) for folder in folders)
-        row(work, large, small, "12")
+        large, small = (timed(SDP_SCAN, folder, 1, partial(forget, folder)) for folder in folders)
+        row(work, large, small)
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        scrapy, curl, vite, ripgrep, netty = (scratch_copy(clone, Path(name)) for clone in sys.argv[1:])
-        print_row("Work", "Time", "Yardstick", "Ratio", "Target", "Peak memory")
-        print_row(*["---"] * 6)
-        lizard = hook_rows(scrapy, "Python")
-        for folder, language in ((curl, "C"), (vite, "TypeScript"), (ripgrep, "Rust")):
-            hook_rows(folder, language)
-        first_run_rows(curl, scrapy, lizard)
-        scan_rows(scrapy, 7)
-        scan_rows(netty, 3)
+        scrapy, curl, dubbo = (scratch_copy(clone, Path(name)) for clone in sys.argv[1:])
+        print_row("Work", "Time", "Yardstick", "Ratio", "Peak memory")
+        print_row(*["---"] * 5)
+        first_run_rows(curl)
+        views = {"Scan": [], "`--by function`": ["--by", "function"]}
+        scan_rows(scrapy, 7, views)
+        scan_rows(dubbo, 1, views | {"JSON": ["--format", "json"], "HTML": ["--format", "html"]})
         scaling_rows(Path(name))
 
 

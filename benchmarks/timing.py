@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -46,10 +47,16 @@ def git(folder: Path, *arguments: str, stdin: str = "") -> str:
     return subprocess.run(command, cwd=folder, input=stdin, text=True, check=True, capture_output=True).stdout
 
 
+@cache
+def _compile() -> None:
+    """As pip did for lizard. A checkout may have no bytecode."""
+    compileall.compile_dir(PACKAGE, quiet=1)
+
+
 def timed(
     command: Sequence[str], folder: Path, runs: int, prepare: Callable[[], object] = list, **variables: str
 ) -> Timing:
-    compileall.compile_dir(PACKAGE, quiet=1)  # as pip did for lizard; a checkout may have no bytecode
+    _compile()
     timings = []
     for _ in range(runs):
         prepare()
