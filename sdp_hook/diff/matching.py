@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from sdp_hook.diff.alignment import differing_ranges, pairs_between
 
@@ -41,3 +41,9 @@ def matching_lines(old: Sequence[str], new: Sequence[str], *, replaced: bool = F
         for i, j in successors(old[left.start : left.stop], new[right.start : right.stop]).items():
             found.setdefault(right[j], left[i])
     return found
+
+
+def renumbering(old: Sequence[str], new: Sequence[str]) -> Callable[[int], int]:
+    """From the number of an old line to its new one. A line that is gone goes to the nearest one above it."""
+    later = {i + 1: j + 1 for j, i in matching_lines(old, new, replaced=True).items()}
+    return lambda number: next((later[n] for n in range(number, 0, -1) if n in later), 1)

@@ -4,6 +4,7 @@ import pytest
 
 from diff.editing import edit_of, edits_of
 from sdp_hook.diff.alignment import differing_ranges
+from sdp_hook.diff.matching import renumbering
 
 FIRST = "def first(a):\n    if a > 1:\n        return g(a, 'x')\n    return 0\n"
 SECOND = "def second(b):\n    total = b * 2\n    return total\n"
@@ -58,3 +59,15 @@ def test_code_moved_between_files_is_not_new():
 def test_edits_to_repetitive_code_leave_out_the_lines_between_them():
     before = "start()\nstep(1)\nstop()\n" * 20
     assert edit(before, before.replace("(1)", "(2)")).size == 40
+
+
+def test_renumbering_finds_every_line_that_stayed_and_keeps_the_order():
+    chance, old = random.Random(0), [f"line {n}" for n in range(30)]
+    for _ in range(100):
+        new = list(old)
+        for edit_number in range(4):
+            at = chance.randint(0, len(new))
+            new[at : at + chance.randint(0, 3)] = [f"{edit_number}.{n}" for n in range(chance.randint(0, 3))]
+        numbers = list(map(renumbering(old, new), range(1, 31)))
+        assert numbers == sorted(numbers)
+        assert all(new[number - 1] == line for line, number in zip(old, numbers, strict=True) if line in new)
