@@ -6,12 +6,11 @@ from posixpath import dirname
 from typing import TypeVar
 
 from sdp_hook import git
-from sdp_hook.diff.edits import edit_between
-from sdp_hook.diff.touched import earlier_functions
+from sdp_hook.diff.pairing import pair_functions
 from sdp_hook.errors import SdpError
 from sdp_hook.history.past import Past
-from sdp_hook.metrics.measuring import blob_source, file_source, measure_all
-from sdp_hook.metrics.values import Function
+from sdp_hook.metrics.measuring import Source, blob_source, file_source, measure_all
+from sdp_hook.metrics.values import Function, Measurement
 from sdp_hook.report import Finding, Folder, Report, ScoredFunction
 from sdp_hook.sources.selection import rulings
 from sdp_hook.sources.workspace import Workspace
@@ -107,43 +106,56 @@ def _names_suffice(before: Sequence[ScoredFunction], after: Sequence[ScoredFunct
     return old == new or (names == dict(new).keys() and len(names) == len(old) == len(new))
 
 
-def _earlier_by_code(
+def _versions(
     workspace: Workspace, commit: str, paths: Sequence[tuple[str, str]]
-) -> Iterator[dict[Hashable, Hashable]]:
-    """For each old and new path, what its functions were. A change pairs them in the same way."""
+) -> list[tuple[Measurement, Measurement]]:
+    """The code of each file at the commit and in the work tree. An empty path stands for no file."""
     repository = workspace.require_repository()
     entries = {entry.path: entry for entry in git.tree_entries(repository, commit)}
-    ruling = rulings(workspace.selection, repository, [path for pair in paths for path in pair])
+    named = [path for pair in paths for path in pair if path]
+    ruling = rulings(workspace.selection, repository, named)
     with git.open_blobs(repository) as blobs:
-        sources = (
-            source
-            for old, new in paths
-            for source in (
-                blob_source(blobs, entries[old], ruling[old].vouched_for),
-                file_source(repository.root, new, ruling[new].vouched_for),
-            )
-        )
-        outcomes = measure_all(sources, workspace.cache, workspace.jobs, with_code=True)
-        for (_, path), before, after in zip(paths, outcomes, outcomes, strict=True):
-            if isinstance(before, str) or isinstance(after, str):
-                raise SdpError(f"cannot compare {path}: {before if isinstance(before, str) else after}")
-            earlier = earlier_functions(edit_between(before, after)).items()
-            yield {_identity(after.functions[j]): _identity(before.functions[i]) for j, i in earlier}
+
+        def sources() -> Iterator[Source]:
+            for old, new in paths:
+                if old:
+                    yield blob_source(blobs, entries[old], ruling[old].vouched_for)
+                if new:
+                    yield file_source(repository.root, new, ruling[new].vouched_for)
+
+        outcomes = measure_all(sources(), workspace.cache, workspace.jobs, with_code=True)
+
+        def measured(path: str) -> Measurement:
+            outcome = next(outcomes) if path else Measurement()
+            if isinstance(outcome, str):
+                raise SdpError(f"cannot compare {path}: {outcome}")
+            return outcome
+
+        return [(measured(old), measured(new)) for old, new in paths]
 
 
 def function_pairs(
     workspace: Workspace, commit: str, then: Report, now: Report, files: Sequence[Pair[Finding]]
 ) -> list[Pair[ScoredFunction]]:
-    """Callbacks, overloads and renamed functions can be told apart only by their code."""
+    """Callbacks, overloads, and renamed or moved functions are paired by their code, as in a change."""
     before, after = _by_path(then), _by_path(now)
-    paths = [(old.path if old else "", new.path if new else "") for old, new in files]
-    unsure = [(old, new) for old, new in paths if old and new and not _names_suffice(before[old], after[new])]
-    by_code = dict(zip(unsure, _earlier_by_code(workspace, commit, unsure), strict=True))
+    pairs: list[Pair[ScoredFunction]] = []
+    unsure = []
+    for old, new in ((old.path if old else "", new.path if new else "") for old, new in files):
+        if _names_suffice(before[old], after[new]):
+            pairs += _paired(before[old], after[new], lambda f: f.qualified_name, lambda f: f.qualified_name)
+        else:
+            unsure.append((old, new))
 
-    def in_file(old: str, new: str) -> list[Pair[ScoredFunction]]:
-        if (earlier := by_code.get((old, new))) is None:
-            return _paired(before[old], after[new], lambda f: f.qualified_name, lambda f: f.qualified_name)
-        return _paired(before[old], after[new], _identity, lambda f: earlier.get(_identity(f)))
+    versions = _versions(workspace, commit, unsure)
 
-    pairs = [pair for old, new in paths for pair in in_file(old, new)]
-    return _with_moves(pairs, lambda f: f.metrics.operands and (f.qualified_name, f.metrics))
+    def identity(side: int, file: int, index: int) -> Hashable:
+        return unsure[file][side], _identity(versions[file][side].functions[index])
+
+    earlier = {identity(1, *new): identity(0, *old) for new, old in pair_functions(versions).items()}
+    return pairs + _paired(
+        (function for old, _ in unsure for function in before[old]),
+        (function for _, new in unsure for function in after[new]),
+        lambda old: (old.path, _identity(old)),
+        lambda new: earlier.get((new.path, _identity(new))),
+    )

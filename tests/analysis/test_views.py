@@ -195,6 +195,16 @@ def test_a_function_that_was_renamed_or_moved_has_not_gone(project):
     assert {"appeared", "went"}.isdisjoint(moved(project, "HEAD", "--by", "function").values())
 
 
+def test_a_function_is_followed_to_a_new_file_though_it_changed(project):
+    first, _, rest = tangled(functions=3).partition("def settle_1")
+    grown = tangled(functions=1, branches=16)
+    assert grown.startswith(first[:200])
+    project.write({"shop/pay.py": f"def settle_1{rest}", "shop/new.py": grown})
+    found = moved(project, "HEAD", "--by", "function", "--no-history")
+    assert found[("shop/pay.py", "shop/new.py", "settle_0")] == "rose"
+    assert {"appeared", "went"}.isdisjoint(found.values())
+
+
 def test_a_report_of_a_longer_version_measures_nothing(project):
     project.write({"lcov.info": "SF:lib/part1.py\nDA:1,1\nDA:90,0\nend_of_record\n"})
     assert by_path(report(project.path, "--coverage", "lcov.info"))["lib/part1.py"]["coverage"] is None
