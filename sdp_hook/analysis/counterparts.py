@@ -116,7 +116,7 @@ def _versions(
     ruling = rulings(workspace.selection, repository, named)
     with git.open_blobs(repository) as blobs:
 
-        def sources() -> Iterator[Source]:
+        def sources() -> Iterator[Source | str]:
             for old, new in paths:
                 if old:
                     yield blob_source(blobs, entries[old], ruling[old].vouched_for)

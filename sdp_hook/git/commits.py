@@ -147,7 +147,7 @@ def commit_graph(repository: Repository, head: str, since: int, known: Known = _
 
 
 def first_parent_commits(repository: Repository, start: str, end: str) -> dict[str, Commit]:
-    """Those of `start..end`, oldest first."""
+    """The first-parent commits of `start..end`, oldest first."""
     commits = dict(_walk(repository, "--first-parent", "--reverse", end, f"^{start}"))
     parent = next((commit.first_parent for commit in commits.values()), None)
     earlier = _first_parents(repository, parent, LAST_DATE, _unknown) if parent else {}

@@ -154,6 +154,3 @@ class Activity:
             # A file that git has not seen yet was written just now. It is not an old, quiet one.
             features |= {"age": 0, "days_since_change": 0}
         return {name: round(float(value), 3) for name, value in features.items()}
-
-
-History = Activity

@@ -14,7 +14,7 @@ from sdp_hook.sources.workspace import Workspace
 
 
 def complete_history(remote: Remote, start: str | None, end: str) -> None:
-    """The commits before a change, as far back as the models read, so that scores equal a full clone's."""
+    """Fetches the commits before a change, as far back as we read, so that scores equal a full clone's."""
     repository = remote.repository
     since = window_start(git.commit_time(repository, end))
     tips = [commit for commit in (start, end) if commit]
@@ -54,6 +54,6 @@ class _PatchFetcher:
 
 
 def complete_patches(remote: Remote, workspace: Workspace, moment: Moment, paths: Collection[str]) -> None:
-    """Those that tell which fixes wrote the files' lines. Judging then finds them in the cache."""
+    """Fetches what tells which fixes wrote the files' lines. Judging then finds it in the cache."""
     past = Past(workspace, moment.base, moment.now, _PatchFetcher(remote).fetch)
     past.lines(paths, moment)

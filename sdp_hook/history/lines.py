@@ -9,7 +9,7 @@ from sdp_hook.history.steps import Rewrite, Step, advance, mark_at
 
 
 class Line(NamedTuple):
-    writer: str = ""
+    writer: str = ""  # the last commit to write it, if that is known
     # The commits that wrote it, or the lines that it replaced.
     commits: frozenset[str] = frozenset()
     # Those that deleted code just above it.
@@ -21,13 +21,15 @@ Lines = list[Line | None]
 
 
 class FilePast(NamedTuple):
+    """The past of one file's lines, as of the time `now`."""
+
     lines: Sequence[Line | None]
     work: Sequence[Work]  # all that edited its code, newest first
-    known: Mapping[str, Work]
+    known: Mapping[str, Work]  # by commit
     now: int
 
     def recent(self, commits: Iterable[str]) -> list[Work]:
-        """Newest first, without those that are sweeping or older than the window."""
+        """The work of some commits, newest first, without any that is sweeping or older than the window."""
         found = (self.known[commit] for commit in set(commits) if commit in self.known)
         in_window = (work for work in found if work.time >= self.now - WINDOW)
         return sorted(in_window, key=lambda work: (-work.time, work.commit))
@@ -39,7 +41,7 @@ class FilePast(NamedTuple):
         return mark_at(self.lines, number - 1) or UNKNOWN
 
     def renumbered(self, earlier: Mapping[int, int]) -> "FilePast":
-        """For another version of the file, given the index here of each of its lines."""
+        """The past of another version of the file, given which line of this one each of its lines is."""
         lines: Lines = [None] * (max(earlier, default=0) + 1)
         for index, own in earlier.items():
             lines[index] = mark_at(self.lines, own)

@@ -243,12 +243,12 @@ class Past:
 
     @cached_property
     def landings(self) -> list[Landing]:
-        """All that were read, oldest first."""
+        """Every landing that was read, oldest first."""
         timeline = self._whole_timeline
         return list(map(timeline.landing, range(timeline.landed(self.tip))))
 
     def latest_landings(self, count: int) -> list[Landing]:
-        """Oldest first."""
+        """The last few landings up to the tip, oldest first."""
         return list(map(self._timeline.landing, range(self._timeline.landed(self.tip))[-count:]))
 
     def replay(self, landings: Sequence[Landing]) -> Iterator[tuple[Landing, list["Step"]]]:
