@@ -107,6 +107,11 @@ class PastFix(NamedTuple):
     command: str | None = None  # runs those of its tests that remain
 
 
+class Revert(NamedTuple):
+    fix: PastFix
+    line: int  # where it shows in the new file
+
+
 class Tests(NamedTuple):
     """A fact about a change, and never a feature: writing tests must not move a score."""
 
@@ -194,8 +199,7 @@ class ChangeFacts(NamedTuple):
     added: int
     removed: int
     moved: int = 0
-    undone: PastFix | None = None  # the change reverts this fix
-    undone_at: int = 1
+    revert: Revert | None = None
     simplified: Place | None = None  # a tangled function that the change made simpler
 
 
@@ -217,7 +221,8 @@ class Finding(NamedTuple):
 
     @property
     def undone(self) -> PastFix | None:
-        return self.change.undone if self.change else None
+        """The fix that the change reverts in this file."""
+        return self.change.revert.fix if self.change and self.change.revert else None
 
     def is_worth_showing(self, lowest: str) -> bool:
         return at_least(self.level, lowest) or self.undone is not None

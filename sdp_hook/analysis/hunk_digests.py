@@ -4,14 +4,15 @@ These are small enough to cache and to compare on every commit. They only pick o
 closer look, so two lines with one checksum cost time and nothing else.
 """
 
+import re
 import zlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sdp_hook.analysis.contents import statements
 from sdp_hook.git.patches import FilePatch
 from sdp_hook.history.log import Unit
 from sdp_hook.history.past import Past
+from sdp_hook.history.steps import code_of
 from sdp_hook.support.cache import pack, unpack
 
 # A unit of work, and the name that it left a file under.
@@ -24,15 +25,21 @@ class Digest(NamedTuple):
 
 
 def checksums(lines: Iterable[str]) -> frozenset[int]:
-    """Of their ASCII alone, since a patch does not say what encoding its file has."""
-    return frozenset(zlib.crc32(line.encode("ascii", "ignore")) for line in lines)
+    """Of their letters and digits up to any comment, which are the same in a patch as in a reader's tokens.
+
+    Only ASCII counts, since a patch does not say what encoding its file has.
+    """
+    bare = (re.sub(r"/\*.*?\*/|(?<=\S)\s*(?:#|/\t?/).*|\W+?", "", line, flags=re.ASCII) for line in lines)
+    return frozenset(zlib.crc32(line.encode()) for line in bare if line)
 
 
 def _digests(patch: FilePatch) -> list[list[list[int]]]:
+    code = code_of(patch.new or patch.old)
+
     def side(lines: Sequence[bytes]) -> list[int]:
         # Without its zero bytes, UTF-16 reads as ASCII.
-        text = b"".join(lines).replace(b"\0", b"").decode("ascii", "ignore")
-        return sorted(checksums(statements(patch.new or patch.old, text).values()))
+        found = code([line.replace(b"\0", b"") for line in lines], 0)
+        return sorted(checksums(text.decode("ascii", "ignore") for _, text in found))
 
     return [sides for hunk in patch.hunks if any(sides := [side(hunk.removed), side(hunk.added)])]
 

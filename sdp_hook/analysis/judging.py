@@ -1,35 +1,31 @@
 """Judges changes. What only a warning needs is imported when there is one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from sdp_hook import git
 from sdp_hook.analysis.contents import Contents, open_contents
 from sdp_hook.analysis.places import simplified_in
-from sdp_hook.analysis.reverts import Revert, reverts_in
+from sdp_hook.analysis.reverts import digested_fixes, reverts_in
 from sdp_hook.analysis.run import Run, Scene, scene_at
 from sdp_hook.analysis.scoring import in_order, report_of, scored, with_history
 from sdp_hook.analysis.testing.lost import lost_in
-from sdp_hook.analysis.testing.names import may_hold_tests
+from sdp_hook.analysis.testing.names import is_test, may_hold_tests
 from sdp_hook.diff import proposals
 from sdp_hook.diff.changes import Change, read_change, read_changes
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.git.versions import Versions
 from sdp_hook.history.past import Lookup, Past
 from sdp_hook.history.titles import title_of
-from sdp_hook.report import EVERYTHING, ChangeFacts, Finding, PastFix, Report, Verdict, is_within
+from sdp_hook.report import EVERYTHING, ChangeFacts, Finding, Report, Revert, Verdict, is_within
 from sdp_hook.sources.languages import language_of
+from sdp_hook.support.background import meanwhile
 from sdp_hook.support.wording import counted
 
 COMMITS_AT_ONCE = 500
+# Up to this many files, the second core serves git better than it would a worker.
+FEW_FILES = 15
 NO_PATCHES = "this clone lacks the past fixes, so a revert would go unseen"
-
-
-def _undone(scene: Scene, revert: Revert) -> PastFix:
-    from sdp_hook.analysis.past_fixes import cited_unit
-
-    return cited_unit(scene, revert.unit)._replace(
-        function=revert.function, lines=revert.lines, is_whole=revert.is_whole
-    )
 
 
 def _findings(
@@ -38,9 +34,7 @@ def _findings(
     def facts(subject: ChangeSubject) -> ChangeFacts:
         path, old_path, edit = subject.file
         sizes = len(edit.added), len(edit.removed), edit.moved_count
-        found = ChangeFacts(old_path, edit.before.metrics, *sizes, simplified=simplified_in(edit))
-        revert = reverts.get(path)
-        return found._replace(undone=_undone(scene, revert), undone_at=revert.line) if revert else found
+        return ChangeFacts(old_path, edit.before.metrics, *sizes, reverts.get(path), simplified_in(edit))
 
     pairs = zip(scored(scene, scene.model("change"), subjects), subjects, strict=True)
     return [finding._replace(change=facts(subject)) for finding, subject in pairs]
@@ -88,7 +82,7 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, 
         )
     tests = _touched_tests(run, proposal, change)
     lost = lost_in(scene, contents, change, proposal.versions, tests)
-    reverted = {revert.unit.commit for revert in reverts.values()}
+    reverted = {revert.fix.commit for revert in reverts.values()}
     report = report._replace(base=base, lost_tests=[each for each in lost if each.fix.commit not in reverted])
     if any(finding.is_worth_showing(run.view.lowest) for finding in report.files) or run.view.lowest == "low":
         from sdp_hook.analysis.warnings import with_explanations
@@ -103,11 +97,30 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, 
     return with_history(scene, report._replace(verdict=verdict))
 
 
+def _ask_git(past: Past, proposal: proposals.Proposal, contents: Contents) -> None:
+    """Fills the caches with what judging will need from git, so that git works while we measure."""
+    existing = [each for each in proposal.versions if each.old.is_file and language_of(each.old.path)]
+    admits = past.workspace.selection.admits
+    digested_fixes(past, proposal.moment, [each.old.path for each in existing if admits(each.old.path)])
+    for new, old, _ in existing:
+        if is_test(old.path):
+            contents.of(old), contents.of(new)
+
+
 def _judged_alone(run: Run, proposal: proposals.Proposal, past: Past | None = None) -> Report:
     base, _, now = proposal.moment
-    change = read_change(run.workspace, proposal.versions)
-    with open_contents(run.workspace.require_repository()) as contents:
-        return _judged(run, proposal, change, past or Past(run.workspace, base, now), contents)
+    workspace, past = run.workspace, past or Past(run.workspace, base, now)
+    with open_contents(workspace.require_repository()) as contents:
+        if len(proposal.versions) > FEW_FILES:
+            change = read_change(workspace, proposal.versions)
+        else:
+            wait = meanwhile(partial(_ask_git, past, proposal, contents))
+            try:
+                # A process with a thread at work must not fork workers.
+                change = read_change(workspace._replace(jobs=1), proposal.versions)
+            finally:
+                wait()
+        return _judged(run, proposal, change, past, contents)
 
 
 def _with_dropped_fixes(run: Run, proposal: proposals.Proposal, report: Report) -> Report:

@@ -72,8 +72,8 @@ def _evidence(finding: Finding, edit: Edit, past: FilePast) -> _Evidence:
         {citation.function for citation in rewritten if citation.lines},
         frozenset(finding.coverage.untested_lines if finding.coverage else ()),
     )
-    if finding.change and finding.undone:
-        places = with_revert_first(places, finding.undone.function, finding.change.undone_at)
+    if finding.change and (revert := finding.change.revert):
+        places = with_revert_first(places, revert.fix.function, revert.line)
     if not edit.hunks:
         return _Evidence(places)
     # A commit to several of the functions is cited for the one that is read first.

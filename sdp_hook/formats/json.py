@@ -107,7 +107,7 @@ def _file(finding: Finding, explanation: Explanation) -> dict[str, Any]:
             "removed": change.removed,
             "moved": change.moved,
             "metrics_before": change.before.with_derived(),
-            "undoes_fix": change.undone and change.undone.commit,
+            "undoes_fix": change.revert and change.revert.fix.commit,
             "simplified": change.simplified and _place(change.simplified),
         },
         "places": list(map(_place, explanation.places)),
