@@ -1,12 +1,15 @@
-"""Tells you which changed files are likely to need a bug fix, and why. `scan` and `judge` are the way in."""
+"""Tells you which changed files are likely to need a bug fix, and why.
+
+`scan`, `judge` and `suspects` are the way in.
+"""
 
 TYPE_CHECKING = False  # importing typing would take longer than all the rest
 if TYPE_CHECKING:
-    from sdp_hook.api import judge, scan
+    from sdp_hook.api import judge, scan, suspects
     from sdp_hook.errors import SdpError
 
 __version__ = "0.2.0"
-__all__ = ["SdpError", "judge", "scan"]
+__all__ = ["SdpError", "judge", "scan", "suspects"]
 
 # Stamped on models and mined rows. Feature names only ever get added, so it stays 1.
 FEATURE_VERSION = 1

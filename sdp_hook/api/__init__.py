@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from sdp_hook.history.past import Past
     from sdp_hook.model.choice import Models
     from sdp_hook.sources.coverage.values import ByFile
+    from sdp_hook.suspects_report import SuspectsReport
 
 PathLike = str | os.PathLike[str]
 
@@ -226,6 +227,16 @@ def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view:
     return (_noted(workspace, report) for report in judge_each(_run(workspace, scopes, view), commits))
 
 
+def find_suspects(
+    workspace: Workspace, trace: bytes | str, base: str | None, head: str | None, top: int
+) -> "SuspectsReport":
+    """Among the commits since `base`, or else those of the last year."""
+    from sdp_hook.analysis.suspects import ranking
+
+    report = ranking.find_suspects(workspace, trace, base, head, top)
+    return report._replace(notes=[*workspace.notes, *report.notes])
+
+
 def _opened(path: PathLike, model: PathLike | None) -> Workspace:
     # Starting processes is for a program to decide: on Windows and macOS they would import it again.
     return open_workspace([Path(path)], Options(model=Path(model) if model else None, jobs=1))
@@ -254,3 +265,19 @@ def judge(
     report = judge_change(workspace, proposal, scopes, View())
     require_judged(report, workspace.settings.fail_on)
     return report
+
+
+def suspects(
+    trace: str | bytes,
+    path: PathLike = ".",
+    *,
+    base: str | None = None,
+    head: str | None = None,
+    top: int | None = None,
+) -> "SuspectsReport":
+    """Rank the commits most likely to have caused a failure, given the text of its trace, log or report."""
+    from sdp_hook.suspects_report import DEFAULT_SUSPECTS
+
+    if top is not None and top < 1:
+        raise SdpError(f"top must be a whole number from 1 up, not {top!r}")
+    return find_suspects(_opened(path, None), trace, base, head, top or DEFAULT_SUSPECTS)

@@ -23,6 +23,18 @@ HELP_WIDTH = 80  # to ask the terminal, argparse would import shutil on every ru
 SORTS = ("risk", "effort", "untested")
 # The other formats raise alerts on files or, as lines, on functions.
 VIEW_FORMATS = ("text", "json", "csv", "markdown", "html")
+SUSPECTS_OPTIONS = (
+    "suspects",
+    "paths",
+    "base",
+    "head",
+    "top",
+    "format",
+    "output",
+    "no_cache",
+    "jobs",
+    "verbose",
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -44,7 +56,11 @@ def _parser() -> argparse.ArgumentParser:
     add("paths", nargs="*", type=Path, metavar="PATH", help="files and folders (default: the current folder)")
     mode = parser.add_mutually_exclusive_group().add_argument
     mode("--staged", action="store_true", help="judge the staged change")
-    mode("--base", metavar="REF", help="judge the change since the merge base with REF")
+    mode(
+        "--base",
+        metavar="REF",
+        help="judge the change since the merge base with REF; for --suspects, the last good version",
+    )
     mode("--commits", metavar="A..B", help="judge each first-parent commit")
     mode("--compare", metavar="REF", help="show what rose and fell since REF")
     mode("--hook", action="store_true", help="run as a commit hook: silent unless a change is high")
@@ -52,6 +68,11 @@ def _parser() -> argparse.ArgumentParser:
     mode("--agent-hook", action="store_true", help="tell a coding agent of these warnings after it edits")
     add("--head", metavar="REF", help="with --base: where the change ends (default: the work tree)")
     add("--explain", type=Path, metavar="FILE", help="show every contribution and function of one file")
+    add(
+        "--suspects",
+        metavar="FILE",
+        help="rank the commits likely behind the trace in FILE (- is standard input)",
+    )
     add("--format", choices=VIEWS, default="text")
     add("--output", type=Path, metavar="FILE", help="write the report here")
     add(
@@ -115,6 +136,16 @@ def _check_view(arguments: argparse.Namespace) -> None:
         raise SdpError(f"{option} writes {', '.join(formats[:-1])} or {formats[-1]}")
 
 
+def _check_suspects(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+    for name, value in vars(arguments).items():
+        if name not in SUSPECTS_OPTIONS and value != parser.get_default(name):
+            raise SdpError(f"--suspects does not go with --{name.replace('_', '-')}")
+    if arguments.format not in ("text", "json", "markdown"):
+        raise SdpError("--suspects writes text, json or markdown")
+    if arguments.paths[1:] or not all(map(Path.is_dir, arguments.paths)):
+        raise SdpError("--suspects takes one trace, and at most one folder to say which repository")
+
+
 def _holds_coverage(path: Path) -> bool:
     if any_language_of(path.name) or not path.is_file():
         return False
@@ -146,8 +177,12 @@ def _tell_reports_from_paths(arguments: argparse.Namespace, is_hook: bool) -> No
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     words = _with_dashed_files(argv)
     end = words.index("--") if "--" in words else len(words)
-    arguments = _parser().parse_intermixed_args(words[:end])
+    parser = _parser()
+    arguments = parser.parse_intermixed_args(words[:end])
     arguments.paths += map(Path, words[end + 1 :])
+    if arguments.suspects is not None:
+        _check_suspects(parser, arguments)
+        return arguments
     is_hook = arguments.hook or arguments.push_hook or arguments.agent_hook
     _tell_reports_from_paths(arguments, is_hook)
     if is_hook and (arguments.format != "text" or arguments.output or arguments.explain):

@@ -19,11 +19,16 @@ OPENINGS = {
     "gitlab": r'\[\s*(?:\]\s*\Z|\{\s*"description":.*\s*"check_name": ?"(?:risky-(?:change|file)|lost-test))',
     "csv": r"path,(?:language,risk,level|qualified_name,start,end,risk|expected_fixes),|movement,path,",
     "html": r"<!doctype html>\s*(?:<(?:html|head|meta)\b.*\s*)*<title>sdp-scan",
-    "markdown": r"\*\*(?:Defect risk|Suspects)(?::|\.| \(`)",
+    "markdown": r"\*\*Defect risk(?::|\.| \(`)",
+    "suspects": r"""(?x:
+        Frames\ in\ this\ repository, | \|\ Frame\ \|\ In\ this\ repository\ \|
+        | Most\ likely\ causes\ among\ the
+        | Nothing\ in\ this\ text\ matches\ the | There\ is\ no\ commit\ (?:since\ \w+|of\ the\ last\ year)\.
+    )""",
     "github": r"::(?:warning|notice) file=.*,title=(?:\w+ defect risk|(?:Undoes|Reverts|Drops) a fix.*)::",
     "line": r".+:\d+:1: (?:high|elevated|low): ",
     "text": r"""(?x:
-        (?:high|elevated|low)\ +<?\d+%\ \  | lost\ test\ \ 
+        (?:high|elevated|low)\ +<?\d+%\ \  | lost\ test\ {2}
         | commit\ [0-9a-f]{12}\ \  | Whole\ change:\ <?\d+%\ risk
         | No\ (?:changed\ )?(?:source\ )?files?\ (?:was\ judged|to\ judge)\.
         | [\d,]+\ (?:changed\ )?(?:source\ )?files?(?:\ not\ read,|\ in\ 0\ folders|:\ [\d,]+\ high,)

@@ -95,6 +95,11 @@ def run(argv: Sequence[str]) -> int:
     workspace = api.open_workspace(paths, options_of(arguments))
     if arguments.output:
         check_output(arguments.output, arguments.format)
+    if arguments.suspects is not None:
+        from sdp_hook.apps import suspects
+
+        _write([suspects.rendered(workspace, arguments)], arguments)
+        return 0
     gate, tripped = workspace.settings.fail_on, False
     doubts: list[str | None] = []
     noted: set[str] = set()

@@ -81,6 +81,18 @@ def test_every_kind_of_report_is_known_again(project, tmp_path, arguments):
     check_output(output, "tests" if arguments.endswith("tests") else "html")
 
 
+@pytest.mark.parametrize("format_name", ["text", "json", "markdown"])
+@pytest.mark.parametrize("trace", ['File "a.py", line 3, in settle_0', "the ledger is wrong", "zebra"])
+def test_so_is_a_list_of_suspects(project, tmp_path, format_name, trace):
+    (tmp_path / "trace").write_text(trace)
+    arguments = ("--suspects", tmp_path / "trace", "--format", format_name, "--output")
+    assert [scan(project.path, *arguments, tmp_path / name)[0] for name in ("out", "out", "trace")] == [
+        0,
+        0,
+        2,
+    ]
+
+
 def test_a_run_that_fails_halfway_leaves_the_earlier_report(tmp_path):
     def parts():
         yield "half"

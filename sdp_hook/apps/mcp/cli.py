@@ -19,7 +19,7 @@ def _has_sdk() -> bool:
 
 
 def run(argv: Sequence[str] | None) -> int:
-    description = "Serve judge_change, rank and explain to a coding agent, over standard input and output."
+    description = "Answer a coding agent by the Model Context Protocol, over standard input and output."
     parser = argparse.ArgumentParser(prog="sdp-mcp", description=description)
     parser.add_argument(
         "folder",

@@ -19,7 +19,8 @@ from sdp_hook.formats.sentences import EVENTS
 from sdp_hook.support.terminal import printable
 
 INSTRUCTIONS = f"""Says which code in this git repository is likely to need a bug fix, and why.
-Call explain before you edit a function, and judge_change after. Paths start at the repository's root.
+Call explain before you edit a function, judge_change after, and suspects when something fails.
+Paths start at the repository's root.
 Each answer names the folder that it judged. If you work in a linked git worktree, pass that as folder.
 A change's risk is the chance that {EVENTS["change"]}; a file's, that {EVENTS["scan"]}.
 past_fixes, tests and coverage are facts; reasons are the model's. tests_to_run come first, and do not replace
@@ -52,7 +53,7 @@ class Server(MCPServer[None]):
         super().__init__("sdp-hook", instructions=INSTRUCTIONS, version=__version__, log_level="WARNING")
         tools = Tools(repository)
         self._parameters: dict[str, list[str]] = {}
-        for tool in (tools.judge_change, tools.rank, tools.explain):
+        for tool in (tools.judge_change, tools.rank, tools.explain, tools.suspects):
             self.add_tool(_served(tool), description=getdoc(tool), annotations=READ_ONLY)
             self._parameters[tool.__name__] = list(signature(tool).parameters)
 

@@ -13,7 +13,9 @@ from sdp_hook.apps.mcp.folders import Folder, open_folder
 from sdp_hook.errors import SdpError
 from sdp_hook.formats import DEFAULT_TOP
 from sdp_hook.formats.style import clipped
+from sdp_hook.formats.suspects import document
 from sdp_hook.report import Report, ScoredFunction, View
+from sdp_hook.suspects_report import DEFAULT_SUSPECTS
 
 MAX_TOP = 100
 MAX_FOLDERS = 20
@@ -120,3 +122,14 @@ class Tools:
         if function:
             report = report._replace(functions=_named(report.functions, function, path))
         return self._with_tests(opened, report)
+
+    def suspects(
+        self,
+        trace: Annotated[str, Field(description="A stack trace, a failing test's output or a bug report")],
+        base: Annotated[Text | None, Field(description="The last good version (default: a year ago)")] = None,
+        top: Top = DEFAULT_SUSPECTS,
+        folder: Worktree = ".",
+    ) -> Answer:
+        """Find the commits most likely to have caused a failure, each with evidence that can be checked."""
+        opened = open_folder(self._repository, folder, ".")
+        return _located(opened, document(api.find_suspects(opened.workspace, trace, base, None, top)))

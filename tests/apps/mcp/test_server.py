@@ -69,7 +69,7 @@ def test_over_stdio_from_a_sub_folder_it_lives_through_errors_and_changes_nothin
     async def session():
         async with Client(server) as client:
             tools = (await client.list_tools()).tools
-            assert [tool.name for tool in tools] == ["judge_change", "rank", "explain"]
+            assert [tool.name for tool in tools] == ["judge_change", "rank", "explain", "suspects"]
             assert all(tool.annotations.read_only_hint for tool in tools)
             assert (await client.call_tool("explain", {"path": 3})).is_error
             assert not (await client.call_tool("explain", {"path": PATH})).is_error
