@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from sdp_hook import git
 from sdp_hook.api.gates import reaching_gate, require_coverage, require_judged
@@ -225,6 +225,13 @@ def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view:
     require_coverage(workspace.settings)
     commits = proposals.commits_in(workspace.require_repository(), span)
     return (_noted(workspace, report) for report in judge_each(_run(workspace, scopes, view), commits))
+
+
+def read_trace(stream: BinaryIO) -> bytes:
+    """No more than it takes to see that a trace is past the limit."""
+    from sdp_hook.analysis.suspects.traces import MAX_TRACE_BYTES
+
+    return stream.read(MAX_TRACE_BYTES + 1)
 
 
 def find_suspects(

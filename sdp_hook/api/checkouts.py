@@ -1,8 +1,11 @@
 """Makes a CI job's checkout fit to be judged. Only the Action comes here."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from sdp_hook import git
+from sdp_hook.diff.matching import renumbering
 from sdp_hook.diff.proposals import Proposal
 from sdp_hook.errors import Unreadable
 from sdp_hook.git.fetching import Remote
@@ -36,3 +39,11 @@ def fetch_patches(remote: Remote, workspace: Workspace, proposal: Proposal, scop
         if may_be_source(new.path) and workspace.selection.reason_to_skip(new.path) is None
     ]
     completing.complete_patches(remote, workspace, proposal.moment, paths)
+
+
+def line_mapper(blobs: git.Blobs, old: str, new: str, path: str) -> Callable[[int], int]:
+    """From a file's line numbers in one commit to those in another. If either lacks it, they stay."""
+    with suppress(Unreadable):
+        if "\n" not in path:  # git would read such a name as two requests
+            return renumbering(*(decode(blobs.read(f"{commit}:{path}")).split("\n") for commit in (old, new)))
+    return lambda number: number

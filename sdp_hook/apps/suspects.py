@@ -9,16 +9,16 @@ from sdp_hook.errors import SdpError
 from sdp_hook.formats.suspects import render
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.terminal import note
-from sdp_hook.suspects_report import DEFAULT_SUSPECTS, MAX_TRACE_BYTES
+from sdp_hook.suspects_report import DEFAULT_SUSPECTS
 
 
 def _read_trace(name: str) -> bytes:
-    """One byte past the limit shows that it is too large. The file may be a pipe, as `<(make test)` gives."""
+    """The file may be a pipe, as `<(make test)` gives."""
     if name == "-":
-        return sys.stdin.buffer.read(MAX_TRACE_BYTES + 1)
+        return api.read_trace(sys.stdin.buffer)
     try:
         with Path(name).open("rb") as stream:
-            return stream.read(MAX_TRACE_BYTES + 1)
+            return api.read_trace(stream)
     except OSError as error:
         raise SdpError(f"--suspects cannot read {name}: {error.strerror}") from error
 

@@ -188,7 +188,7 @@ def test_a_file_that_could_not_be_read_is_named_but_one_left_out_by_rule_is_not(
 
 def test_even_a_bug_blocks_nothing(repo, monkeypatch):
     repo.stage({"a.py": tangled()})
-    monkeypatch.setattr("sdp_hook.diff.changes.edit_between", None)
+    monkeypatch.setattr("sdp_hook.diff.changes.unlinked_edit", None)
     status, _, err = scan(repo.path, "--hook")
     assert (status, "internal error" in err, err.count("\n")) == (0, True, 1)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from sdp_hook import git
-from sdp_hook.git.patches import hunks_between, line_after
+from sdp_hook.api.checkouts import line_mapper
 from sdp_hook.report import Coverage, Finding, Place, Report, ScoredFunction
 
 
@@ -32,12 +32,8 @@ def at_head(repository: git.Repository, report: Report, head: str) -> Report:
     merge = report.commit
     if merge is None or merge == head:
         return report
-
-    def mover(path: str) -> Callable[[int], int]:
-        return partial(line_after, hunks_between(repository, merge, head, path))
-
-    return report._replace(
-        commit=head,
-        files=[_moved(finding, mover(finding.path)) for finding in report.files],
-        lost_tests=[lost._replace(line=mover(lost.path)(lost.line)) for lost in report.lost_tests],
-    )
+    with git.open_blobs(repository) as blobs:
+        mapper = partial(line_mapper, blobs, merge, head)
+        files = [_moved(finding, mapper(finding.path)) for finding in report.files]
+        lost_tests = [lost._replace(line=mapper(lost.path)(lost.line)) for lost in report.lost_tests]
+    return report._replace(commit=head, files=files, lost_tests=lost_tests)

@@ -1,6 +1,5 @@
 """Shallow, partial and foreign-owned checkouts give the scores of a full clone, or say why not."""
 
-import random
 import shutil
 
 import pytest
@@ -8,8 +7,6 @@ import pytest
 from apps.github.jobs import annotations, open_pull
 from apps.github.server import BASIC, REPOSITORY, TOKEN, Reply, serving
 from repos import Repo, report, simple, tangled
-from sdp_hook import git
-from sdp_hook.git.patches import hunks_between, line_after
 
 LEDGER = "".join(simple(f"entry{n}", n) for n in range(20))
 PREAMBLE = "".join(f"LIMIT_{n} = {n}\n" for n in range(25))
@@ -152,18 +149,3 @@ def test_a_checkout_in_a_folder_of_the_workspace(jobs, origin, pull, expected, t
     outside = {"GITHUB_WORKSPACE": tmp_path / "outer"}
     assert "actions/checkout" in jobs.run(origin, pull.event, **outside).said("error")
     assert jobs.run(origin, pull.event, "--working-directory=inner", **outside).report == expected
-
-
-def test_renumbering_follows_every_line_that_both_versions_have(repo):
-    chance = random.Random(1)
-    versions = [
-        {f"{n}.txt": [f"line {i}\n" for i in range(30) if chance.random() < 0.7] for n in range(12)}
-        for _ in range(2)
-    ]
-    commits = [repo.commit("Write", {name: "".join(v[name]) for name in v}) for v in versions]
-    repository = git.find_repository(repo.path)
-    for name, old in versions[0].items():
-        hunks, new = hunks_between(repository, *commits, name), versions[1][name]
-        for number, text in enumerate(old, 1):
-            moved = new[line_after(hunks, number) - 1]
-            assert moved == text or text not in new
