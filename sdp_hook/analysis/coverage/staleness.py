@@ -13,6 +13,7 @@ from typing import Literal
 from sdp_hook import git
 from sdp_hook.analysis.coverage.fit import fit_of
 from sdp_hook.analysis.coverage.versions import Version, read_version
+from sdp_hook.git.recency import is_tracked, latest_commits
 from sdp_hook.sources.coverage.values import Measured
 from sdp_hook.sources.work_tree import IN_WORK_TREE
 from sdp_hook.sources.workspace import Workspace
@@ -31,7 +32,7 @@ class Checkout:
         self._workspace, self._blobs, self._commit = workspace, blobs, commit
         self._tip = commit or "HEAD"
         self._commit_before = cache(self._find_commit_before)
-        self._is_tracked = cache(self._find_whether_tracked)
+        self._is_tracked = cache(lambda report: is_tracked(workspace.require_repository(), report))
 
     def version(self, path: str) -> Version | None:
         return self._at(self._commit, path) if self._commit else self.read(path, IN_WORK_TREE)
@@ -42,16 +43,13 @@ class Checkout:
     def _at(self, commit: str | None, path: str) -> Version | None:
         return self.read(path, f"{commit}:{path}") if commit else None
 
-    def _commits(self, *options: str) -> list[str]:
-        """Newest first. There are none outside git, or before the first commit."""
-        with suppress(git.GitError):
-            if repository := self._workspace.repository:
-                return repository.run("rev-list", *options, self._tip, "--").split()
-        return []
+    def _latest(self, count: int, until: int | None = None) -> list[str]:
+        repository = self._workspace.repository
+        return latest_commits(repository, self._tip, count, until) if repository else []
 
     @cached_property
     def _recent(self) -> list[str]:
-        return self._commits(f"--max-count={RECENT_COMMITS}")
+        return self._latest(RECENT_COMMITS)
 
     @cached_property
     def _committed(self) -> int:
@@ -59,12 +57,7 @@ class Checkout:
 
     def _find_commit_before(self, time: float) -> str | None:
         # Git counts whole seconds, so a commit of the same second may have come after.
-        return next(iter(self._commits("--max-count=1", f"--min-age={max(int(time) - 1, 0)}")), None)
-
-    def _find_whether_tracked(self, report: str) -> bool:
-        with suppress(git.GitError):  # it lies outside the repository
-            return bool(self._workspace.require_repository().run("ls-files", "--", f":(literal){report}"))
-        return False
+        return next(iter(self._latest(1, until=int(time) - 1)), None)
 
     def _saved(self, version: Version) -> float:
         """When the work tree's file was last written, if it holds this version."""
@@ -83,7 +76,7 @@ class Checkout:
             return "newer"
         # A file that is older than its commit was edited here. A checkout, which also writes the reports that
         # git tracks, leaves dates that say nothing of the edit.
-        was_edited_here = saved < self._committed and not self._is_tracked(str(measured.report.resolve()))
+        was_edited_here = saved < self._committed and not self._is_tracked(measured.report)
         return "older" if was_edited_here else "unsure"
 
     def _earlier(self, path: str, base: Version | None) -> Iterator[Version | None]:

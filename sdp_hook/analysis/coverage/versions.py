@@ -1,6 +1,5 @@
 """The versions of a file that a coverage report may have measured."""
 
-import re
 from collections.abc import Collection
 from functools import cached_property
 
@@ -13,7 +12,8 @@ from sdp_hook.sources.work_tree import IN_WORK_TREE, blob_name, read_work_file
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.text import source_text
 
-_STRING_EDGE = re.compile(r"""^[rRuU]?["']|["'`]$""")
+_QUOTES = ('"', "'", "`")
+_STRING_OPENINGS = (*_QUOTES, 'r"', "r'")
 
 
 class Version:
@@ -44,7 +44,7 @@ class Version:
         if self.measurement.own_tests or not self.measurement.code:  # the measurement lacks some code
             return {number for number, line in lines if line and not line.startswith(("//", "/*"))}
         # To coverage.py, a string under an attribute is a statement. To us, it is documentation.
-        strings = {number for number, line in lines if _STRING_EDGE.search(line)}
+        strings = {n for n, line in lines if line.startswith(_STRING_OPENINGS) or line.endswith(_QUOTES)}
         return strings | {line.number for line in self.measurement.code}
 
 

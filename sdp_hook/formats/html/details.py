@@ -55,7 +55,7 @@ def _explained(shap: Shap) -> dict[str, Any]:
 
 def _with_tests(line: str, fix: PastFix) -> list[str]:
     """What is said of a fix, and then of the tests that came with it, by their file and their fate."""
-    groups = defaultdict(list)
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
     for test in fix.tests or ():
         state = TEST_STATES[test.state].format(steps.dropping(test))
         groups[state, test.path] += [MARKED.name(test.case)] if test.case else []
