@@ -1,8 +1,8 @@
 """Tries a change to a recipe by cross-validation on the training repositories. It never reads a test row.
 
-    python benchmarks/features.py change +lost_calls -files,age label=bordered
+    python benchmarks/features.py change +lost_calls -files,age
 
-Each argument after the model's name is one variant: features to add or drop, or a label to learn from too.
+Each argument after the model's name is one variant: features to add or drop.
 XGBoost stands in for the stack, which it ties, and takes seconds.
 """
 
@@ -24,21 +24,19 @@ from sdp_training.models.fitting import by_commit, even_weights, learning_rows, 
 from sdp_training.models.recipes import RECIPES, Recipe, small_grids
 
 
-def varied(recipe: Recipe, variant: str) -> tuple[list[str], list[str]]:
-    """The features, and the labels to learn from."""
-    features, labels = list(recipe.features), ["fixed"]
+def varied(recipe: Recipe, variant: str) -> list[str]:
+    features = list(recipe.features)
     for word in variant.split():
-        names = word.lstrip("+-").removeprefix("label=").split(",")
+        names = word.lstrip("+-").split(",")
         features = [name for name in features if name not in names] + (names if word[0] == "+" else [])
-        labels += names if word.startswith("label=") else []
-    return features, labels
+    return features
 
 
-def held_out_risks(rows: pd.DataFrame, features: list[str], labels: list[str]) -> np.ndarray:
+def held_out_risks(rows: pd.DataFrame, features: list[str]) -> np.ndarray:
     risks = np.zeros(len(rows))
     fold = rows.repository.factorize(sort=True)[0] % FOLDS
     for number in range(FOLDS):
-        train = learning_rows(rows.assign(fixed=rows[labels].max(axis=1))[fold != number])
+        train = learning_rows(rows[fold != number])
         grid = small_grids([CATALOGUE[name].direction for name in features], len(train))["xgboost"]
         model = XGBClassifier(**{name: values[-1] for name, values in grid.items()}, n_jobs=1)
         model.fit(train[features], train.fixed, sample_weight=even_weights(train))
@@ -84,7 +82,7 @@ def main() -> None:
     recipe = RECIPES[arguments.model]
     rows = training_rows(arguments.mined, recipe)
     for variant in ("", *arguments.variants):
-        found = results(recipe.subject, rows.assign(risk=held_out_risks(rows, *varied(recipe, variant))))
+        found = results(recipe.subject, rows.assign(risk=held_out_risks(rows, varied(recipe, variant))))
         print(
             *(f"{name} {value:+.4f}" for name, value in found.items()),
             variant or "as it is",

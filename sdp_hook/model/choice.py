@@ -24,8 +24,12 @@ class Models(NamedTuple):
     thresholds: Mapping[str, Mapping[str, float]] = {}  # a team's own levels, by subject
 
     def choose(self, subject: str, has_history: bool) -> Model:
-        model = self._as_stored(subject, has_history)
-        if not (chosen := self.thresholds.get(subject)):
+        model, chosen = self._as_stored(subject, has_history), self.thresholds.get(subject, {})
+        if "skim" in chosen:
+            from sdp_hook.model.whole import with_skim_below  # imported late: a silent hook gives no verdict
+
+            model = with_skim_below(model, chosen["skim"])
+        if "high" not in chosen and "elevated" not in chosen:
             return model
         high = chosen.get("high", max(model.thresholds["high"], chosen.get("elevated", 0)))
         elevated = chosen.get("elevated", min(model.thresholds["elevated"], high))

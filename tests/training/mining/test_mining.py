@@ -66,8 +66,8 @@ def test_a_change_is_positive_if_a_fix_rewrites_its_code(repo, later, label):
 GUARDED = CODE.replace("    return", "    check(first)\n    return")
 
 
-def test_a_fix_that_only_adds_lines_blames_their_neighbours_apart(repo):
-    assert label_of_change(repo, [("Fix the rate", {"a.py": GUARDED}, 1)], "bordered") == 1
+def test_a_fix_that_only_adds_lines_blames_no_change(repo):
+    assert label_of_change(repo, [("Fix the rate", {"a.py": GUARDED}, 1)]) == 0
 
 
 def test_a_fix_that_names_its_cause_blames_that_commit_and_no_other(repo):
@@ -83,12 +83,20 @@ def test_a_fix_that_names_its_cause_blames_that_commit_and_no_other(repo):
     ]
 
 
-def test_a_deletion_that_a_fix_undoes_is_known(repo):
-    repo.commit("Start", {"a.py": GUARDED})
-    repo.commit("Tidy", {"a.py": CODE})
-    repo.commit("Fix the rate", {"a.py": GUARDED})
+@pytest.mark.parametrize(
+    ("others", "may_skim"),
+    [
+        ({}, 1),
+        ({"README.md": "Words", "tests/test_b.py": simple()}, 1),
+        ({"Dockerfile": "FROM scratch"}, 0),
+        ({"tests/test_a.py": "import a\n"}, 0),
+    ],
+)
+def test_a_commit_may_be_skimmed_only_if_all_of_it_was_read(repo, others, may_skim):
+    repo.commit("Start", {"a.py": CODE, "tests/test_a.py": simple()})
+    repo.commit("Raise the rate", {"a.py": CODE.replace("2", "3"), **others})
     repo.commit("Much later", days=400)
-    assert mined(repo)["change"].sort_values("time").restored.tolist() == [1, 0]
+    assert mined(repo)["change"].may_skim.tolist() == [may_skim]
 
 
 @pytest.mark.parametrize(
@@ -164,7 +172,7 @@ def test_later_commits_change_labels_and_no_feature(aged):
     for subject in ("file", "functions", "change"):
         busy, quiet = (future[subject] for future in futures)
         assert busy.fixed.sum() > quiet.fixed.sum()
-        features = [name for name in busy if name not in ("fixed", "later_fixes", "bordered", "restored")]
+        features = [name for name in busy if name not in ("fixed", "later_fixes")]
         pd.testing.assert_frame_equal(busy[features], quiet[features])
 
 

@@ -13,7 +13,7 @@ from sdp_hook.history.titles import title_of
 from sdp_hook.report import LEVELS
 from sdp_hook.sources.settings_files import find_table
 from sdp_hook.sources.workspace import Workspace
-from sdp_hook.support.terminal import open_output, printable
+from sdp_hook.support.terminal import printable, standard_output
 from sdp_hook.support.wording import counted, percent
 from sdp_training.commands.options import add_mining_options, own_repository, sampling_of
 from sdp_training.evaluation.comparison import CHANCE, OWN, SHIPPED, auc_lines, gain_line
@@ -151,5 +151,5 @@ def run(arguments: Namespace) -> None:
             "If your model learnt from it, trust the test that sdp-train fit printed, not this one."
         )
     parts.append(list(_recommendation(pasts, bool(thresholds))))
-    with open_output(None, for_people=True) as write:
-        write("\n\n".join("\n".join(map(printable, part)) for part in parts if part) + "\n")
+    write = standard_output(for_people=True)
+    write("\n\n".join("\n".join(map(printable, part)) for part in parts if part) + "\n")

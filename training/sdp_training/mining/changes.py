@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from sdp_hook.analysis.verdict import reasons_not_to_skim
 from sdp_hook.diff.changes import Change, FileEdit, read_changes
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.features.registry import SUPPLIED, extract
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.git.patches import commit_patches
-from sdp_hook.git.versions import committed_versions
+from sdp_hook.git.versions import Versions, committed_versions
 from sdp_hook.history.log import YEAR, Landing
 from sdp_hook.history.steps import Step
 from sdp_hook.support.terminal import with_progress
@@ -37,7 +38,7 @@ def _on_code(blames: Iterable[Blame], file: FileEdit) -> list[Blame]:
     if not (blames := list(blames)):
         return []
     code = {line.number + n for line in file.edit.after.code for n in range(line.text.count("\n") + 1)}
-    return [blame for blame in blames if blame.kind == "restored" or blame.line in code]
+    return [blame for blame in blames if blame.line in code]
 
 
 def _accusers(accused: Sequence[Accusation], path: str, paths: frozenset[str]) -> Iterator[Accusation]:
@@ -61,6 +62,13 @@ def _lines_added(site: Site, commits: Sequence[Landed]) -> Counter[tuple[str, st
     return found
 
 
+def _may_skim(site: Site, versions: Sequence[Versions], change: Change) -> bool:
+    """Whether the verdict would be `skim` if the commit's scores were low enough."""
+    moves_code = any(file.edit.moved_count for file in change.files)
+    scored = {file.path for file in change.files}
+    return not (moves_code or reasons_not_to_skim(site.past.workspace, versions, scored))
+
+
 def _rows(
     site: Site,
     landed: Landed,
@@ -79,9 +87,8 @@ def _rows(
     ):
         found = _on_code(blames.get(Origin(landing.commit, landing.time, file.path), ()), file)
         named = list(_accusers(accused, file.path, paths))
-        fixes = {blame.fix for blame in found if blame.kind == "rewritten"}
+        fixes = {blame.fix for blame in found}
         fixes |= {each.fix for each in named if each.landing.time <= landing.time + HORIZON}
-        kinds = {blame.kind for blame in found}
         yield extract(ChangeSubject(file, change, history), SUPPLIED["change"]) | {
             "commit": landing.commit,
             "path": file.path,
@@ -90,8 +97,6 @@ def _rows(
             "language": file.edit.after.language,
             "nloc": file.edit.after.metrics.nloc,
             "fixed": int(bool(fixes)),
-            "bordered": int("bordered" in kinds),
-            "restored": int("restored" in kinds),
             "named": int(bool(named)),
         }
 
@@ -126,9 +131,10 @@ def change_rows(site: Site, sampling: Sampling) -> tuple[list[Row], list[Row]]:
     changes = with_progress(
         read_changes(workspace, listed), len(listed), f"{workspace.root.name}: measuring commit"
     )
-    for event, (landed, change) in enumerate(zip(chosen, changes, strict=True)):
+    for event, (landed, versions, change) in enumerate(zip(chosen, listed, changes, strict=True)):
+        of_commit = {"event": event, "may_skim": int(_may_skim(site, versions, change))}
         found[event >= len(sample)].extend(
-            row | {"event": event, "lines_added": added[row["commit"], row["path"]]}
+            row | of_commit | {"lines_added": added[row["commit"], row["path"]]}
             for row in _rows(site, landed, change, blames, accused.get(landed[0].commit, ()))
         )
     return found

@@ -5,11 +5,11 @@ held the bug, and a bug that nobody fixed has no label.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from sdp_hook.history.log import YEAR, Landing
-from sdp_hook.history.steps import NO_HEIR, Rewrite, Step, advance, mark_at
+from sdp_hook.history.steps import NO_HEIR, Step, advance, mark_at
 
 HORIZON = YEAR
 
@@ -25,31 +25,15 @@ class Origin(NamedTuple):
 
 
 class Blame(NamedTuple):
-    # The fix rewrote a line of the change, only added next to one, or wrote where it had deleted.
-    kind: Literal["rewritten", "bordered", "restored"]
+    """A fix rewrote or deleted this line of a change."""
+
     line: int  # as numbered when it was written
     fix: str
 
 
 class _Owner(NamedTuple):
-    origin: Origin | None = None
-    line: int = 0
-    cut_above: Origin | None = None
-
-
-def _blamed(
-    rewrite: Rewrite, before: Sequence[_Owner | None], after: Sequence[_Owner | None]
-) -> Iterable[tuple[Origin | None, Blame]]:
-    lost = [owner for index in rewrite.lost if (owner := mark_at(before, index))]
-    above, below = mark_at(after, rewrite.start - 1), mark_at(after, rewrite.end)
-    yield from ((owner.origin, Blame("rewritten", owner.line, rewrite.by)) for owner in lost)
-    if not rewrite.lost:
-        for owner in filter(None, (above, below)):
-            yield owner.origin, Blame("bordered", owner.line, rewrite.by)
-    if rewrite.written:
-        yield from (
-            (owner.cut_above, Blame("restored", 0, rewrite.by)) for owner in filter(None, (*lost, below))
-        )
+    origin: Origin
+    line: int
 
 
 def blame_changes(
@@ -63,19 +47,16 @@ def blame_changes(
             own = Origin(landing.commit, landing.time, step.new)
             for rewrite in step.rewrites:
                 if rewrite.by in fixes:
-                    for origin, blame in _blamed(rewrite, before, after):
-                        if origin and origin != own and landing.time <= origin.time + HORIZON:
-                            found[origin].add(blame)
+                    for origin, line in filter(None, (mark_at(before, index) for index in rewrite.lost)):
+                        if origin != own and landing.time <= origin.time + HORIZON:
+                            found[origin].add(Blame(line, rewrite.by))
                 if not rewrite.by or rewrite.by in ignored:
                     for lost, heir in zip(rewrite.lost, rewrite.heirs, strict=True):
                         if heir != NO_HEIR:
                             after[heir] = mark_at(before, lost)
-                elif rewrite.written:
+                else:
                     for index in rewrite.written:
                         after[index] = _Owner(own, index + 1)
-                elif step.new:
-                    after += [None] * (rewrite.end + 1 - len(after))
-                    after[rewrite.end] = (after[rewrite.end] or _Owner())._replace(cut_above=own)
     return found
 
 

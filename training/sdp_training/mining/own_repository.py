@@ -1,6 +1,5 @@
 """One team's repository, mined for `evaluate` and `fit`."""
 
-import gc
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,7 +26,6 @@ class OwnRepository(NamedTuple):
     def rows(self, sampling: Sampling) -> dict[str, list[Row]]:
         """By the subject of the model that reads them."""
         note(f"Replaying the past of {self.name}")
-        gc.set_threshold(50_000)  # measuring makes many small values, and next to no cycles
         tables = mine_rows(self.workspace, self.head, sampling)
         return {subject: tables[name] for subject, name in TABLES.items()}
 

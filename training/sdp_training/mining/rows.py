@@ -1,5 +1,7 @@
 """Labelled rows from one repository, through the very code that scanning uses."""
 
+import gc
+
 from sdp_hook.features.registry import SUPPLIED
 from sdp_hook.sources.workspace import Workspace
 from sdp_training.mining.changes import change_rows
@@ -10,7 +12,7 @@ from sdp_training.mining.snapshots import snapshot_rows
 _DERIVED = "length vocabulary difficulty effort time content error_estimate maintainability".split()
 # `event` numbers the snapshot or commit that a row belongs to.
 _FACTS = ["event", "time", "language", "fixed"]
-_CHANGE = [*_FACTS, "bordered", "restored", "named", "lines_added", "nloc", *SUPPLIED["change"]]
+_CHANGE = [*_FACTS, "named", "may_skim", "lines_added", "nloc", *SUPPLIED["change"]]
 COLUMNS = {
     "file": [*_FACTS, "later_fixes", *(name for name in SUPPLIED["file"] if name not in _DERIVED)],
     "functions": [
@@ -31,6 +33,7 @@ def mine_rows(workspace: Workspace, head: str, sampling: Sampling) -> dict[str, 
 
     History features are missing where there was too little history.
     """
+    gc.set_threshold(300_000)  # measuring makes many small values, and next to no cycles
     site = open_site(workspace, head, sampling)
     changes, named = change_rows(site, sampling)
     files, functions = snapshot_rows(site, sampling)
