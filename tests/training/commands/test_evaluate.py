@@ -66,7 +66,8 @@ def test_it_covers_every_subject_on_a_plain_install_and_ends_with_advice(usual):
     assert [part.split()[1] for part in parts[:3]] == ["changes,", "files,", "functions,"]
     assert all("the shipped model" in part and "lines of code" in part for part in parts[:3])
     assert "lines added" in parts[0] and "never saw" in done.stdout
-    assert parts[-1].startswith("Recommendation\n  Use the hook")
+    assert parts[-1].startswith("Recommendation\n  Nothing here shows that the hook ranks better")
+    assert "Use the hook" not in done.stdout  # size alone tells this repository's fixed changes apart
 
 
 def test_a_url_says_what_it_needs_on_a_plain_install(usual, tmp_path):
@@ -85,13 +86,27 @@ def test_each_example_is_a_real_change_and_the_fix_that_followed(usual):
 
 
 def test_pasted_thresholds_flag_one_commit_in_ten(usual):
-    pasted = re.search(r"\[tool\.sdp\.thresholds\]\n.+\n.+\n", evaluate(usual).out)[0]
-    assert tomllib.loads(pasted)["tool"]["sdp"]["thresholds"].keys() == {"high", "elevated"}
+    pasted = re.search(r"\[tool\.sdp\.thresholds\]\n.+\n.+\n.+\n", evaluate(usual).out)[0]
+    assert tomllib.loads(pasted)["tool"]["sdp"]["thresholds"].keys() == {"high", "elevated", "skim"}
     usual.write({".sdp.toml": pasted})
     lines = scan(usual.path, "--commits", f"HEAD~{COMMITS + 1}..HEAD~1", "--format", "json").out.splitlines()
     levels = [json.loads(line)["files"][0]["level"] for line in lines]
     assert (levels.count("high"), levels.count("elevated")) == (COMMITS // 10, COMMITS // 10)
+    assert f"skims {verdicts(usual).count('skim') / COMMITS:.0%} of commits" in pasted
     assert "would have spoken on 10% of commits" in evaluate(usual).out
+
+
+def verdicts(repo):
+    lines = scan(repo.path, "--commits", f"HEAD~{COMMITS + 1}..HEAD~1", "--format", "json").out.splitlines()
+    return [json.loads(line)["verdict"]["review"] for line in lines]
+
+
+def test_the_backtest_skims_as_many_commits_as_the_verdict_does(usual):
+    usual.write({".sdp.toml": "careful = ['new1_*']\n[thresholds]\nskim = 0.07"})
+    out = evaluate(usual).out
+    skimmed, fixed, by_size = re.search(r"0\.07 \(now\) +(\d+) +\S+ +(\d+) .* added +(\d+)", out).groups()
+    assert (int(skimmed), fixed) == (verdicts(usual).count("skim"), "0")
+    assert 0 < int(skimmed) < COMMITS and abs(int(by_size) - int(skimmed)) < COMMITS / 5
 
 
 def test_the_repositorys_settings_and_a_model_are_used(usual):

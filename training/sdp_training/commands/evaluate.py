@@ -1,5 +1,5 @@
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from time import gmtime, strftime
 
@@ -10,30 +10,23 @@ from sdp_hook.errors import SdpError
 from sdp_hook.formats.sentences import MAX_SUBJECT, clipped
 from sdp_hook.history.log import DAY
 from sdp_hook.history.titles import title_of
+from sdp_hook.model.choice import Models
 from sdp_hook.report import LEVELS
 from sdp_hook.sources.settings_files import find_table
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.terminal import printable, standard_output
 from sdp_hook.support.wording import counted, percent
 from sdp_training.commands.options import add_mining_options, own_repository, sampling_of
-from sdp_training.evaluation.comparison import CHANCE, OWN, SHIPPED, auc_lines, gain_line
-from sdp_training.evaluation.hindsight import (
-    Hindsight,
-    can_judge,
-    look_back,
-    threshold_for,
-)
-from sdp_training.evaluation.ranking import LINES
+from sdp_training.evaluation.advice import USES, WANTED_SHARES, recommendation
+from sdp_training.evaluation.comparison import CHANCE, OWN, auc_lines, gain_line
+from sdp_training.evaluation.hindsight import Hindsight, can_judge, look_back, threshold_for
+from sdp_training.evaluation.skimming import THRESHOLDS, Commits, Flags, commits_of
 from sdp_training.mining.own_repository import ADVICE_ON_FIXES
 from sdp_training.mining.site import Sampling
 
 # Fewer years would be quicker still, but leave a small project too few fixes.
 SAMPLING = Sampling(years=5)
-USES = {"change": "the hook", "file": "sdp-scan", "function": "sdp-scan --by function"}
 EXAMPLES = 3
-# The share of commits with a file at each level, or above it.
-WANTED_SHARES = {"high": 0.1, "elevated": 0.2}
-NEAR_ENOUGH = 0.05
 MIN_COMMITS_FOR_THRESHOLDS = 20
 
 
@@ -81,46 +74,47 @@ def _examples(repository: git.Repository, changes: Hindsight) -> Iterator[str]:
         yield f"    fixed by   {named(fix)}, {counted(days, 'day')} later"
 
 
-def _thresholds(workspace: Workspace, changes: Hindsight) -> Iterator[str]:
+def _skimming(commits: Commits) -> Iterator[str]:
+    """A row for today's threshold and for some others, each beside the size limit that skims as many."""
+
+    def outcome(skimmed: Flags) -> str:
+        return f"{skimmed.sum():>6,} {f'({skimmed.mean():.0%})':>6}  {commits.fixed[skimmed].sum():>11,}"
+
+    yield (
+        f"The verdict on {counted(len(commits.fixed), 'commit')} to source, "
+        f"of which {commits.fixed.sum():,} were fixed within a year"
+    )
+    headings = f"{'Skimmed':>13}  Later fixed"
+    yield f"  {'skim':<11}  {headings}  |  {'A plain size limit':<23}  {headings}"
+    today = float(np.median(commits.skim_below))
+    for threshold in sorted({today, *THRESHOLDS}):
+        skimmed = commits.skimmed(None if threshold == today else threshold)
+        line = f"  {f'{threshold:g}' + ' (now)' * (threshold == today):<11}  {outcome(skimmed)}"
+        if skimmed.any():
+            limit = commits.size_limit(int(skimmed.sum()))
+            rule = f"up to {counted(limit, 'line')} added"
+            line += f"  |  {rule:<23}  {outcome(commits.lines_added <= limit)}"
+        yield line
+
+
+def _thresholds(workspace: Workspace, models: Models, changes: Hindsight) -> Iterator[str]:
     risks = changes.by_commit(changes.risks)
     if len(risks) < MIN_COMMITS_FOR_THRESHOLDS:
         return
     verb = "replace the thresholds in {} with" if workspace.settings.thresholds else "add to {}"
-    yield f"To flag one commit in ten, {verb.format(find_table(workspace.root).path.name)}:"
+    where = verb.format(find_table(workspace.root).path.name)
+    yield f"To flag one commit in ten, and skim at most one in twenty of those later fixed, {where}:"
     yield ""
     yield "[tool.sdp.thresholds]"
-    for level, share in WANTED_SHARES.items():
-        threshold = threshold_for(share, risks)
+    levels = {level: threshold_for(share, risks) for level, share in WANTED_SHARES.items()}
+    for level, threshold in levels.items():
         reached = (risks >= threshold).mean()
         yield f"{level} = {threshold}  # reached by {reached:.0%} of {len(risks):,} commits"
-
-
-def _advice(subject: str, past: Hindsight | None) -> str:
-    use, lines = USES[subject], LINES[subject]
-    if past is None:
-        return f"There are too few fixes to say whether {use} works here."
-    if past.gains[CHANCE].low <= 0:
-        return f"Do not rely on {use} yet: on these fixes it did not clearly beat chance."
-    if past.model == OWN and past.gains[SHIPPED].high < 0:
-        return f"Use {use} with the shipped model, which beat yours."
-    if past.gains[lines].high < 0:
-        return f"Do not rely on the ranking of {use}: counting {lines} did better."
-    if past.gains[lines].low <= 0:
-        return f"Use {use}, though it did not clearly beat counting {lines}."
-    return f"Use {use}: it beat counting {lines}."
-
-
-def _recommendation(pasts: Mapping[str, Hindsight], has_thresholds: bool) -> Iterator[str]:
-    yield "Recommendation"
-    for subject in USES:
-        advice, past = _advice(subject, pasts.get(subject)), pasts.get(subject)
-        yield f"  {advice}"
-        if past and subject == "change" and has_thresholds and advice.startswith("Use"):
-            off = past.spoken_share - WANTED_SHARES["high"]
-            if abs(off) > NEAR_ENOUGH:
-                yield f"  Set the thresholds above, or it will speak too {'often' if off > 0 else 'seldom'}."
-    if any(past.gains[CHANCE].low <= 0 or past.gains[LINES[s]].high < 0 for s, past in pasts.items()):
-        yield "  If you word fixes in your own way, pass --fix-pattern. Otherwise try sdp-train fit."
+    # Only a commit whose files are all low is skimmed, so the new levels bear on this.
+    commits = commits_of(models._replace(thresholds={"change": levels}), changes)
+    skimmed = commits.skimmed(skim := commits.suggested_threshold())
+    missed = f"{commits.fixed[skimmed].sum():,} of the {commits.fixed.sum():,} later fixed"
+    yield f"skim = {skim}  # skims {skimmed.mean():.0%} of commits, among them {missed}"
 
 
 def run(arguments: Namespace) -> None:
@@ -141,15 +135,17 @@ def run(arguments: Namespace) -> None:
         raise SdpError(f"too few fixes to judge by ({'; '.join(counts.values())}). {ADVICE_ON_FIXES}")
 
     parts = [[counts[s], *(_figures(pasts[s]) if s in pasts else ["  Too few to judge by."])] for s in USES]
-    thresholds = []
+    thresholds, commits = [], None
     if changes := pasts.get("change"):
-        thresholds = list(_thresholds(workspace, changes))
-        parts += [list(_examples(workspace.require_repository(), changes)), thresholds]
+        thresholds, commits = list(_thresholds(workspace, models, changes)), commits_of(models, changes)
+        examples = list(_examples(workspace.require_repository(), changes))
+        parts += [examples, list(_skimming(commits)), thresholds]
     parts.append([repository.corpus_warning() or "The shipped models never saw this repository."])
     if any(past.model == OWN for past in pasts.values()):
         parts[-1].append(
             "If your model learnt from it, trust the test that sdp-train fit printed, not this one."
         )
-    parts.append(list(_recommendation(pasts, bool(thresholds))))
+    advice = recommendation(pasts, commits, bool(thresholds))
+    parts.append(["Recommendation", *(f"  {line}" for line in advice)])
     write = standard_output(for_people=True)
     write("\n\n".join("\n".join(map(printable, part)) for part in parts if part) + "\n")

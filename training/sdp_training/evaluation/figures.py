@@ -8,14 +8,14 @@ import pandas as pd
 from sdp_hook.formats.views import READING_SHARE
 from sdp_hook.report import View
 from sdp_training.evaluation.measures import by_repository, mean_over_repositories
-from sdp_training.evaluation.ranking import LINES, Interval, auc, found_within
+from sdp_training.evaluation.ranking import LINES, SIZES, Interval, auc, found_within
 from sdp_training.evaluation.validation import MEMBER
 from sdp_training.learning.members import Floats
 from sdp_training.models.fitting import by_commit
 
 
 def lines_of(subject: str, rows: pd.DataFrame) -> Floats:
-    return np.asarray(rows["lines_added" if subject == "change" else "nloc"], float)
+    return np.asarray(rows[SIZES[subject][LINES[subject]]], float)
 
 
 def auc_and_gain(subject: str, rows: pd.DataFrame, scores: Floats) -> tuple[Interval, Interval]:

@@ -11,7 +11,7 @@ from sdp_hook.features.registry import FROM_HISTORY
 from sdp_hook.model.card import Model
 from sdp_hook.model.choice import Models
 from sdp_training.evaluation.comparison import CHANCE, OWN, SHIPPED, gain_over
-from sdp_training.evaluation.ranking import LINES, MIN_FIXED, Floats, Interval, baselines
+from sdp_training.evaluation.ranking import MIN_FIXED, SIZES, Floats, Interval, baselines
 from sdp_training.mining.rows import COLUMNS, TABLES
 from sdp_training.mining.site import Row
 
@@ -45,6 +45,10 @@ def can_judge(rows: Sequence[Row]) -> bool:
     return bool(MIN_FIXED <= sum(row["fixed"] for row in rows) <= len(rows) - MIN_FIXED)
 
 
+def has_history(row: Row) -> bool:
+    return not FROM_HISTORY.isdisjoint(row)
+
+
 def _risks(model: Model, rows: Sequence[Row]) -> list[float]:
     if "time" in model.features:  # Halstead's, where a mined row has its date
         rows = [row | {"time": round(row["effort"] / 18, 3)} for row in rows]
@@ -55,10 +59,10 @@ def _as_scanned(
     models: Models, subject: str, rows: Sequence[Row], use_history: bool = True
 ) -> tuple[Floats, NDArray[np.str_]]:
     """Each row's risk and level, from the model that a scan would have chosen for it."""
-    with_history = np.array([use_history and not FROM_HISTORY.isdisjoint(row) for row in rows])
+    with_history = np.array([use_history and has_history(row) for row in rows])
     risks, levels = np.zeros(len(rows)), np.empty(len(rows), "U8")
-    for has_history in set(with_history.tolist()):
-        model, places = models.choose(subject, has_history), np.flatnonzero(with_history == has_history)
+    for is_known in set(with_history.tolist()):
+        model, places = models.choose(subject, is_known), np.flatnonzero(with_history == is_known)
         risks[places] = _risks(model, [rows[place] for place in places.tolist()])
         levels[places] = list(map(model.level, risks[places]))
     return risks, levels
@@ -75,7 +79,7 @@ def look_back(models: Models, subject: str, rows: Sequence[Row]) -> Hindsight:
     if not np.array_equal(plain, shipped):
         scores[f"{SHIPPED} without history"] = plain
     scores |= baselines(subject, columns)
-    rivals = {name: scores[name] for name in (LINES[subject], SHIPPED) if name != model}
+    rivals = {name: scores[name] for name in (*SIZES[subject], SHIPPED) if name != model}
     gains = {
         name: gain_over(subject, columns, risks, rival)
         for name, rival in (rivals | {CHANCE: np.zeros(len(rows))}).items()

@@ -8,7 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
-LINES = {"file": "lines of code", "change": "lines added", "function": "lines of code"}
+# The ways to count a row's lines, and their columns. The first is the stronger, and the one to beat.
+# "Lines added" is git's count, which takes in comments, blank lines and reformatting.
+SIZES = {
+    "change": {"lines of code added": "added", "lines added": "lines_added"},
+    "file": {"lines of code": "nloc"},
+    "function": {"lines of code": "nloc"},
+}
+LINES = {subject: next(iter(sizes)) for subject, sizes in SIZES.items()}
 # With fewer fixed rows than this, one repository's figure is mostly chance.
 MIN_FIXED = 5
 RESAMPLES = 2_000
@@ -33,12 +40,12 @@ class Interval(NamedTuple):
         return f"{self.value:{style}} ({self.low:{style}} to {self.high:{style}})"
 
 
-def interval(value: float, resampled: ArrayLike) -> Interval:
-    return Interval(float(value), *map(float, np.nanquantile(np.asarray(resampled), [0.025, 0.975])))
+def interval(value: float, draws: ArrayLike) -> Interval:
+    return Interval(float(value), *map(float, np.nanquantile(np.asarray(draws), [0.025, 0.975])))
 
 
 def baselines(subject: str, rows: Columns) -> dict[str, Floats]:
-    scores = {"lines added": rows["lines_added"]} if subject == "change" else {}
+    scores = {name: rows[column] for name, column in SIZES[subject].items()}
     own = "own_" if subject == "function" else ""
     scores |= {
         "lines of code": rows["nloc"],
@@ -73,16 +80,21 @@ def auc(rows: Columns, scores: Floats) -> float:
     return area_under_curve(rows["fixed"], scores)
 
 
-def auc_gain(fixed: ArrayLike, scores: Floats, rival: Floats, units: ArrayLike) -> Interval:
-    """Within one repository or table. Rows of one unit, such as a commit, are drawn together."""
-    own, other = _weighted_auc(fixed, scores), _weighted_auc(fixed, rival)
+def resampled(measure: Callable[[Floats], float], units: ArrayLike) -> Interval:
+    """`measure` is told how many times each row counts. Rows of one unit, such as a commit, go together."""
     unit_of, chance = _places(units), np.random.default_rng(0)
     count = int(unit_of.max()) + 1
     draws = (
-        np.bincount(chance.integers(count, size=count), minlength=count)[unit_of]
+        np.bincount(chance.integers(count, size=count), minlength=count)[unit_of].astype(float)
         for _ in range(RESAMPLES // 5)
     )
-    return interval(own(1) - other(1), [own(weights) - other(weights) for weights in draws])
+    return interval(measure(np.ones(len(unit_of))), list(map(measure, draws)))
+
+
+def auc_gain(fixed: ArrayLike, scores: Floats, rival: Floats, units: ArrayLike) -> Interval:
+    """Within one repository or table."""
+    own, other = _weighted_auc(fixed, scores), _weighted_auc(fixed, rival)
+    return resampled(lambda weights: own(weights) - other(weights), units)
 
 
 def found_within(fixed: ArrayLike, scores: Floats, costs: ArrayLike, share: float) -> float:

@@ -85,7 +85,7 @@ def by_commit(rows: pd.DataFrame, weight_of_others: float) -> pd.DataFrame:
     # As in a verdict, a file whose code did not change adds nothing.
     edited = rows.added + rows.removed > 0 if {"added", "removed"} <= {*rows} else True
     commits = rows.groupby(["repository", "event"])
-    totals = {"fixed": "max", "named": "max", "lines_added": "sum"}
+    totals = {"fixed": "max", "named": "max", "may_skim": "min", "added": "sum", "lines_added": "sum"}
     found = commits.agg({name: how for name, how in totals.items() if name in rows})
     risks = rows.risk.to_numpy() * np.asarray(edited)
     whole = {key: whole_risk(risks[at].tolist(), weight_of_others) for key, at in commits.indices.items()}
