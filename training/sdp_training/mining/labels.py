@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from sdp_hook.history.log import YEAR, Landing
-from sdp_hook.history.steps import NO_HEIR, Step, advance, mark_at
+from sdp_hook.history.steps import Step, advance, mark_at
 
 HORIZON = YEAR
 
@@ -51,9 +51,9 @@ def blame_changes(
                         if origin != own and landing.time <= origin.time + HORIZON:
                             found[origin].add(Blame(line, rewrite.by))
                 if not rewrite.by or rewrite.by in ignored:
-                    for lost, heir in zip(rewrite.lost, rewrite.heirs, strict=True):
-                        if heir != NO_HEIR:
-                            after[heir] = mark_at(before, lost)
+                    for lost, successor in zip(rewrite.lost, rewrite.successors, strict=True):
+                        if successor is not None:
+                            after[successor] = mark_at(before, lost)
                 else:
                     for index in rewrite.written:
                         after[index] = _Owner(own, index + 1)
@@ -87,9 +87,9 @@ def functions_later_fixed(
                 if (around := mark_at(after, start - 1)) is not None and around == mark_at(after, position):
                     after[start:position] = [around if own is None else own for own in after[start:position]]
             for rewrite in step.rewrites:
-                for lost, heir in zip(rewrite.lost, rewrite.heirs, strict=True):
-                    if heir != NO_HEIR:
-                        after[heir] = mark_at(before, lost)
+                for lost, successor in zip(rewrite.lost, rewrite.successors, strict=True):
+                    if successor is not None:
+                        after[successor] = mark_at(before, lost)
                 if rewrite.by in fixes:
                     edited = {mark_at(before, index) for index in rewrite.lost} | {
                         after[i] for i in rewrite.written
