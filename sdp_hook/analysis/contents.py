@@ -5,8 +5,8 @@ from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from sdp_hook import git
+from sdp_hook.diff.unparsed import code_of
 from sdp_hook.errors import Unreadable
-from sdp_hook.history.steps import code_of
 from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.work_tree import read_entry
 from sdp_hook.support.text import source_text

@@ -9,10 +9,10 @@ import zlib
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from sdp_hook.diff.unparsed import code_of
 from sdp_hook.git.patches import FilePatch
 from sdp_hook.history.log import Unit
 from sdp_hook.history.past import Past
-from sdp_hook.history.steps import code_of
 from sdp_hook.support.cache import pack, unpack
 
 # A unit of work, and the name that it left a file under.

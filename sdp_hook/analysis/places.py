@@ -70,14 +70,16 @@ def _place_of(edit: Edit, touched: Touched) -> Place:
         line = touched.added[0].number if touched.added else function.start
         return Place(function.qualified_name, line, line, f"new, {_size(function.metrics)}")
     summary = _movement(touched.before.metrics, function.metrics)
-    if touched.added:
-        return Place(function.qualified_name, *_largest_run(touched.added), summary)
+    summary += f", from {touched.came_from}" if touched.came_from else ""
+    if touched.added or touched.moved:
+        return Place(function.qualified_name, *_largest_run(touched.added or touched.moved), summary)
     removed = set(touched.removed)
     anchors = (
         hunk.anchor.number for hunk in edit.hunks if hunk.anchor and not removed.isdisjoint(hunk.removed)
     )
     line = min(max(next(anchors, function.start), function.start), function.end)
-    return Place(function.qualified_name, line, line, f"loses {counted(len(removed), 'line')}, {summary}")
+    how = f"loses {counted(len(removed), 'line')}" if removed else "code moves out"
+    return Place(function.qualified_name, line, line, f"{how}, {summary}")
 
 
 def places_in_change(
@@ -112,9 +114,18 @@ def places_in_change(
     found.sort(key=lambda pair: (-pair[0], pair[1].line))
     if found:
         return [place for value, place in found[:MAX_PLACES] if value >= MIN_SHARE * found[0][0]]
+    if not edit.hunks:
+        line = edit.moved[0].number if edit.moved else 1
+        return [
+            Place(
+                None,
+                line,
+                line,
+                f"moves {counted(edit.moved_count, 'line')}" if edit.moved_count else "no code changed",
+            )
+        ]
     line = next((hunk.anchor.number for hunk in edit.hunks if hunk.anchor), 1)
-    summary = f"loses {counted(len(edit.removed), 'line')}" if edit.hunks else "no code changed"
-    return [Place(None, line, line, summary)]
+    return [Place(None, line, line, f"loses {counted(len(edit.removed), 'line')}")]
 
 
 def with_revert_first(places: Sequence[Place], function: str | None, line: int) -> list[Place]:

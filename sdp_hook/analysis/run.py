@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from sdp_hook.diff.changes import FileEdit
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.features.subjects import FileSubject
 from sdp_hook.history.past import Lookup, Past
@@ -39,7 +38,7 @@ class Scene(NamedTuple):
     def model(self, subject: str) -> Model:
         return self.run.models.choose(subject, self.lookup.history is not None)
 
-    def pasts(self, files: Sequence[FileSubject | FileEdit]) -> dict[str, "FilePast"]:
+    def pasts(self, files: Sequence[FileSubject]) -> dict[str, "FilePast"]:
         """By each file's present path, the past of its lines as they are in the base."""
         old_paths = {file.path: file.old_path for file in files if file.old_path}
         found = self.past.lines(list(old_paths.values()), self.moment)

@@ -31,7 +31,7 @@ def rated(level: Level, risk: float, title: str, colour: bool) -> list[str]:
 
 
 def heading(finding: Finding, colour: bool, label: str = "") -> list[str]:
-    if finding.change and finding.lines_to_review:
+    if finding.change and (finding.lines_to_review or finding.change.moved):
         moved = f", {finding.change.moved:,} moved" if finding.change.moved else ""
         label = f" (+{finding.change.added:,} -{finding.change.removed:,}{moved})"
     return rated(finding.level, finding.risk, finding.path + label, colour)
@@ -47,7 +47,7 @@ def entry(
 ) -> Iterator[str]:
     """One file, as the hook and the text report both show it."""
     yield from heading(finding, colour, label)
-    if finding.change and not (finding.lines_to_review or finding.undone):
+    if finding.change and not (finding.lines_to_review or finding.undone or explanation.place.function):
         yield f"  {sentences.no_code(finding)}"
         return
     for said in (
