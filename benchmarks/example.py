@@ -83,20 +83,25 @@ def commit(folder: Path, day: int, message: str, files: dict[str, str]) -> None:
     )
 
 
+def case(name: str) -> str:
+    return f"def test_{name}():\n    assert total_of('{name}') == expected('{name}')\n\n\n"
+
+
 def shop(folder: Path) -> None:
     git(folder, "init", "-q")
+    tests = ""
     for day in range(8):
         message = {3: "Fix postage being charged twice", 6: "Fix rounding"}.get(day, "Extend the basket")
-        tests = {TEST: f"CASES = {day}\n"} if day not in (2, 5) else {}
-        commit(folder, day * 20, message, {PATH: BASKET.format("", day, "")} | tests)
-    commit(
-        folder, 160, "Fix crash on an empty basket", {PATH: BASKET.format(GUARD, 7, ""), TEST: "CASES = 9\n"}
-    )
+        tests += case(f"order_{day}")
+        commit(folder, day * 20, message, {PATH: BASKET.format("", day, ""), TEST: tests})
+    files = {PATH: BASKET.format(GUARD, 7, ""), TEST: tests + case("empty_basket")}
+    commit(folder, 160, "Fix crash on an empty basket", files)
     for day in range(171, 196):
         commit(folder, day, "Extend the shop", {f"shop/part{day % 5}.py": f"LIMIT = {day}\n"})
     (folder / PATH).write_text(BASKET.format(DISCOUNTS, 7, MERGE))
     git(folder, "add", "-A")
-    lines = "".join(f"DA:{line},{int(not 12 <= line <= 14)}\n" for line in range(2, 22))
+    numbers = [*range(1, 22), *range(23, 36)]
+    lines = "".join(f"DA:{line},{int(not 12 <= line <= 14)}\n" for line in numbers)
     (folder / "lcov.info").write_text(f"SF:{PATH}\n{lines}end_of_record\n")
 
 
