@@ -50,7 +50,7 @@ def ranked_functions(scene: Scene, by_file: Mapping[str, Scored]) -> list[Scored
 
     ranked = sorted((pair for found in by_file.values() for pair in found), key=key)
     subjects = [subject for _, subject in ranked[: view.top]]
-    shaps = explained(scene, scene.model("function"), subjects)
+    shaps = explained(scene, scene.model("function"), subjects, {s.path: s.past for s in subjects if s.past})
     fixes = cited(
         scene, [fixes_to(s.function, s.numbers, s.past)[:MAX_PAST_FIXES] if s.past else [] for s in subjects]
     )

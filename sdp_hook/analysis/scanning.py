@@ -74,7 +74,7 @@ def _explanations(
     scene: Scene, files: Sequence[FileSubject], pasts: Mapping[str, FilePast], functions: Mapping[str, Scored]
 ) -> dict[str, Explanation]:
     found, citations = {}, []
-    for file, shap in zip(files, explained(scene, scene.model("file"), files), strict=True):
+    for file, shap in zip(files, explained(scene, scene.model("file"), files, pasts), strict=True):
         own = [function for function, _ in functions[file.path]]
         ordered = riskiest_first(own)
         places = places_in_file(ordered, file.measurement.metrics)

@@ -6,10 +6,7 @@ from sdp_hook.analysis.contents import Contents
 from sdp_hook.analysis.coverage import Ran, with_added_coverage
 from sdp_hook.analysis.evidence import Evidence, after_edit, bearing_fixes, evidence_on, most_telling
 from sdp_hook.analysis.functions import riskiest_first, scored_functions
-from sdp_hook.analysis.past_fixes import (
-    MAX_PAST_FIXES,
-    cited,
-)
+from sdp_hook.analysis.past_fixes import MAX_PAST_FIXES, cited
 from sdp_hook.analysis.reasons import explained
 from sdp_hook.analysis.run import Scene
 from sdp_hook.analysis.scoring import in_order, to_show
@@ -82,7 +79,7 @@ def _explanations(
     with_tests = tests_finder(suite, [fix for own in wanted for fix in own])
     tests = tests_for(suite, [subject.file for subject in subjects])
     functions = _functions(scene, subjects, pasts, ran) if view.detailed else {}
-    shaps, found = explained(scene, scene.model("change"), subjects), {}
+    shaps, found = explained(scene, scene.model("change"), subjects, pasts), {}
     for index, (subject, shap) in enumerate(zip(subjects, shaps, strict=True)):
         path = subject.path
         own, telling = ([with_tests(fix, path) for fix in listed[index]] for listed in (fixes, bearing))

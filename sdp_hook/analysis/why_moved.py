@@ -63,7 +63,7 @@ def reasons_for_moves(
     """For each pair, its causes and whether it was just fixed. The same model must have scored both sides."""
     model = now.scene.model("function" if now.report.view.by == "function" else "file")
     olds, news = [_subject(then, old) for old, _ in pairs], [_subject(now, new) for _, new in pairs]
-    shaps = explained(then.scene, model, olds), explained(now.scene, model, news)
+    shaps = explained(then.scene, model, olds, {}), explained(now.scene, model, news, {})
     for old, new, before, after in zip(olds, news, *shaps, strict=True):
         shifts = {name: share - before.contributions[name] for name, share in after.contributions.items()}
         yield _causes(before, after, shifts), _is_due_to_fixes(shifts, _new_work(then, now, old, new))

@@ -4,7 +4,8 @@ from collections import Counter
 
 from sdp_hook.formats.alerts import alerts_of
 from sdp_hook.formats.context import Context
-from sdp_hook.formats.sentences import clipped, verdict_line
+from sdp_hook.formats.sentences import verdict_line
+from sdp_hook.formats.style import clipped
 from sdp_hook.report import Level, Report
 from sdp_hook.support.terminal import printable
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from sdp_hook.formats import sentences, views
 from sdp_hook.formats.alerts import alerts_of
 from sdp_hook.formats.context import Context
+from sdp_hook.formats.style import clipped
 from sdp_hook.report import Report
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import percent
@@ -17,7 +18,7 @@ def _lines(report: Report, context: Context) -> Iterator[str]:
     if report.view.by == "function":
         for f in report.functions:
             if f.shap and f.level != "low":
-                name = sentences.clipped(f.qualified_name)
+                name = clipped(f.qualified_name)
                 said = [
                     f"{name}: {percent(f.risk)} chance that {views.FUNCTION_EVENT}",
                     *(sentences.earlier_fix(fix) for fix in f.past_fixes[:1]),

@@ -9,7 +9,8 @@ from sdp_hook.formats import sentences, views
 from sdp_hook.formats.alerts import risky
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import code, folded, prose, table
-from sdp_hook.formats.sentences import EVENTS, Style
+from sdp_hook.formats.sentences import EVENTS
+from sdp_hook.formats.style import Style, short
 from sdp_hook.report import Explanation, Finding, Level, PastFix, Report
 from sdp_hook.skipped import Skipped
 from sdp_hook.support.wording import counted, number, percent
@@ -24,7 +25,7 @@ TESTS_LISTED = 20
 
 def _style(context: Context) -> Style:
     def commit(fix: PastFix) -> str:
-        name = code(sentences.short(fix))
+        name = code(short(fix))
         return f"[{name}]({context.commit_url}/{fix.commit})" if context.commit_url else name
 
     def link(text: str, path: str, line: int, end_line: int) -> str:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from sdp_hook.formats.steps import case_named, dropping, next_step, touched_test_line
-from sdp_hook.formats.style import PLAIN, Style, clipped, linked_lines, short
+from sdp_hook.formats.style import PLAIN, Style, linked_lines
 from sdp_hook.report import (
     Explanation,
     Finding,
@@ -20,7 +20,6 @@ from sdp_hook.report import (
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import ago, counted, listed, percent
 
-__all__ = ["Style", "clipped", "next_step", "short"]
 EVENTS: dict[Mode, str] = {
     "change": "a bug fix rewrites the change within a year",
     "scan": "a bug fix touches the file within a year",

@@ -6,7 +6,7 @@ from typing import Any
 
 from sdp_hook.formats.json import SCHEMA_VERSION
 from sdp_hook.formats.markup import code, prose, table
-from sdp_hook.formats.sentences import clipped
+from sdp_hook.formats.style import clipped
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted
 from sdp_hook.suspects_report import Location, Suspect, SuspectsReport

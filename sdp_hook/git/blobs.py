@@ -29,7 +29,7 @@ class Blobs:
         """All of it or, of any size, only its first bytes."""
         requests, replies = self._pipes()
         try:
-            os.write(requests.fileno(), f"{name}\n".encode())
+            os.write(requests.fileno(), os.fsencode(f"{name}\n"))
             header = replies.readline().split()
             if header[1:2] != [b"blob"]:
                 # git gives up on what a partial clone lacks, but not by a signal.

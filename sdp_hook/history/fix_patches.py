@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sdp_hook.diff.unparsed import code_of
 from sdp_hook.git.patches import FilePatch
-from sdp_hook.history.steps import code_of
 from sdp_hook.sources.languages import language_of
 
 # These were chosen on the tuning half of benchmarks/fix_labels.py.

@@ -9,7 +9,6 @@ from sdp_hook.diff.layout import is_same_code, line_key, rewrapped_lines
 from sdp_hook.diff.matching import successors
 from sdp_hook.diff.moves import FileLine, find_moves
 from sdp_hook.diff.unparsed import PatchEdit, Replacement, patch_edit
-from sdp_hook.diff.unparsed import code_of as code_of
 from sdp_hook.git.patches import FilePatch
 from sdp_hook.metrics.values import CodeLine
 
@@ -17,7 +16,6 @@ Mark = TypeVar("Mark")
 # Takes a file's patch, one of its lines, and whether that was added. Gives the commit that did it.
 Authors = Callable[[FilePatch, CodeLine, bool], str]
 
-NO_HEIR = None
 # How the lines start that import something or open a function. Go's imports are bare strings.
 _HEAD = r"""(?:#include|import|from|use|using|def|func|fn|function|public|private|protected)\t|"[^"]*"$"""
 
@@ -31,10 +29,6 @@ class Rewrite(NamedTuple):
     lost: Sequence[int]  # indexes in the old file
     written: Sequence[int]  # and in the new
     successors: Sequence[int | None]  # for each lost line, the new one that took its place
-
-    @property
-    def heirs(self) -> Sequence[int | None]:
-        return self.successors
 
 
 class Step(NamedTuple):

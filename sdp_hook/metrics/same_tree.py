@@ -18,6 +18,7 @@ WRAPPERS = frozenset(
     """parenthesized_expression parenthesized_type parenthesized_statements formal_parameters
     required_parameter union_type statement_list""".split()
 )
+JUMPS = frozenset({"return_expression", "break_expression", "continue_expression"})
 STATEMENT_LISTS = frozenset({"program", "statement_block", "switch_case", "switch_default"})
 
 
@@ -62,6 +63,8 @@ def _telling_children(node: Node) -> list[Node]:
         return children
     if node.type in ("match_arm", "closure_expression") and children[-1].type == "block":
         inside = [child for child in children[-1].named_children if child.type not in COMMENTS]
+        if len(inside) == 1 and inside[0].child_count and inside[0].children[0].type in JUMPS:
+            inside = inside[0].children[:1]  # rustfmt gives these a semicolon, which changes nothing
         if len(inside) == 1 and not inside[0].type.endswith(("_statement", "_declaration")):
             children[-1] = inside[0]  # rustfmt puts braces around a long value
     return [child for before, child in pairwise([node, *children]) if not _says_nothing(child, before, node)]

@@ -6,22 +6,35 @@ from sdp_hook.features.registry import SUPPLIED
 from sdp_hook.model.choice import shipped_model
 
 
-def reasons(contributions, values, typical):
-    return reasons_from(shipped_model("file")._replace(typical=typical), contributions, values)
+def reasons(contributions, values, typical, counts=None):
+    model = shipped_model("file")._replace(typical=typical)
+    return reasons_from(model, contributions, values, values | (counts or {}))
 
 
 @pytest.mark.parametrize(
-    ("feature", "value", "typical", "text"),
+    ("feature", "value", "typical", "counts", "texts"),
     [
-        ("nloc", 1234, 71, "Has 1,234 lines of code (typical file: 71)"),
-        ("fixes", 1, 0, "Fixed 1 time in 3 years (typical file: 0)"),
-        ("activity_rank", 0.999, 0.48, "Is worked on more than 99% of active files (typical file: 48%)"),
-        ("days_since_fix", 0, 366, "Last fixed today (typical file: 366 days ago)"),
-        ("age", 0, 1095, "The file is new (typical file: over 3 years old)"),
+        ("nloc", 1234, 71, {}, ["Has 1,234 lines of code"]),
+        ("nloc", 70, 71, {}, []),
+        ("fixes", 1, 0, {}, ["Fixed once in 3 years"]),
+        ("fixes", 3, 0, {"fixes": 0}, []),
+        ("activity", 9.3, 0.5, {"commits": 31}, ["Changed 31 times in the last year"]),
+        ("activity_rank", 0.999, 0.48, {"commits": 2}, []),
+        ("days_since_fix", 0, 366, {"fixes": 2}, ["Fixed 2 times in 3 years"]),
+        ("gained_volume", 900, 40, {"added": 53}, ["Adds 53 lines of code"]),
+        ("folder_fixes", 9, 1, {}, []),
+        ("age", 0, 1095, {}, ["The file is new"]),
     ],
 )
-def test_wording(feature, value, typical, text):
-    assert [reason.text for reason in reasons({feature: 1}, {feature: value}, {feature: typical})] == [text]
+def test_a_reason_is_a_count_that_a_reader_could_make(feature, value, typical, counts, texts):
+    found = reasons({feature: 1}, {feature: value}, {feature: typical}, counts)
+    assert [reason.text for reason in found] == texts
+
+
+def test_a_count_that_speaks_for_a_feature_is_supplied_beside_it():
+    for names in SUPPLIED.values():
+        counts = {CATALOGUE[name].told_as for name in names} - {""}
+        assert counts <= set(names) and all(CATALOGUE[count].sentence for count in counts)
 
 
 def test_every_feature_has_its_english_and_no_reason_is_jargon():
@@ -45,4 +58,4 @@ def test_a_family_gives_one_reason_and_size_comes_last():
         "nesting",
         "volume",
     ]
-    assert reasons(contributions, values, typical)[-1].brief == "Has 500 lines of code"
+    assert reasons(contributions, values, typical)[-1].text == "Has 500 lines of code"

@@ -78,7 +78,7 @@ def test_the_first_commit_of_a_repository(repo, source, runner):
     install(repo, source, runner).stage({"a.py": tangled(), "b.py": simple()})
     output = commit(repo)
     assert flagged(output) == ["a.py"]
-    assert re.search(r"Read first: settle_\d, line \d+ \(new, complexity 31", output)
+    assert re.search(r"Read first: .*settle_\d, line \d+ \(complexity 31", output)
 
 
 def test_old_debt_and_a_reworded_amend_are_silent(hooked):

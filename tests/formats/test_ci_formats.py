@@ -18,6 +18,7 @@ from sdp_hook.report import (
     ChangeFacts,
     Explanation,
     Finding,
+    FixTest,
     Metrics,
     PastFix,
     Place,
@@ -60,13 +61,15 @@ PIECES = [
 
 
 def finding(path="app/pay.py", level="high", risk=0.4, function="charge", line=12):
-    reason = Reason("feature", 80, 0.693, "Adds 80 lines", "Adds 80 lines (typical change: 4)")
+    reason = Reason("feature", 80, 0.693, "Adds 80 lines")
     place = Place(function, line, line + 3, "complexity 9 -> 17, 40 lines")
     fix = PastFix("9f3c2ab" + "0" * 33, 0, 35, function or "Fix a crash", "lines", function, 4)
-    change = ChangeFacts(path, Metrics(nloc=100, cyclomatic=9), 80, 0)
-    explanation = Explanation(
-        Shap(-2.0, {}, {}, {}, {}, [reason]), [place], [fix], Companions([], [f"tests/{path}"], 7, 9)
+    fix = fix._replace(
+        tests=[FixTest(f"tests/{path}", function, "kept")], command=f"pytest tests/{path}"[:99]
     )
+    change = ChangeFacts(path, Metrics(nloc=100, cyclomatic=9), 80, 0)
+    tests = Companions([], [f"tests/{path}"], 7, 9)
+    explanation = Explanation(Shap(-2.0, {}, {}, {}, {}, [reason]), [place], [fix], tests, telling=fix)
     return Finding(path, "python", risk, level, Metrics(nloc=180, cyclomatic=17), change, explanation)
 
 
@@ -121,20 +124,19 @@ def test_markdown_gives_the_verdict_then_places_reasons_and_folded_figures():
         "",
         "1. **High, 40%** `app/pay.py`",
         f"   - Read first: [`charge`, line 12]({FILES_URL}/app/pay.py#L12-L15) (complexity 9 → 17, 40 lines)",
-        f"   - Rewrites 4 lines of a fix in `charge`: {fix} `charge`, 5 weeks ago",
-        "   - No test changed. `tests/app/pay.py` came with 7 of its last 9 changes",
-        "   - Why: adds 80 lines (typical change: 4)",
-        f"   - **Next:** check that the case of {fix} still passes.",
+        f"   - Rewrites 4 lines of the fix {fix} `charge`, 5 weeks ago",
+        "   - Why: adds 80 lines",
+        "   - Run: `pytest tests/app/pay.py`",
         "",
         "2. **Elevated, 20%** `app/tax.py`",
         f"   - Read first: [line 3]({FILES_URL}/app/tax.py#L3-L6) (complexity 9 → 17, 40 lines)",
-        f"   - Rewrites 4 lines of a fix: {fix} `Fix a crash`, 5 weeks ago",
-        "   - No test changed. `tests/app/tax.py` came with 7 of its last 9 changes",
-        "   - Why: adds 80 lines (typical change: 4)",
-        f"   - **Next:** check that the case of {fix} still passes.",
+        f"   - Rewrites 4 lines of the fix {fix} `Fix a crash`, 5 weeks ago",
+        "   - Why: adds 80 lines",
+        "   - Run: `pytest tests/app/tax.py`",
         "",
     ]
     assert "| `app/pay.py` | high, 40% | elevated, 55% | 100 → 180 | 9 → 17 |" in folds.replace("&nbsp;", " ")
+    assert "No test changed. `tests/app/pay.py` came with 7 of its last 9 changes" in folds
     assert "| `app/pay.py` | Adds 80 lines | +0.69 |" in folds
     assert "1 other file" in folds and "`app/ok.py`" in folds
     assert "31% of high, 15% of elevated, 4% of low changes (6% of all)" in folds
@@ -180,7 +182,7 @@ def test_names_make_no_command_and_keep_their_annotation():
     for name in [*hostile_names(), "f" * 9_000]:
         [item] = annotations(github.render(named(name), Context()))
         assert (item["kind"], item["line"], item["endLine"]) == ("warning", "12", "15")
-        assert len(item["message"]) <= 4_096 and item["message"].endswith("still passes.")
+        assert len(item["message"]) <= 4_096 and "\nRun: pytest tests/" in item["message"]
         if name.replace("\n", "").replace("\r", "").isprintable() and "##[" not in name:
             assert item["file"] == name
 

@@ -34,6 +34,7 @@ RUNS = {
     "hook-advisory": ["--hook"],
     "hook-gate": ["--hook", "--fail-on", "elevated"],
 }
+del RUNS["scan-tests"]  # only a change has tests to run
 
 
 @pytest.fixture(scope="module")

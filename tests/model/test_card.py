@@ -79,8 +79,8 @@ def test_a_teams_thresholds_are_used(folder):
 
 @pytest.mark.parametrize("surviving_writes", [0, 1])
 def test_a_kill_while_saving_leaves_the_old_model(folder, monkeypatch, surviving_writes):
-    move, allowed = type(folder).replace, iter(range(surviving_writes))
-    monkeypatch.setattr(type(folder), "replace", lambda *paths: (next(allowed), move(*paths)))
-    with pytest.raises(StopIteration):
+    move, allowed = type(folder).replace, [None] * surviving_writes
+    monkeypatch.setattr(type(folder), "replace", lambda *paths: (allowed.pop(), move(*paths)))
+    with pytest.raises(IndexError):
         save_model(shipped_model("file"), folder)
     assert load_model(folder).name == "file-no-history"

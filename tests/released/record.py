@@ -1,20 +1,27 @@
-"""How this folder was filled: `python -m released.record BIN`, from `tests/`.
+"""How a release's folder was filled: `python -m released.record BIN COMMIT`, from `tests/`.
 
-BIN holds the programs of commit aa778dc, with the `train` extra. What they wrote stands for what users have
-stored, so a failing test is never a reason to run this again.
+BIN holds the programs of that commit, with the `train` extra. The folder must hold `settings.toml`. What
+they wrote stands for what users have stored, so a failing test is never a reason to run this again.
 """
 
 import json
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import pandas as pd
+
 from released import shop
 
 HERE = Path(__file__).parent
-MODELS, MINED, SETTINGS, RESULTS = (HERE / name for name in ("model", "mined", "settings.toml", "risks.json"))
+RELEASES = ("aa778dc", "3a3bde8")
+MODELS, MINED = HERE / RELEASES[0] / "model", HERE / RELEASES[0] / "mined"
+# No shipped model reads these, but `fit` on a table of mined changes could store a model that does.
+SPARE_FEATURES = """gained_tokens gained_exits gained_assignments gained_arithmetic gained_comparisons
+    altered_conditions lost_tokens lost_branches lost_calls gained_in_old_functions gained_in_new_functions
+    gained_outside_functions gained_in_imports gained_logic_share new_functions reworked_functions
+    reworked_nloc""".split()
 MODES = {
     "scan": [],
     "staged": ["--staged"],
@@ -31,12 +38,13 @@ def outcome(status, reports):
         lines.append(f"commit {report['commit']}, history {report['history']}")
         lines += sorted(f"{item['path']} skipped" for item in report["skipped"])
         for file in sorted(report["files"], key=lambda file: file["path"]):
-            functions = sum(function["score"] for function in file["functions"])
+            functions = sum(function["risk"] for function in file["functions"])
             lines.append(f"{file['path']} {file['level']} {file['risk']:.7f}, functions {functions:.5f}")
     return [f"exit {status}", *lines]
 
 
-def main(programs, scratch):
+def main(programs, release, scratch):
+    models, mined = release / "model", release / "mined"
     repo = shop.build(scratch / "shop")
 
     def run(program, *arguments):
@@ -45,21 +53,24 @@ def main(programs, scratch):
     def scanned(*arguments):
         return outcome(*run("sdp-scan", "--format", "json", *arguments)[:2])
 
-    for command, output in (("fit", MODELS), ("mine", MINED)):
-        status, out, err = run("sdp-train", command, ".", "--output", output)
-        print(out, err)
-        assert status == 0
-    where = "from sdp_hook.model import PRETRAINED; print(PRETRAINED)"
-    shipped = subprocess.check_output([programs / "python", "-I", "-c", where], text=True)
-    shutil.copytree(Path(shipped.strip(), "function"), MODELS / "function")
+    def train(*arguments):
+        status, out, err = run("sdp-train", *arguments)
+        assert status == 0, out + err
 
-    results = {name: scanned("--model", MODELS, *options) for name, options in RUNS.items()}
-    shutil.copytree(MODELS, repo.path / "sdp-model")
-    shutil.copy(SETTINGS, repo.path / ".sdp.toml")
+    train("fit", ".", "--output", models)
+    train("mine", ".", "--output", mined)
+    table = scratch / "changes.csv"
+    pd.read_csv(mined / "shop" / "change.csv.xz")[[*SPARE_FEATURES, "fixed"]].to_csv(table, index=False)
+    train("fit", table, "--label", "fixed", "--output", release / "table-model")
+
+    results = {name: scanned("--model", models, *options) for name, options in RUNS.items()}
+    results["table"] = scanned("--model", release / "table-model", *MODES["commits"])
+    shutil.copytree(models, repo.path / "sdp-model")
+    shutil.copy(release / "settings.toml", repo.path / ".sdp.toml")
     results |= {f"{name}-settings": scanned(*MODES[name]) for name in ("scan", "staged")}
-    RESULTS.write_text(json.dumps(results, indent=1) + "\n")
+    (release / "risks.json").write_text(json.dumps(results, indent=1) + "\n")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(sys.argv[1]).absolute(), Path(scratch))
+        main(Path(sys.argv[1]).absolute(), HERE / sys.argv[2], Path(scratch))

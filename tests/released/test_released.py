@@ -7,13 +7,19 @@ import pandas as pd
 import pytest
 
 from released import shop
-from released.record import MINED, MODELS, MODES, RESULTS, RUNS, SETTINGS, outcome
+from released.record import HERE, MINED, MODELS, MODES, RELEASES, RUNS, SPARE_FEATURES, outcome
 from repos import report, scan
 from sdp_hook.features.registry import SUPPLIED
 from sdp_hook.model.card import load_model
 from sdp_training.mining.store import load_mined
 
-RECORDED = json.loads(RESULTS.read_text())
+RECORDED = {release: json.loads((HERE / release / "risks.json").read_text()) for release in RELEASES}
+CARDS = sorted(HERE.glob("*/*model/*/card.json"))
+TABLES = sorted(HERE.glob("*/mined/shop/*.csv.xz"))
+
+
+def short(path):
+    return path.relative_to(HERE).as_posix()
 
 
 @pytest.fixture(scope="module")
@@ -25,23 +31,31 @@ def scanned(folder, *arguments):
     return outcome(*scan(folder, "--format", "json", "--jobs", "1", *arguments)[:2])
 
 
+@pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("name", RUNS)
-def test_models_score_the_same(folder, name):
-    assert scanned(folder, "--model", MODELS, *RUNS[name]) == RECORDED[name]
+def test_models_score_the_same(folder, release, name):
+    assert scanned(folder, "--model", HERE / release / "model", *RUNS[name]) == RECORDED[release][name]
 
 
+def test_a_model_from_a_table_still_gets_the_features_that_no_shipped_model_reads(folder):
+    models = HERE / "3a3bde8" / "table-model"
+    assert [load_model(own).features for own in models.iterdir()] == [SPARE_FEATURES]
+    assert scanned(folder, "--model", models, *MODES["commits"]) == RECORDED["3a3bde8"]["table"]
+
+
+@pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("mode", ["scan", "staged"])
 @pytest.mark.parametrize(("name", "heading"), [(".sdp.toml", ""), ("pyproject.toml", "[tool.sdp]\n")])
-def test_settings_act_the_same(folder, tmp_path, mode, name, heading):
+def test_settings_act_the_same(folder, tmp_path, release, mode, name, heading):
     copy = shutil.copytree(folder, tmp_path / "shop")
-    shutil.copytree(MODELS, copy / "sdp-model")
-    (copy / name).write_text(heading + SETTINGS.read_text())
-    assert scanned(copy, *MODES[mode]) == RECORDED[f"{mode}-settings"]
+    shutil.copytree(HERE / release / "model", copy / "sdp-model")
+    (copy / name).write_text(heading + (HERE / release / "settings.toml").read_text())
+    assert scanned(copy, *MODES[mode]) == RECORDED[release][f"{mode}-settings"]
 
 
-@pytest.mark.parametrize("name", ["file", "file-no-history", "change", "change-no-history", "function"])
-def test_a_card_opens_whole(name):
-    card, model = json.loads((MODELS / name / "card.json").read_text()), load_model(MODELS / name)
+@pytest.mark.parametrize("path", CARDS, ids=short)
+def test_a_card_opens_whole(path):
+    card, model = json.loads(path.read_text()), load_model(path.parent)
     for field in ("subject", "features", "typical", "thresholds", "fix_rates", "languages", "about"):
         assert getattr(model, field) == card[field]
 
@@ -49,16 +63,17 @@ def test_a_card_opens_whole(name):
 def test_the_function_model_can_be_named_alone(folder):
     def scores(model):
         files = report(folder, "billing", "--model", model)["files"]
-        return {(file["path"], f["start"]): f["score"] for file in files for f in file["functions"]}
+        return {(file["path"], f["start"]): f["risk"] for file in files for f in file["functions"]}
 
     assert scores(MODELS / "function") == scores(MODELS) != {}
 
 
-@pytest.mark.parametrize("subject", ["file", "change", "function"])
-def test_mined_rows_open_whole(subject):
-    mined, stored = load_mined(MINED), pd.read_csv(MINED / "shop" / f"{subject}.csv.xz")
-    pd.testing.assert_frame_equal(mined.tables[subject][stored.columns], stored, check_dtype=False)
-    assert mined.about[0].items() >= json.loads((MINED / "shop" / "about.json").read_text()).items()
+@pytest.mark.parametrize("path", TABLES, ids=short)
+def test_mined_rows_open_whole(path):
+    mined, stored = load_mined(path.parent.parent), pd.read_csv(path)
+    opened = mined.tables[path.name.removesuffix(".csv.xz")]
+    pd.testing.assert_frame_equal(opened[stored.columns], stored, check_dtype=False)
+    assert mined.about[0].items() >= json.loads(path.with_name("about.json").read_text()).items()
 
 
 @pytest.mark.parametrize(("subject", "feature"), [("file", "max_cyclomatic"), ("change", "new_names")])

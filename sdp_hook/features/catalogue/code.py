@@ -2,28 +2,29 @@
 
 from sdp_hook.features.catalogue.entry import Feature
 
+
+def _size(label: str) -> Feature:
+    return Feature(label, 1, "size", told_as="nloc")
+
+
 CODE = {
     "nloc": Feature("lines of code", 1, "size", "Has {} line(s) of code"),
-    "function_lines": Feature("lines of code in functions", 1, "size", "Has {} line(s) of code in functions"),
-    "functions": Feature("functions", 1, "size", "Has {} function(s)"),
-    "volume": Feature("Halstead volume", 1, "size"),
-    "distinct_operands": Feature(
-        "different names and values", 1, "size", "Uses {} different names and values"
-    ),
-    "distinct_operators": Feature(
-        "different operators", 1, "size", "Uses {} different operators and keywords"
-    ),
-    "operands": Feature("names and values", 1, "size", "Has {} names and values"),
-    "operators": Feature("operators", 1, "size", "Has {} operators and keywords"),
-    "length": Feature("Halstead length", 1, "size"),
-    "vocabulary": Feature("Halstead vocabulary", 1, "size"),
-    "difficulty": Feature("Halstead difficulty", 1, "size"),
-    "effort": Feature("Halstead effort", 1, "size"),
+    "function_lines": _size("lines of code in functions"),
+    "functions": _size("functions"),
+    "volume": _size("Halstead volume"),
+    "distinct_operands": _size("different names and values"),
+    "distinct_operators": _size("different operators"),
+    "operands": _size("names and values"),
+    "operators": _size("operators"),
+    "length": _size("Halstead length"),
+    "vocabulary": _size("Halstead vocabulary"),
+    "difficulty": _size("Halstead difficulty"),
+    "effort": _size("Halstead effort"),
     "cyclomatic": Feature("McCabe complexity", 1, "branching", "Has a complexity of {} in all"),
     "max_cyclomatic": Feature(
-        "highest complexity of a function", 1, "branching", "Has a function of complexity {}", notable=8
+        "highest complexity of a function", 1, "branching", "Has a function of complexity {}", 8
     ),
-    "nesting": Feature("nesting depth", 1, "branching", "Nests {} deep", notable=3),
+    "nesting": Feature("nesting depth", 1, "branching", "Nests {} deep", 3),
     "parameters": Feature("most parameters of a function"),
     "time": Feature("Halstead time"),
     "content": Feature("Halstead content"),

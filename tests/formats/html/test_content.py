@@ -36,6 +36,7 @@ from sdp_hook.report import (
     Movement,
     PastFix,
     Place,
+    Revert,
     Verdict,
 )
 from sdp_hook.report import Tests as ChangedTests
@@ -67,7 +68,7 @@ def page_of(folder, *arguments):
 @pytest.mark.parametrize("arguments", [(), ("--staged",)])
 def test_page_agrees_with_the_json_and_text_reports(folder, show, arguments):
     files = json_report(folder, *arguments)["files"][:50]
-    text = " ".join(scan(folder, "--top", "99", *arguments).out.split()).lower()
+    text = " ".join(scan(folder, "--top", "99", *arguments).out.split()).lower().replace("(new, ", "(")
     page = show(page_of(folder, *arguments))
     assert listed(page) == [file["path"] for file in files]
     assert figures(page) == pytest.approx([file["risk"] for file in files], abs=0.01)
@@ -79,7 +80,7 @@ def test_page_agrees_with_the_json_and_text_reports(folder, show, arguments):
         said = texts(page, ".places li:first-child")
         assert texts(page, ".reasons li") == [reason["text"] for reason in file["reasons"]]
         assert said
-        assert [line for line in said if line.lower() not in text] == []
+        assert [line for line in said if line.lower().replace("(new, ", "(") not in text] == []
 
 
 def test_views_agree_with_the_json_report(folder, show):
@@ -184,7 +185,9 @@ def test_a_change_has_its_verdict_evidence_and_reading_order(show):
         tests=ChangedTests(usual=["test_basket.py"], came_with=7, out_of=9),
         functions=functions,
     )
-    undoing = finding("tax.py", 0.01, change=ChangeFacts("tax.py", Metrics(), 0, 4, undone=FIX), telling=FIX)
+    undoing = finding(
+        "tax.py", 0.01, change=ChangeFacts("tax.py", Metrics(), 0, 4, revert=Revert(FIX, 1)), telling=FIX
+    )
     verdict = Verdict(0.62, "careful", ["reverts a fix"])
     page = show(
         report_of(

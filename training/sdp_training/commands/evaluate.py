@@ -7,7 +7,8 @@ import numpy as np
 
 from sdp_hook import api, git
 from sdp_hook.errors import SdpError
-from sdp_hook.formats.sentences import MAX_SUBJECT, clipped
+from sdp_hook.formats.sentences import MAX_SUBJECT
+from sdp_hook.formats.style import clipped
 from sdp_hook.history.log import DAY
 from sdp_hook.history.titles import title_of
 from sdp_hook.model.choice import Models

@@ -20,7 +20,7 @@ from sdp_training.mining.site import Sampling
 from sdp_training.mining.store import finished_about, mined_files, save_mined, write_index
 from sdp_training.mining.targets import Target, targets_in
 
-# A Dask worker runs tasks in threads, but a parser's deadline counts the whole process's time.
+# A Dask worker runs tasks in threads, which would only take turns at the interpreter.
 _ONE_AT_A_TIME = Lock()
 
 

@@ -1,3 +1,0 @@
-from sdp_hook.analysis.testing.pairing import usual_tests
-
-__all__ = ["usual_tests"]
