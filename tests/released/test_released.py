@@ -16,6 +16,22 @@ from sdp_training.mining.store import load_mined
 RECORDED = {release: json.loads((HERE / release / "risks.json").read_text()) for release in RELEASES}
 CARDS = sorted(HERE.glob("*/*model/*/card.json"))
 TABLES = sorted(HERE.glob("*/mined/shop/*.csv.xz"))
+# The releases misread one edit to each of these, so its risk may move a little. They took a line added to a
+# function and the new functions below it for one place, and the function above a new one for touched.
+CORRECTED = {
+    "branch": ("examples/stock13.rb", "basket/price3.rb", "catalogue/deposit52.c"),
+    "commits": ("examples/stock13.rb",),
+}
+
+
+def assert_same(lines, recorded, mode):
+    for line, before in zip(lines, recorded, strict=True):
+        if line != before and line.startswith(CORRECTED.get(mode, ())):
+            (path, _, risk, *rest), (old_path, _, old_risk, *old_rest) = line.split(), before.split()
+            assert (path, rest) == (old_path, old_rest)
+            assert float(risk[:-1]) == pytest.approx(float(old_risk[:-1]), abs=0.1)
+        else:
+            assert line == before
 
 
 def short(path):
@@ -34,13 +50,16 @@ def scanned(folder, *arguments):
 @pytest.mark.parametrize("release", RELEASES)
 @pytest.mark.parametrize("name", RUNS)
 def test_models_score_the_same(folder, release, name):
-    assert scanned(folder, "--model", HERE / release / "model", *RUNS[name]) == RECORDED[release][name]
+    lines = scanned(folder, "--model", HERE / release / "model", *RUNS[name])
+    assert_same(lines, RECORDED[release][name], name.removesuffix("-no-history"))
 
 
 def test_a_model_from_a_table_still_gets_the_features_that_no_shipped_model_reads(folder):
     models = HERE / "3a3bde8" / "table-model"
     assert [load_model(own).features for own in models.iterdir()] == [SPARE_FEATURES]
-    assert scanned(folder, "--model", models, *MODES["commits"]) == RECORDED["3a3bde8"]["table"]
+    assert_same(
+        scanned(folder, "--model", models, *MODES["commits"]), RECORDED["3a3bde8"]["table"], "commits"
+    )
 
 
 @pytest.mark.parametrize("release", RELEASES)
