@@ -18,10 +18,8 @@ CARDS = sorted(HERE.glob("*/*model/*/card.json"))
 TABLES = sorted(HERE.glob("*/mined/shop/*.csv.xz"))
 # The releases misread one edit to each of these, so its risk may move a little. They took a line added to a
 # function and the new functions below it for one place, and the function above a new one for touched.
-CORRECTED = {
-    "branch": ("examples/stock13.rb", "basket/price3.rb", "catalogue/deposit52.c"),
-    "commits": ("examples/stock13.rb",),
-}
+SPLIT = ("examples/stock13.rb", "examples/weight37.rb", "basket/weight15.ts", "basket/tax4.c")
+CORRECTED = {"commits": SPLIT, "branch": (*SPLIT, "basket/price3.rb", "catalogue/deposit52.c")}
 
 
 def assert_same(lines, recorded, mode):

@@ -134,13 +134,15 @@ class Locator:
             if all(name in "\n".join([site.path, *self._read(site.path)[1]]) for name in names[-2:-1])
         ]
 
-    def _sites(self, frame: Frame) -> list[Site]:
+    def _sites(self, frame: Frame, outermost: Frame) -> list[Site]:
+        """A built-in's frame, or a panic's heading, shares its line with an `outermost` frame that names it."""
         names = name_parts(frame.name)
         if not frame.path:
             return self._searched(names) if names else []
         paths, is_settled = self._files(frame)
-        if names and (sites := self._named(paths, names, frame.line)):
-            return sites
+        for own in (names, name_parts(outermost.name) if frame.line else []):
+            if own and (sites := self._named(paths, own, frame.line)):
+                return sites
         if not is_settled:
             return []
         if names:  # the function has moved to another file, or is a macro or the like
@@ -156,13 +158,14 @@ class Locator:
     def locate(self, frames: Sequence[Frame]) -> Iterator[tuple[Frame, list[Site]]]:
         """Those in the repository, each function once. A frame with several sites may be any of them."""
         seen: list[Site] = []
+        outermost = {(basename(frame.path), frame.line): frame for frame in frames}
 
         def is_new(site: Site) -> bool:
             says_more = site.function or site.line
             return not any(site[:2] == old[:2] if says_more else site.path == old.path for old in seen)
 
         for frame in frames:
-            if sites := list(filter(is_new, self._sites(frame))):
+            if sites := list(filter(is_new, self._sites(frame, outermost[basename(frame.path), frame.line]))):
                 seen += sites
                 yield frame, sites
             if len(seen) >= MAX_SITES:

@@ -1,0 +1,8 @@
+from basket import Basket
+
+
+def checkout():
+    return Basket().total("{")
+
+
+checkout()
