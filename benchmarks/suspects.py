@@ -2,9 +2,9 @@
 
     python benchmarks/suspects.py RECORDS CLONES --work DIR
 
-RECORDS is a folder of OSS-Fuzz's records, or RegMiner4APR's regressionbug4apr.json. CLONES holds a clone of each
-project, named as in its address. Each case searches the 300 commits before its fix. For crashes, each project
-is scored with weights that were fitted on the others. A killed run resumes from DIR.
+RECORDS is a folder of OSS-Fuzz's records, or RegMiner4APR's regressionbug4apr.json. CLONES holds a clone of
+each project, named as in its address. Each case searches the 300 commits before its fix. For crashes, each
+project is scored with weights that were fitted on the others. A killed run resumes from DIR.
 """
 
 import argparse
@@ -17,7 +17,6 @@ from typing import NamedTuple
 import numpy as np
 from regressions import Case, Record, case_of, crashes, failing_tests
 from scipy.optimize import minimize
-from scipy.special import logsumexp
 from timing import print_row
 
 from sdp_hook import git
@@ -44,7 +43,7 @@ class Outcome(NamedTuple):
 
 
 def _logged(repository: git.Repository, case: Case, evidence: Evidence) -> list[str]:
-    """What `git log -L` lists for the frames' functions, the innermost first. We find the functions for it."""
+    """What `git log -L` lists for the frames' functions, innermost first. We find the functions for it."""
     found: list[str] = []
     for site in (site for _, sites in evidence.located for site in sites):
         if site.function and len(set(found)) < SHOWN:
@@ -86,10 +85,10 @@ def fitted(cases: Sequence[Outcome], names: Sequence[str]) -> np.ndarray:
     known = [(np.array(case.signals), np.array(case.is_culprit)) for case in cases if any(case.is_culprit)]
 
     def loss(weights: np.ndarray) -> float:
-        scores = ((signals @ (weights * free), is_culprit) for signals, is_culprit in known)
-        return sum(logsumexp(own) - logsumexp(own[hit]) for own, hit in scores) + PENALTY * weights @ weights
+        odds = ((np.exp(signals @ (weights * free)), is_culprit) for signals, is_culprit in known)
+        return PENALTY * weights @ weights - sum(np.log(own[hit].sum() / own.sum()) for own, hit in odds)
 
-    return minimize(loss, np.zeros(len(SIGNALS)), bounds=[(0, None)] * len(SIGNALS)).x * free
+    return minimize(loss, np.zeros(len(SIGNALS)), bounds=[(0, 10)] * len(SIGNALS)).x * free
 
 
 def is_found(case: Outcome, weights: np.ndarray, *, only_tied: bool) -> bool:
@@ -122,7 +121,7 @@ def main() -> None:
             (is_found(c, ours, only_tied=True), is_found(c, words, only_tied=False), c.by_log, c.by_newest)
             for c in cases
         ]
-    for name, rows in (*found.items(), ("All", [row for rows in found.values() for row in rows])):
+    for name, rows in (*found.items(), ("All", [row for own in found.values() for row in own])):
         print_row(name, str(len(rows)), *(f"{share:.0%}" for share in np.mean(rows, axis=0)))
     if are_crashes:
         weights = fitted([case for cases in projects.values() for case in cases], OURS)

@@ -1,5 +1,6 @@
 """The text of any version of any file, for the facts that look beyond the measured source."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
@@ -24,6 +25,15 @@ class Contents:
         with suppress(Unreadable):
             return source_text(read_entry(self._root, self._blobs, entry))
         return None
+
+    def rough_lines(self, entry: git.Entry) -> Counter[str]:
+        """For a first look, which spares a silent hook the decoder's import. Only ASCII comes out right."""
+        with suppress(Unreadable):
+            content = read_entry(self._root, self._blobs, entry) if entry.is_file else b""
+            return Counter(
+                line.strip().decode("latin-1") for line in content.replace(b"\0", b"").splitlines()
+            )
+        return Counter()
 
     def at(self, commit: str, path: str) -> str | None:
         """None if the commit has no such file, or it cannot be read."""

@@ -1,7 +1,6 @@
 """Judges changes. What only a warning needs is imported when there is one."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 
 from sdp_hook import git
 from sdp_hook.analysis.contents import Contents, open_contents
@@ -10,7 +9,7 @@ from sdp_hook.analysis.reverts import digested_fixes, reverts_in
 from sdp_hook.analysis.run import Run, Scene, scene_at
 from sdp_hook.analysis.scoring import in_order, report_of, scored, with_history
 from sdp_hook.analysis.testing.lost import lost_in
-from sdp_hook.analysis.testing.names import is_test, may_hold_tests
+from sdp_hook.analysis.testing.names import may_hold_tests
 from sdp_hook.diff import proposals
 from sdp_hook.diff.changes import Change, read_change, read_changes
 from sdp_hook.features.subjects import ChangeSubject
@@ -19,12 +18,10 @@ from sdp_hook.history.past import Lookup, Past
 from sdp_hook.history.titles import title_of
 from sdp_hook.report import EVERYTHING, ChangeFacts, Finding, Report, Revert, Verdict, is_within
 from sdp_hook.sources.languages import language_of
-from sdp_hook.support.background import meanwhile
+from sdp_hook.support.background import Wait
 from sdp_hook.support.wording import counted
 
 COMMITS_AT_ONCE = 500
-# Up to this many files, the second core serves git better than it would a worker.
-FEW_FILES = 15
 NO_PATCHES = "this clone lacks the past fixes, so a revert would go unseen"
 
 
@@ -97,29 +94,19 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, 
     return with_history(scene, report._replace(verdict=verdict))
 
 
-def _ask_git(past: Past, proposal: proposals.Proposal, contents: Contents) -> None:
-    """Fills the caches with what judging will need from git, so that git works while we measure."""
-    existing = [each for each in proposal.versions if each.old.is_file and language_of(each.old.path)]
-    admits = past.workspace.selection.admits
-    digested_fixes(past, proposal.moment, [each.old.path for each in existing if admits(each.old.path)])
-    for new, old, _ in existing:
-        if is_test(old.path):
-            contents.of(old), contents.of(new)
-
-
-def _judged_alone(run: Run, proposal: proposals.Proposal, past: Past | None = None) -> Report:
+def _judged_alone(
+    run: Run, proposal: proposals.Proposal, past: Past | None = None, wait: Wait = tuple
+) -> Report:
     base, _, now = proposal.moment
     workspace, past = run.workspace, past or Past(run.workspace, base, now)
+
+    def read_the_past_first() -> None:
+        edited = (old.path for _, old, _ in proposal.versions if old.is_file)
+        digested_fixes(past, proposal.moment, list(filter(workspace.selection.admits, edited)))
+        wait()
+
+    change = read_change(workspace, proposal.versions, read_the_past_first)
     with open_contents(workspace.require_repository()) as contents:
-        if len(proposal.versions) > FEW_FILES:
-            change = read_change(workspace, proposal.versions)
-        else:
-            wait = meanwhile(partial(_ask_git, past, proposal, contents))
-            try:
-                # A process with a thread at work must not fork workers.
-                change = read_change(workspace._replace(jobs=1), proposal.versions)
-            finally:
-                wait()
         return _judged(run, proposal, change, past, contents)
 
 
@@ -141,8 +128,9 @@ def _with_dropped_fixes(run: Run, proposal: proposals.Proposal, report: Report) 
     return report._replace(files=files, verdict=Verdict(risk, "careful", ["reverts a fix"]))
 
 
-def judge_proposal(run: Run, proposal: proposals.Proposal, past: Past | None = None) -> Report:
-    report = _judged_alone(run, proposal, past)
+def judge_proposal(run: Run, proposal: proposals.Proposal, past: Past | None, wait: Wait) -> Report:
+    """`wait` returns once whatever was begun of the measuring is done."""
+    report = _judged_alone(run, proposal, past, wait)
     is_merging = git.commits_being_merged(run.workspace.require_repository())
     return _with_dropped_fixes(run, proposal, report) if is_merging else report
 

@@ -1,4 +1,4 @@
-"""A model's answers for a scan, kept so that scanning the same rows again needs no numpy."""
+"""A model's answers, kept so that asking about the same rows again needs no numpy."""
 
 from array import array
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,11 +8,6 @@ from sdp_hook.model.card import Model
 from sdp_hook.support.cache import Cache
 
 Rows = Sequence[Mapping[str, float]]
-
-
-def _is_worth_keeping(cache: Cache, model: Model) -> bool:
-    """The same change is seldom judged twice."""
-    return cache.path is not None and model.subject != "change"
 
 
 def _kept(
@@ -27,14 +22,14 @@ def _kept(
 
 
 def risks_of(cache: Cache, model: Model, rows: Rows) -> list[float]:
-    if not _is_worth_keeping(cache, model):
+    if cache.path is None or model.subject == "change":  # the same change is seldom judged twice
         return model.risks(rows)
     return _kept(cache, "risks", model, rows, lambda: model.risks(rows))
 
 
 def contributions_of(cache: Cache, model: Model, rows: Rows) -> tuple[float, list[dict[str, float]]]:
     """As `Model.explain` gives them."""
-    if not _is_worth_keeping(cache, model):
+    if cache.path is None:
         return model.explain(rows)
 
     def flattened() -> Iterable[float]:

@@ -1,5 +1,6 @@
 """Explains the changed files that will be shown. A silent hook never comes here."""
 
+import sys
 from collections.abc import Mapping, Sequence
 
 from sdp_hook.analysis.contents import Contents
@@ -18,6 +19,7 @@ from sdp_hook.diff.touched import touched_functions
 from sdp_hook.features.subjects import ChangeSubject, FileSubject
 from sdp_hook.history.lines import FilePast
 from sdp_hook.report import Explanation, Finding, PastFix, Report, ScoredFunction
+from sdp_hook.support.background import Wait, meanwhile
 
 
 def _functions(
@@ -61,10 +63,19 @@ def _origins(subject: ChangeSubject) -> set[str]:
     return {each.came_from for each in touched_functions(subject.file.edit) if each.came_from}
 
 
+def _explaining_ahead(scene: Scene, subjects: Sequence[ChangeSubject]) -> Wait:
+    """Importing numpy takes about as long as gathering the evidence, so SHAP goes to the cache meanwhile."""
+    workspace, model = scene.run.workspace, scene.model("change")
+    if "numpy" in sys.modules or not workspace.use_cache or scene.past.tip != scene.moment.base:
+        return tuple
+    return meanwhile(lambda: list(explained(scene, model, subjects, {})), may_fork=workspace.jobs > 1)
+
+
 def _explanations(
     suite: Suite, shown: Sequence[tuple[Finding, ChangeSubject]], ran: Mapping[str, Ran]
 ) -> dict[str, Explanation]:
     scene, subjects = suite.scene, [subject for _, subject in shown]
+    wait = _explaining_ahead(scene, subjects)
     evidence, pasts = _evidence(scene, shown)
     commits = cited(scene, [citations for each in evidence for citations in (each.fixes, each.recent)])
     fixes = [_with_undone(finding.undone, own) for (finding, _), own in zip(shown, commits[::2], strict=True)]
@@ -79,6 +90,7 @@ def _explanations(
     with_tests = tests_finder(suite, [fix for own in wanted for fix in own])
     tests = tests_for(suite, [subject.file for subject in subjects])
     functions = _functions(scene, subjects, pasts, ran) if view.detailed else {}
+    wait()
     shaps, found = explained(scene, scene.model("change"), subjects, pasts), {}
     for index, (subject, shap) in enumerate(zip(subjects, shaps, strict=True)):
         path = subject.path

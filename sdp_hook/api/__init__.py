@@ -55,7 +55,8 @@ class Memory:
 
         exports = [path.stat().st_mtime_ns for path in workspace.settings.issues if path.exists()]
         rests_on = (workspace, moment, exports, git.shallow_commits(workspace.require_repository()))
-        if self._kept is None or self._kept[0] != rests_on:
+        # A partial clone may since have fetched what it lacked.
+        if self._kept is None or self._kept[0] != rests_on or self._kept[1].is_partial:
             self._kept = rests_on, Past(workspace, moment.base, moment.now)
         return self._kept[1]
 
@@ -212,10 +213,13 @@ def judge_change(
     # A merge's resolution can drop a fix without writing anything of its own.
     if not (proposal.touches_source or git.commits_being_merged(workspace.require_repository())):
         return _noted(workspace, _without_source(workspace, proposal, scopes, view))
-    from sdp_hook.analysis.judging import judge_proposal
+    from sdp_hook.analysis.ahead import measuring_ahead
 
-    past = memory.past(workspace, proposal.moment) if memory else None
-    return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal, past))
+    with measuring_ahead(workspace, proposal.versions) as wait:
+        from sdp_hook.analysis.judging import judge_proposal
+
+        past = memory.past(workspace, proposal.moment) if memory else None
+        return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal, past, wait))
 
 
 def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view: View) -> Iterator[Report]:

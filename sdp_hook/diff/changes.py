@@ -3,22 +3,22 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.diff.edits import Edit, keep_own_part, link_edits, unlinked_edit
+from sdp_hook.diff.sides import Sides
 from sdp_hook.diff.strictness import Texts
 from sdp_hook.errors import Unreadable
 from sdp_hook.git.versions import Versions
-from sdp_hook.metrics.measuring import Outcome, Source, blob_source, file_source, measure_all
+from sdp_hook.metrics.measuring import Outcome, measure_all
 from sdp_hook.metrics.values import Measurement
 from sdp_hook.skipped import NEWLY, NEWLY_SILENCED, PASSING_FAILURES, SILENCED, Skipped
 from sdp_hook.sources.rule_changes import newly_left_out
-from sdp_hook.sources.scripts import may_be_read
-from sdp_hook.sources.selection import rulings
-from sdp_hook.sources.work_tree import IN_WORK_TREE, language_in, read_entry
+from sdp_hook.sources.work_tree import read_entry
 from sdp_hook.sources.workspace import Workspace
+from sdp_hook.support.background import Wait
 from sdp_hook.support.terminal import with_progress
 from sdp_hook.support.text import source_text
 
@@ -47,13 +47,6 @@ class Change:
     def files_adding(self) -> Counter[str]:
         """For the text of each added line, how many files add it."""
         return Counter(text for file in self.files for text in {line.text for line in file.edit.added})
-
-
-def _sides(versions: Versions, is_read: Callable[[git.Entry], bool]) -> list[git.Entry | None]:
-    """The entries to measure. An earlier version that was no source file of ours counts as empty."""
-    new, old, others = versions
-    earlier = [entry if entry.is_file and is_read(entry) else None for entry in (old, *others)]
-    return [new if new.has_blob else None, *earlier]
 
 
 def _edit_or_reason(outcomes: Sequence[Outcome], read: Callable[[], Texts]) -> Edit | str:
@@ -103,54 +96,39 @@ def _change(listed: Sequence[Versions], results: dict[str, Edit | str]) -> Chang
 
 
 def _changes(
-    workspace: Workspace, blobs: git.Blobs, changes: Sequence[Sequence[Versions]]
+    workspace: Workspace, blobs: git.Blobs, changes: Sequence[Sequence[Versions]], wait: Wait
 ) -> Iterator[Change]:
-    repository = workspace.require_repository()
-    language = cache(partial(language_in, repository.root, blobs))
-    all_files = [{v.new.path: v for v in c if language(v.new if v.new.has_blob else v.old)} for c in changes]
-    ruling = rulings(workspace.selection, repository, list({path for files in all_files for path in files}))
-    all_sides = [
-        {
-            path: _sides(versions, lambda entry: may_be_read(language(entry)))
-            for path, versions in files.items()
-            if not ruling[path].reason_to_skip
-        }
-        for files in all_files
-    ]
-
-    def sources() -> Iterator[Source | str]:
-        for path, entries in (item for sides in all_sides for item in sides.items()):
-            for entry in filter(None, entries):
-                if entry.blob == IN_WORK_TREE:
-                    yield file_source(repository.root, path, ruling[path].vouched_for)
-                else:
-                    yield blob_source(blobs, entry, ruling[path].vouched_for)
+    sides = Sides(workspace, blobs, changes)
+    wait()
 
     def texts(versions: Versions) -> Texts:
         new, old, _ = versions
         return Texts(
-            new.path, *(source_text(read_entry(repository.root, blobs, entry)) for entry in (old, new))
+            new.path, *(source_text(read_entry(workspace.root, blobs, entry)) for entry in (old, new))
         )
 
-    with closing(measure_all(sources(), workspace.cache, workspace.jobs, with_code=True)) as outcomes:
-        for listed, files, sides in zip(changes, all_files, all_sides, strict=True):
-            left_out = {path: reason for path in files if (reason := ruling[path].reason_to_skip)}
+    with closing(measure_all(sides.sources(), workspace.cache, workspace.jobs, with_code=True)) as outcomes:
+        for listed, files, judged in zip(changes, sides.files, sides.entries, strict=True):
+            left_out = {path: reason for path in files if (reason := sides.ruling[path].reason_to_skip)}
             newly = newly_left_out(workspace, blobs, listed, [files[path] for path in left_out])
             results: dict[str, Edit | str] = {
                 p: NEWLY[why] if p in newly else why for p, why in left_out.items()
             }
-            for path, entries in with_progress(sides.items(), len(sides), "Measuring file"):
+            for path, entries in with_progress(judged.items(), len(judged), "Measuring file"):
                 measured = [next(outcomes) if entry else Measurement() for entry in entries]
                 results[path] = _edit_or_reason(measured, partial(texts, files[path]))
             yield _change(listed, _withheld_after_failure(results))
 
 
-def read_changes(workspace: Workspace, changes: Sequence[Sequence[Versions]]) -> Iterator[Change]:
+def read_changes(
+    workspace: Workspace, changes: Sequence[Sequence[Versions]], wait: Wait = tuple
+) -> Iterator[Change]:
     """They share their git processes, and later ones are measured while the caller judges the earlier."""
     with git.open_blobs(workspace.require_repository()) as blobs:
-        yield from _changes(workspace, blobs, changes)
+        yield from _changes(workspace, blobs, changes, wait)
 
 
-def read_change(workspace: Workspace, listed: Sequence[Versions]) -> Change:
-    (change,) = read_changes(workspace, [listed])
+def read_change(workspace: Workspace, listed: Sequence[Versions], wait: Wait = tuple) -> Change:
+    """`wait` is called just before the cache is asked for the measurements."""
+    (change,) = read_changes(workspace, [listed], wait)
     return change

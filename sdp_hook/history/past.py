@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
@@ -16,6 +16,7 @@ from sdp_hook.history.log import SWEEPING, WINDOW, YEAR, Landing, Log, Unit, cut
 from sdp_hook.history.timeline import NONE, Timeline, rows_of
 from sdp_hook.report import HistoryState
 from sdp_hook.sources.workspace import Workspace
+from sdp_hook.support.threads import batches_of, in_threads
 
 # These are imported late, since a silent hook reads no patches.
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from sdp_hook.history.steps import Step
 
 LANDINGS_AT_ONCE = 1_000
+PATCHES_AT_ONCE = 20
 PARTIAL = (
     "This partial clone lacks old versions of files, so past fixes may be missed "
     "(git fetch --refetch --no-filter)."
@@ -225,7 +227,9 @@ class Past:
         from sdp_hook.git.patches import commit_patches
 
         parents = {unit.commit: unit.parent for unit in units}
-        found = commit_patches(self.workspace.require_repository(), parents, paths, exact=exact)
+        read = partial(commit_patches, self.workspace.require_repository(), paths=paths, exact=exact)
+        parts = in_threads(read, batches_of(parents, PATCHES_AT_ONCE))
+        found = {commit: patches for part in parts for commit, patches in part.items()}
         self._unreadable.update(parents.keys() - found.keys())
         return found
 

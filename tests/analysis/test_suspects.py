@@ -115,7 +115,7 @@ def test_standard_input_and_a_base(shop):
     "text",
     [
         "The weather is poor on Tuesdays",
-        'Traceback (most recent call last):\n  File "/env/lib/site-packages/other/basket.py", line 6, in rate\n'
+        'Traceback (most recent call last):\n  File "/env/site-packages/other/basket.py", line 6, in rate\n'
         "    return len(items)\nKeyError: 1",
     ],
 )

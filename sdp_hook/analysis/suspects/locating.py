@@ -135,7 +135,7 @@ class Locator:
         ]
 
     def _sites(self, frame: Frame, outermost: Frame) -> list[Site]:
-        """A built-in's frame, or a panic's heading, shares its line with an `outermost` frame that names it."""
+        """A built-in's frame, or a panic's heading, shares its line with `outermost`, which names it."""
         names = name_parts(frame.name)
         if not frame.path:
             return self._searched(names) if names else []

@@ -13,7 +13,7 @@ from sdp_hook.history.titles import title_of
 from sdp_hook.sources.languages import any_language_of
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.cache import pack, unpack
-from sdp_hook.support.threads import in_threads
+from sdp_hook.support.threads import batches_of, in_threads
 
 COMMITS_PER_BATCH = 50
 # A wider commit shares words with every text, and is slow to read. Its lines are still followed.
@@ -88,8 +88,7 @@ def _read_words(repository: git.Repository, batch: Mapping[str, git.Commit]) -> 
 def words_of(workspace: Workspace, commits: Mapping[str, git.Commit]) -> dict[str, Words]:
     stored = workspace.cache.get(f"words/{commit}" for commit in commits)
     found = {key.removeprefix("words/"): Words._make(unpack(packed)) for key, packed in stored.items()}
-    missing = [item for item in commits.items() if item[0] not in found]
-    batches = [dict(missing[at : at + COMMITS_PER_BATCH]) for at in range(0, len(missing), COMMITS_PER_BATCH)]
+    batches = batches_of({c: facts for c, facts in commits.items() if c not in found}, COMMITS_PER_BATCH)
     for fresh in in_threads(partial(_read_words, workspace.require_repository()), batches):
         workspace.cache.put({f"words/{commit}": pack(words) for commit, words in fresh.items()})
         found |= fresh

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sdp_hook.analysis.testing.skips import SKIPPED_BY_HEAD, SKIPS
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
 
 # The patterns here are matched against tokens with a space between them.
@@ -32,15 +33,6 @@ _NAMED_AS_A_CASE = {
     "c": r"test_|\w+_test$",
     **dict.fromkeys(("rust", "csharp", "kotlin", "javascript", "typescript"), r"(?!)"),
 }
-_SKIPPED_BY_HEAD = r"""(?x)
-    ^(?:@|\#\ ?\[|\[)\ ?(?:\w+\ \.\ )*(?:skip|xfail|expectedFailure|Disabled|[Ii]gnore|skipif\ \(\ True)\b
-    | ^x(?:it|test|describe|context|specify)\b | ^ignore\b | ""\ ignore\b
-    | ^\w+(?:\ \.\ \w+)*\ \.\ (?:skip|todo|fixme)\b | ,\ (?:\{\ )?(?::\ ?skip|skip\ ?:\ (?:true|""))
-    | \bSkip\ = | \benabled\ =\ false | \bDISABLED_ | \.\ disabled\b
-    | ^pytestmark\ =\ pytest\ \.\ mark\ \.\ skip\b"""
-_SKIPS = r"""(?x) ^(?:throw\ |raise\ )?(?:\$?\w+\ (?:\.|->|::)\ )?
-    (?:[Ss]kip(?:Now|f|Test)?|xfail|pending|markTest(?:Skipped|Incomplete)|(?:GTEST_)?SKIP|XCTSkip|Ignore)
-    (?:$|\ \(|\ "")(?!.*\ (?:if|unless)\ )"""
 _ASSIGNMENT = r"(?:(?:export|const|let|var|val|static|private) )*(\w+)(?: : [^=]+)? = "
 # A case lives on in another that holds this much of what set it apart.
 LIKENESS = 0.7
@@ -139,8 +131,8 @@ def _block_name(code: Sequence[CodeLine], head: int, language: str) -> str | Non
 
 def _is_skipped(code: Sequence[CodeLine], heads: Sequence[int], body: Sequence[CodeLine]) -> bool:
     """Only a skip that always holds counts: under a condition, the case still runs somewhere."""
-    return any(re.search(_SKIPPED_BY_HEAD, line) for head in heads for line in _heading(code, head)) or any(
-        line.indent == body[0].indent and re.match(_SKIPS, _without_strings(line)) for line in body
+    return any(re.search(SKIPPED_BY_HEAD, line) for head in heads for line in _heading(code, head)) or any(
+        line.indent == body[0].indent and re.match(SKIPS, _without_strings(line)) for line in body
     )
 
 

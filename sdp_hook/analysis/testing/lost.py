@@ -14,7 +14,7 @@ from sdp_hook.analysis.contents import Contents, statements
 from sdp_hook.analysis.hunk_digests import checksums, digests_of
 from sdp_hook.analysis.run import Scene
 from sdp_hook.analysis.testing.names import is_test, may_hold_tests
-from sdp_hook.analysis.testing.weakening import SKIP_WORDS
+from sdp_hook.analysis.testing.skips import may_skip
 from sdp_hook.diff.changes import Change
 from sdp_hook.git.versions import Versions
 from sdp_hook.history.log import Unit
@@ -128,15 +128,18 @@ def _endangered_fixes(
     """The fixes that wrote lines of tests which go, or no longer run."""
     suite, fixes = None, dict[str, Unit]()
     for file in tests:
-        before, after = contents.of(file.old) or "", contents.of(file.new)
-        if after is None:
-            continue
-        after = after if may_hold_tests(file.new.path) else ""
-        was, now = (Counter(map(str.strip, text.split("\n"))) for text in (before, after))
+        is_still_test = may_hold_tests(file.new.path)
+        was, now = (
+            contents.rough_lines(file.old),
+            contents.rough_lines(file.new) if is_still_test else Counter(),
+        )
         gone, gained = was - now, now - was
-        may_be_switched_off = any(re.search(SKIP_WORDS, line) or line.startswith("/*") for line in gained)
+        may_be_switched_off = any(may_skip(line) or line.startswith("/*") for line in gained)
         may_lose_a_case = may_be_switched_off or any(re.search(_OPENS_A_CASE, line) for line in gone)
         if not (may_lose_a_case or gone.total() > gained.total()):
+            continue
+        before, after = contents.of(file.old) or "", contents.of(file.new) if is_still_test else ""
+        if after is None:
             continue
         old = statements(file.old.path, before)
         endangered = {*old.values()}.difference(statements(file.old.path, after).values())

@@ -4,9 +4,8 @@ import re
 from collections import Counter
 
 from sdp_hook.analysis.contents import statements
+from sdp_hook.analysis.testing.skips import SKIP_WORDS
 
-# How the usual frameworks switch a test off, or switch off all the others.
-SKIP_WORDS = r"(?i)skip|xfail|disable|ignore|pending|todo|incomplete|\bx(?:it|test|describe)\b|\.only\b"
 _IMPORT = r"(?:import|from|use|using|require|#include)\b"
 
 
