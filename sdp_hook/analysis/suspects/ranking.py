@@ -21,13 +21,13 @@ from sdp_hook.suspects_report import Location, Suspect, SuspectsReport
 
 # benchmarks/suspects.py fits these. Its crashes have no line numbers, so the weight of "line" is a judgement.
 WEIGHTS = {
-    "recency": 0.7,
-    "size": 0.4,
-    "words": 3.3,
+    "recency": 0.6,
+    "size": 0.3,
+    "words": 2.3,
     "line": 1.3,
-    "function": 1.3,
+    "function": 1.0,
     "file": 1.2,
-    "mention": 1.0,
+    "mention": 0.8,
 }
 MAX_FACTS = 3
 MAX_WORDS_SHOWN = 4
