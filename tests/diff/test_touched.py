@@ -111,3 +111,9 @@ def test_one_of_several_like_callbacks_that_is_rewritten_is_not_new():
 def test_a_new_function_takes_no_line_of_its_edited_neighbour():
     found = touched("a.c", c("a"), c("a", "z").replace("a_work", "more_work"))
     assert [(name, added) for name, _, _, added, _ in found] == [("a", [2]), ("z", [*range(7, 13)])]
+
+
+def test_callbacks_that_share_nothing_but_a_name_are_paired_by_their_order():
+    text = "items.map((%s) => {\n  %s\n})\nitems.map((%s) => {\n  %s\n})\n"
+    found = touched("a.js", text % ("a", "one()", "b", "two()"), text % ("c", "x = y", "d", "z += 1"))
+    assert [each[1:3] for each in found] == [(1, 1), (4, 4)]

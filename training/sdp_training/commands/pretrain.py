@@ -100,7 +100,8 @@ def _named(trained: _Trained, mined: Mined) -> dict[str, pd.DataFrame]:
     extra = mined.tables["named"]
     extra = usable_rows(extra[extra.repository.isin(tested.repository)], model.features)
     figures = tested[["weight_of_others", "skim_below", "high_from"]].iloc[0].to_dict()
-    extra = extra.assign(risk=risks_of(model, extra), **figures)
+    risks = risks_of(model, extra)
+    extra = extra.assign(risk=risks, level=list(map(model.level, risks)), **figures)
     return {"test": pd.concat([tested, extra], ignore_index=True), "train": validated}
 
 

@@ -87,8 +87,8 @@ def whole_changes(rows: pd.DataFrame) -> pd.DataFrame:
         ["weight_of_others", "skim_below", "high_from"]
     ):
         commits = by_commit(part, weight)
-        review = np.select(
-            [commits.risk >= high_from, commits.risk < skim_below], ["careful", "skim"], "normal"
-        )
+        is_low = (part.level == "low").groupby([part.repository, part.event]).all().to_numpy()
+        skims = (commits.risk < skim_below) & is_low & (commits.may_skim != 0)
+        review = np.select([commits.risk >= high_from, skims], ["careful", "skim"], "normal")
         parts.append(commits.assign(review=review))
     return pd.concat(parts, ignore_index=True)

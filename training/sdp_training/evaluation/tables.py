@@ -17,7 +17,7 @@ from sdp_training.evaluation.measures import (
     found_in_top_tenth,
     mean_over_repositories,
 )
-from sdp_training.evaluation.ranking import LINES, auc, baselines
+from sdp_training.evaluation.ranking import LINES, SIZES, auc, baselines
 from sdp_training.evaluation.validation import MEMBER
 from sdp_training.learning.members import MEMBERS, Floats
 from sdp_training.models.fitting import MIN_FIXED_TO_VALIDATE
@@ -26,7 +26,7 @@ SUBJECTS = ("change", "function", "file")
 BANDS = {
     "file": ("nloc", (0, 50, 200, 600)),
     "function": ("nloc", (0, 10, 30, 100)),
-    "change": ("lines_added", (0, 3, 11, 51)),
+    "change": ("added", (0, 3, 11, 51)),
 }
 
 Scored = Mapping[str, pd.DataFrame]
@@ -87,7 +87,7 @@ def _in_use(subject: str, scored: Scored) -> Iterator[Cells]:
     ]
     rates = [flag_rates(subject, *column) for column in columns]
     if subject == "change":
-        orders = (rows, _risks(rows)), (plain, _risks(plain)), (rows, rows.lines_added.to_numpy(float))
+        orders = (rows, _risks(rows)), (plain, _risks(plain)), (rows, figures.lines_of(subject, rows))
         yield (
             "Fixed changes among the riskiest 10%",
             *(_mean(by_repository(found_in_top_tenth, *o)) for o in orders),
@@ -144,13 +144,13 @@ def _slices(subject: str, results: Results) -> Iterator[Cells]:
 
 def _verdicts(rows: pd.DataFrame) -> Iterator[Cells]:
     commits = figures.whole_changes(rows)
-    lines, skimmed = commits.lines_added.to_numpy(float), commits.review == "skim"
+    lines, skimmed = figures.lines_of("change", commits), commits.review == "skim"
     # The trivial rule skims as many, by one limit on lines added.
     shares = {
-        limit: (commits.lines_added <= limit).groupby(commits.repository).mean().mean() for limit in range(60)
+        limit: (commits.added <= limit).groupby(commits.repository).mean().mean() for limit in range(60)
     }
     wanted = skimmed.groupby(commits.repository).mean().mean()
-    small = commits.lines_added <= min(shares, key=lambda limit: abs(shares[limit] - wanted))
+    small = commits.added <= min(shares, key=lambda limit: abs(shares[limit] - wanted))
 
     def held(part: pd.DataFrame, flags: Floats) -> float:
         return float(part.fixed[flags > 0].sum() / part.fixed.sum())
@@ -180,7 +180,7 @@ def _named(named: Mapping[str, pd.DataFrame]) -> Iterator[Cells]:
         commits = figures.whole_changes(rows).assign(fixed=lambda found: found.named.fillna(0))
         own = by_repository(auc, commits, _risks(commits))
         if len(own):
-            lines = by_repository(auc, commits, commits.lines_added.to_numpy(float))
+            lines = by_repository(auc, commits, figures.lines_of("change", commits))
             count = int(commits.fixed[commits.repository.isin(own.index)].sum())
             yield (
                 split,
@@ -194,53 +194,50 @@ def _named(named: Mapping[str, pd.DataFrame]) -> Iterator[Cells]:
 
 def _models(results: Results) -> Iterator[Cells]:
     for name, model in results.models.items():
-        gain = auc_and_gain(model.subject, results.validated[name], _risks(results.validated[name]))[1]
+        folds = results.validated[name]
+        own = by_repository(auc, folds, _risks(folds))
+        counts = (folds[column].to_numpy(float) for column in SIZES[model.subject].values())
+        gains = ", ".join(f"{(own - by_repository(auc, folds, lines)).mean():+.3f}" for lines in counts)
         weighted = sum(member["weight"] > 0 for member in model.about["members"].values())
         thresholds = (f"{model.thresholds[level]:.1%}" for level in ("elevated", "high"))
         rates = (f"{model.fix_rates.get(level, 0):.1%}" for level in ("all", "low", "elevated", "high"))
-        rows = f"{len(results.validated[name]):,}"
-        yield name, rows, f"{weighted} of {len(MEMBERS)}", f"{gain.value:+.3f}", *thresholds, *rates
+        yield name, f"{len(folds):,}", f"{weighted} of {len(MEMBERS)}", gains, *thresholds, *rates
 
 
 def _headline(tested: Scored) -> Iterator[Cells]:
     questions = {
-        "change": ("Which changed files will a fix rewrite?", "lines added"),
-        "commit": ("Which commits will a fix rewrite?", "lines added"),
-        "function": ("Which functions will a fix edit?", "longest first"),
-        "file": ("Which files will a fix touch?", "longest first"),
+        "change": ("Which changed files will a fix rewrite?", "Most lines of code added first"),
+        "commit": ("Which commits will a fix rewrite?", "Most lines of code added first"),
+        "function": ("Which functions will a fix edit?", "Longest first"),
+        "file": ("Which files will a fix touch?", "Longest first"),
     }
     for kind, (question, baseline) in questions.items():
         subject = "change" if kind == "commit" else kind
         if subject in tested:
             rows = figures.whole_changes(tested[subject]) if kind == "commit" else tested[subject]
             own, gain = auc_and_gain(subject, rows, _risks(rows))
-            yield f"{question} (AUC)", f"{own.value:.3f}", f"{own.value - gain.value:.3f}, {baseline}"
+            yield f"{question} (AUC)", f"{own.value:.3f}", f"{own.value - gain.value:.3f}", baseline
     if (rows := tested.get("function")) is not None:
         orders = (
             figures.by_effort("function", rows, _risks(rows)),
             figures.most_changed_first("function", rows),
         )
-        ours, theirs = (figures.fixes_met(rows, order).mean() for order in orders)
-        yield (
-            "Fixes met in the first 10% of function lines",
-            f"{ours:.0%}",
-            f"{theirs:.0%}, most-changed files first",
-        )
+        shares = (f"{figures.fixes_met(rows, order).mean():.0%}" for order in orders)
+        yield "Read a tenth of the code: how many fixes do you meet?", *shares, "Most-changed files first"
     rows = tested["change"]
-    rate, flags = flag_rates("change", rows, rows.level == "high").mean(), _limit_on_lines("change", rows)
-    ours, theirs = (rows.fixed[flagged].mean() for flagged in (rows.level == "high", flags))
-    said = f"Later fixed, of the files that the hook names (on {rate:.0%} of commits)"
-    yield said, f"{ours:.0%}", f"{theirs:.0%}, a limit on lines added; {rows.fixed.mean():.0%} of all"
+    flags = rows.level == "high", _limit_on_lines("change", rows)
+    shares = (f"{rows.fixed[flagged].mean():.0%}" for flagged in flags)
+    yield "How many `high` changes does a fix rewrite?", *shares, "Warn as often, by size alone"
 
 
 def tables(results: Results) -> dict[str, str]:
     tested = results.tested
     levels = ("`elevated` from", "`high` from", "Fixed: all", "`low`", "`elevated`", "`high`")
     found = {
-        "headline": table(("Within a year", "sdp-hook", "Baseline"), _headline(tested)),
-        "verdicts": table(("", "Verdict", "Lines added"), _verdicts(tested["change"])),
+        "headline": table(("Within a year", "sdp-hook", "Simple rule", "The rule"), _headline(tested)),
+        "verdicts": table(("", "Verdict", "Lines of code added"), _verdicts(tested["change"])),
         "named": table(
-            ("Split", "Repositories", "Named commits", "Verdict", "Lines added", "Gain"),
+            ("Split", "Repositories", "Named commits", "Verdict", "Lines of code added", "Gain"),
             _named(results.named),
         ),
         "models": table(("Model", "Rows", "Members with weight", "Gain in folds", *levels), _models(results)),
