@@ -92,6 +92,7 @@ class FixTest(NamedTuple):
     is_skipped: bool = False  # it is removed or gone only in that it no longer runs
     is_partly: bool = False  # the case remains, without the rows or checks that the fix put in it
     is_guard: bool = True  # False for a case that the fix only adapted, while it added others
+    is_fixture: bool = False  # tests read it, and it cannot be run itself
 
 
 class PastFix(NamedTuple):
@@ -105,6 +106,7 @@ class PastFix(NamedTuple):
     is_whole: bool = False  # the change rewrites or reverts most of what the fix did to the file
     tests: Sequence[FixTest] | None = None  # None if we did not look
     command: str | None = None  # runs those of its tests that remain
+    files: int = 1  # how many source files it edited
 
 
 class Revert(NamedTuple):

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sdp_hook.analysis.past_fixes import Citation, closest, fixes_among, fixes_to
+from sdp_hook.analysis.past_fixes import NARROW, Citation, closest, fixes_among, fixes_to
 from sdp_hook.analysis.places import places_in_change, with_revert_first
 from sdp_hook.diff.edits import Edit
-from sdp_hook.diff.imports import import_lines
+from sdp_hook.diff.imports import import_numbers
 from sdp_hook.diff.touched import Touched, touched_functions
 from sdp_hook.history.lines import FilePast
 from sdp_hook.history.log import DAY, YEAR
@@ -19,6 +19,8 @@ NEAR = 10
 # The same touch to this many lines is a rename, and rewrites no fix.
 RENAME = 3
 MAX_BEARING = 3
+# Fewer lines than this of a wide fix were most likely only adapted to it.
+FEW_LINES = 3
 # Under None the past of the edited file, and under its old path that of each file that a function came from.
 Pasts = Mapping[str | None, FilePast]
 
@@ -44,7 +46,7 @@ def _removed_logic(edit: Edit) -> list[CodeLine]:
     """Without the imports that a fix happened to need, and the lines in which only a name changes."""
     if not edit.removed:
         return []
-    imports = {edit.before.code[at].number for span in import_lines(edit.before) for at in span}
+    imports = import_numbers(edit.before)
     touches = {part.line: (*part.tokens,) for lost, _ in edit.parts for part in lost if part.share < 1}
     counts = Counter(touches.values())
     renamed = {line for line, tokens in touches.items() if counts[tokens] >= RENAME and len(tokens) == 1}
@@ -144,6 +146,7 @@ def bearing_fixes(finding: Finding, fixes: Sequence[PastFix], evidence: Evidence
     """What a warning may name: the fix reverted, else those rewritten, else those near an edit."""
     if finding.undone:
         return [finding.undone]
+    fixes = [fix for fix in fixes if fix.files <= NARROW or (fix.is_whole and fix.lines >= FEW_LINES)]
     rewritten = sorted((fix for fix in fixes if fix.lines), key=lambda fix: not fix.is_whole)
     first = evidence.places[0].function
     beside = [fix for fix in fixes if first and fix.function == first and fix.commit in evidence.near]

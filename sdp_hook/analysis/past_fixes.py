@@ -14,6 +14,8 @@ from sdp_hook.metrics.values import Function
 from sdp_hook.report import Overlap, PastFix
 
 MAX_PAST_FIXES = 5
+# A fix to more source files than this is only partly about any one of them.
+NARROW = 5
 OVERLAPS: tuple[Overlap, ...] = ("lines", "function", "file")
 
 
@@ -59,11 +61,11 @@ def cited(scene: Scene, citations: Sequence[Sequence[Citation]]) -> list[list[Pa
     def fix(citation: Citation) -> PastFix:
         work = citation.work
         days_ago, subject = max(scene.moment.now - work.time, 0) // DAY, title_of(messages[work.commit])
-        return PastFix(work.commit, work.time, days_ago, subject, *citation[1:])
+        return PastFix(work.commit, work.time, days_ago, subject, *citation[1:], files=work.width)
 
     return [list(map(fix, found)) for found in citations]
 
 
 def cited_unit(scene: Scene, unit: Unit) -> PastFix:
-    ((fix,),) = cited(scene, [[Citation(Work(unit.commit, unit.time, True, 1), "lines")]])
+    ((fix,),) = cited(scene, [[Citation(Work(unit.commit, unit.time, True, unit.width), "lines")]])
     return fix

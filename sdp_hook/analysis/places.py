@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 
 from sdp_hook.diff.edits import Edit
+from sdp_hook.diff.imports import import_numbers
+from sdp_hook.diff.layout import is_punctuation
 from sdp_hook.diff.touched import Touched, touched_functions
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine
 from sdp_hook.report import Metrics, Place, ScoredFunction
@@ -68,7 +70,10 @@ def _place_of(edit: Edit, touched: Touched) -> Place:
     function = touched.after
     if touched.before is None:
         line = touched.added[0].number if touched.added else function.start
-        return Place(function.qualified_name, line, line, f"new, {_size(function.metrics)}")
+        index = edit.after.functions.index(function)
+        own = [each for each in edit.after.code if each.function == index and not is_punctuation(each)]
+        how = "new" if 2 * len(touched.added) >= len(own) else "split off"
+        return Place(function.qualified_name, line, line, f"{how}, {_size(function.metrics)}")
     summary = _movement(touched.before.metrics, function.metrics)
     summary += f", from {touched.came_from}" if touched.came_from else ""
     if touched.added or touched.moved:
@@ -107,8 +112,10 @@ def places_in_change(
         # One with no branch, such as a declared overload or a getter, is soon read.
         share = 1 if each.after.metrics.cyclomatic > 1 else 0.5
         found.append((share * (worth(each.added, each.after.qualified_name) + extra), _place_of(edit, each)))
-    if outside := [line for line in edit.added if line.function < 0]:
-        # Mostly imports, declarations and tables.
+    outside = [line for line in edit.added if line.function < 0]
+    imports = import_numbers(edit.after) if outside else set()
+    if outside := [line for line in outside if line.number not in imports] or outside * (not found):
+        # Mostly declarations and tables.
         place = Place(None, *_largest_run(outside), f"{counted(len(outside), 'line')} outside functions")
         found.append((worth(outside, None) / 4, place))
     found.sort(key=lambda pair: (-pair[0], pair[1].line))

@@ -15,8 +15,9 @@ from sdp_hook.analysis.past_fixes import cited_unit
 from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.alignment import differing_ranges
 from sdp_hook.diff.changes import FileEdit
-from sdp_hook.diff.imports import import_lines
+from sdp_hook.diff.imports import import_numbers
 from sdp_hook.git.versions import Versions
+from sdp_hook.metrics.owners import owner_by_line
 from sdp_hook.metrics.values import Measurement
 from sdp_hook.report import Revert
 
@@ -68,8 +69,7 @@ class _Version:
 
     def only_supports(self, run: Lines) -> bool:
         """Imports and whole functions come and go with their callers, and alone say nothing of a fix."""
-        code, functions = self.measurement.code, self.measurement.functions
-        imports = {code[at].number for span in import_lines(self.measurement) for at in span}
+        imports, functions = import_numbers(self.measurement), self.measurement.functions
         for at in self.places(*run)[:1] if run else ():
             first, last = self.number(at), self.number(at + len(run) - 1)
             return first in imports or any(first <= function.start <= last for function in functions)
@@ -169,9 +169,10 @@ def _revert(
     if not ((hits and 2 * len(hits) >= len(central)) or (is_all and others < len(files))):
         return None
     line = file.after.number(undone[(hits or [*undone])[0]])
-    around = [f.qualified_name for f in file.after.measurement.functions if f.start <= line <= f.end]
+    functions = file.after.measurement.functions
+    owner = owner_by_line(functions).get(line)
     fix = cited_unit(scene, unit)._replace(
-        function=around[-1] if around else None,
+        function=None if owner is None else functions[owner].qualified_name,
         lines=sum(len(hunk.now) for hunk in undone),
         is_whole=is_all or len(hits) == len(central),
     )

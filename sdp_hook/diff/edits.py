@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sdp_hook.diff.alignment import differing_ranges, in_order
 from sdp_hook.diff.gains import Part, lost_and_gained
-from sdp_hook.diff.imports import import_lines
+from sdp_hook.diff.imports import import_numbers
 from sdp_hook.diff.layout import compare, is_punctuation, is_same_code, line_key, outline
 from sdp_hook.diff.matching import matching_lines
 from sdp_hook.diff.moves import FileLine, find_moves
@@ -138,8 +138,7 @@ def _mark_moves(edits: Sequence[Edit], pairs: Mapping[FunctionId, FunctionId]) -
     def heads(file: int) -> set[int]:
         """The numbers of the lines that start a named function or import something."""
         version = edits[file].after
-        imports = {version.code[at].number for span in import_lines(version) for at in span}
-        return imports | {function.start for function in version.functions if not function.nameless}
+        return import_numbers(version) | {f.start for f in version.functions if not f.nameless}
 
     @cache
     def added(file: int) -> set[int]:

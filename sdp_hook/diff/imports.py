@@ -38,3 +38,8 @@ def import_lines(measurement: Measurement) -> Iterator[range]:
             while depth > 0 and end < len(code):
                 end, depth = end + 1, depth + _bracket_balance(code[end])
             yield range(start, end)
+
+
+def import_numbers(measurement: Measurement) -> set[int]:
+    """The numbers of all the lines of its import statements."""
+    return {measurement.code[at].number for span in import_lines(measurement) for at in span}

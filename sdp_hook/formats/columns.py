@@ -21,7 +21,9 @@ def wrapped(text: str, first: str = "", rest: str | None = None) -> list[str]:
     wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
     rest = " " * len(first) if rest is None else rest
     width = max(WIDTH - wide, WIDTH // 2)
-    lines = textwrap.wrap(text, width, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+    # A path stays whole, so that it can be clicked or copied.
+    wrapper = textwrap.TextWrapper(width, first, rest, break_long_words=False, break_on_hyphens=False)
+    lines = wrapper.wrap(text)
     return [printable(line) for line in lines]  # a break can put `::` at the start of a line
 
 

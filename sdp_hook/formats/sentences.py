@@ -185,7 +185,7 @@ def points(report: Report, finding: Finding, explanation: Explanation, style: St
     fix, is_only_a_revert = explanation.telling, finding.undone and finding.level == "low"
     said = (
         fix_line(finding, explanation, style),
-        touched_test_line(fix, style) if fix and (finding.undone or fix.lines) else "",
+        touched_test_line(fix, style) if fix and (finding.undone or fix.is_whole) else "",
         coverage_line(finding, style) if report.has_coverage else "",
         "" if is_only_a_revert else why(explanation.shap.reasons, style),
         next_step(finding, explanation, style),

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
-from sdp_hook.formats.style import PLAIN, Style, linked_lines, short
+from sdp_hook.formats.style import PLAIN, Style, clipped, linked_lines, short
 from sdp_hook.report import Explanation, Finding, FixTest, PastFix, Tests
 
 RUN = "Run: "
 
 
 def case_named(test: FixTest, style: Style = PLAIN) -> str:
-    return f"{style.name(test.case)} in {style.name(test.path)}" if test.case else style.name(test.path)
+    if test.case is None:
+        return style.name(test.path)
+    case = style.quote(clipped(test.case)) if " " in test.case else style.name(test.case)
+    return f"{case} in {style.name(test.path)}"
 
 
 def _run(command: str, style: Style) -> str:
@@ -42,7 +45,7 @@ def _for_a_fix(fix: PastFix, is_rewritten: bool, tests: Tests, style: Style) -> 
     if present and fix.command:
         return _run(fix.command, style)
     if present:
-        return f"Run its test: {case_named(present, style)}"
+        return f"{'Run the tests that read its fixture' if present.is_fixture else 'Run its test'}: {case_named(present, style)}"
     if not is_rewritten or fix.tests is None:
         return ""
     if (gone := _first(fix, "gone")) and gone.is_skipped:

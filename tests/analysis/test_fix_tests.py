@@ -178,3 +178,36 @@ def test_the_tests_to_run_come_in_order(repo, fix):
         "cases": ["test_empty_basket"],
         "why": f"came with the fix {fix[:7]} to {PATH}",
     }
+
+
+def test_a_wide_fix_lends_a_file_no_test_of_its_other_files(repo):
+    others = {f"shop/part{n}.py": f"def part():\n    return limit({n})\n" for n in range(6)}
+    repo.commit("Start", {PATH: BASKET, "conftest.py": "", **others})
+    others = {
+        path: text.replace("limit(", f"{'abcdef'[n]}(") for n, (path, text) in enumerate(others.items())
+    }
+    repo.commit(
+        "Fix a crash", {PATH: FIXED, "tests/test_parts.py": "def test_part():\n    part()\n", **others}
+    )
+    file = staged(repo, BASKET)
+    assert file["change"]["undoes_fix"] and file["past_fixes"][0]["tests"] is None
+    assert "Rewrites" not in scan(repo.path, "--staged").out and staged(repo, REWRITTEN)["next_step"] is None
+
+
+def test_a_case_is_not_followed_back_through_sweeps_of_every_test(repo, fix):
+    """Each file then seems to take its lines from every other, and following them all would never end."""
+
+    def cases(step):
+        return {
+            f"tests/test_{n}.py": f"def test_{n}():\n    check({step}, {n % 2})\n    done({step})\n"
+            for n in range(28)
+        }
+
+    repo.import_commits(("Rework the tests", cases(step % 2)) for step in range(8))
+    repo.stage({"tests/test_1.py": "", TESTS: OLD})
+    assert [lost["commit"] for lost in report(repo.path, "--staged")["lost_tests"]] == [fix]
+
+
+def test_the_tests_of_another_module_are_no_home(repo):
+    repo.commit("Start", {"build/src/plugin.py": "", "template/tests/test_rule.py": OLD})
+    assert "template" not in staged(repo, tangled(), path="build/src/plugin.py")["next_step"]

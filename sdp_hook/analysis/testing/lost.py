@@ -17,7 +17,7 @@ from sdp_hook.analysis.testing.names import is_test, may_hold_tests
 from sdp_hook.analysis.testing.skips import may_skip
 from sdp_hook.diff.changes import Change
 from sdp_hook.git.versions import Versions
-from sdp_hook.history.log import Unit
+from sdp_hook.history.log import SWEEPING, Unit
 from sdp_hook.metrics.values import Measurement
 from sdp_hook.report import LostTest
 from sdp_hook.sources.languages import language_of
@@ -29,8 +29,9 @@ if TYPE_CHECKING:
 _OPENS_A_CASE = r"""(?ix) \b(?:def|func|function|void|fn|fun|sub)\b[^=]*test
     | ^(?:@|\#?\[).*(?:test\b|fact|theory)
     | ^(?:it|\w*test\w*|specify|scenario)\b[\s.(!]*(?:["'`]|$|each|\w+,) | "\ (?:in\ )?\{$"""
-# How many times a case may have moved from one file to another.
+# How many times a case may have moved from one file to another, and from how many files each time.
 MAX_MOVES = 3
+MAX_SOURCES = 2
 
 
 def _cases_gone(suite: "Suite", file: Versions, old: dict[int, str]) -> set[str]:
@@ -42,24 +43,31 @@ def _cases_gone(suite: "Suite", file: Versions, old: dict[int, str]) -> set[str]
     }
 
 
+def _test_files_of(unit: Unit) -> list[str]:
+    """Those that it took lines from, perhaps. A sweep writes the same lines everywhere, and moves none."""
+    found = [old for old, _, edited in unit.files if edited and old and may_hold_tests(old)]
+    return found if len(found) <= SWEEPING else []
+
+
 def _writers(scene: Scene, path: str, lines: frozenset[int], moves: int) -> Iterator[Unit]:
-    """The fixes that put some of these lines in a file, or in one that they later moved from."""
+    """The fixes that put some of these lines in a file, or in those that most of them later moved from."""
     work = [
         (unit, name)
         for unit, name in scene.past.work_on(path, scene.moment)
-        if unit.is_fix or (moves and sum(may_hold_tests(old or new) for old, new, _ in unit.files) > 1)
+        if unit.is_fix or (moves and {*_test_files_of(unit)} - {name})
     ]
+    sources: dict[str, frozenset[int]] = {}
     for (unit, name), hunks in zip(work, digests_of(scene.past, work), strict=True):
         written = lines.intersection(line for hunk in hunks or () for line in hunk.added)
         if written and unit.is_fix:
             yield unit
         elif written:
-            others = [
-                (unit, old) for old, new, _ in unit.files if old and new != name and may_hold_tests(old)
-            ]
+            others = [(unit, old) for old in _test_files_of(unit) if old != name]
             for (_, old), theirs in zip(others, digests_of(scene.past, others), strict=True):
-                if moved := written.intersection(line for hunk in theirs or () for line in hunk.removed):
-                    yield from _writers(scene, old, moved, moves - 1)
+                moved = written.intersection(line for hunk in theirs or () for line in hunk.removed)
+                sources[old] = moved.union(sources.get(old, ()))
+    for source in sorted(filter(sources.get, sources), key=lambda old: -len(sources[old]))[:MAX_SOURCES]:
+        yield from _writers(scene, source, sources[source], moves - 1)
 
 
 def _remaining(

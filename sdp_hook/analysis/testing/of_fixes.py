@@ -179,7 +179,9 @@ def tests_of_fixes(suite: Suite, commits: Sequence[str]) -> Mapping[str, list[Fo
             place, path = _in_base(suite, commit, written), written.file.new.path
             gone = Followed(written, FixTest(path, written.case and written.case.name, "gone"))
             each = _after(suite, written, *place) if place else gone
-            yield each._replace(test=each.test._replace(is_guard=written.is_added == found[0].is_added))
+            is_data = each.test.case is None and is_fixture(each.test.path)
+            test = each.test._replace(is_guard=written.is_added == found[0].is_added, is_fixture=is_data)
+            yield each._replace(test=test)
 
     parents = {commit: suite.scene.past.parent_of(commit) for commit in commits}
     changes = git.commit_differences(suite.repository, parents) if parents else {}

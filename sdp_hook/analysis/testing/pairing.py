@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import islice
+from itertools import filterfalse, islice
 from posixpath import basename, dirname, join, splitext
 from typing import NamedTuple
 
@@ -27,7 +27,7 @@ from sdp_hook.diff.touched import touched_functions
 from sdp_hook.history.past import Past
 from sdp_hook.metrics.files import measure_paths
 from sdp_hook.metrics.measuring import file_source
-from sdp_hook.report import Tests
+from sdp_hook.report import Tests, is_within
 from sdp_hook.sources.workspace import Workspace
 
 RECENT_CHANGES = 20
@@ -114,22 +114,36 @@ def usual_tests(workspace: Workspace, past: Past, moment: Moment, files: Sequenc
 
 
 def _new_home(path: str, suite: Suite, names: Namesakes) -> str | None:
-    """For a file with no test: named as a neighbour's test is, or else the nearest folder of tests."""
+    """For a file with no test: named as most of its neighbours' tests are, or else the nearest folder."""
     stem, extension = splitext(basename(path))
     if extension in (".go", ".rs"):
         return path.removesuffix(".go") + "_test.go" if extension == ".go" else path
-    for other in suite.after:
-        if dirname(other) == dirname(path) and other.endswith(extension) and not is_test(other):
-            for test in names.tests_of(other):
-                if (own := splitext(basename(other))[0]) in basename(test):
-                    return join(dirname(test), basename(test).replace(own, stem, 1))
+    neighbours = (p for p in suite.after if dirname(p) == dirname(path) and p.endswith(extension))
+    likely = Counter(
+        join(dirname(test), basename(test).replace(own, stem, 1))
+        for other in filterfalse(is_test, neighbours)
+        for test in names.tests_of(other)
+        if (own := splitext(basename(other))[0]) in basename(test)
+    )
+    if likely:
+        return likely.most_common(1)[0][0]
+    # The tests of another module are no home: the folder must branch off above the file.
     tests = (
         test
         for test in suite.after
         if family_of(test) == family_of(path) and is_test(test) and not is_fixture(test)
+        if is_within(path, frozenset({_module_of(test)}))
     )
     nearest = max(tests, key=lambda test: (nearness(path, test), -test.count("/")), default="")
     return f"{dirname(nearest)}/" if dirname(nearest) else None
+
+
+def _module_of(test: str) -> str:
+    """The folder that holds the outermost folder of tests."""
+    folder = dirname(test)
+    while folder and is_test(f"{folder}/any"):
+        folder = dirname(folder)
+    return folder
 
 
 def tests_for(suite: Suite, files: Sequence[FileEdit]) -> Mapping[str, Tests]:
@@ -143,11 +157,9 @@ def tests_for(suite: Suite, files: Sequence[FileEdit]) -> Mapping[str, Tests]:
         named = [test for test in namesakes if test in suite.after]
         found = _usual(_companions(scene.past, scene.moment, file.old_path), suite.after, inside, named)
         related = {*named, *(found.usual if found.came_with else ())}
-        own = sorted(
-            (t.path for t in changed if t.path in related or _calls(t, file)),
-            key=lambda t: (t not in related, t),
-        )
-        own = [*(inside if after != before else ()), *own]
+        tied = [test for test in changed if test.path in related or _calls(test, file)]
+        tied.sort(key=lambda test: (test.path not in related, -len(test.added), test.path))
+        own = [*(inside if after != before else ()), *(test.path for test in tied)]
         homes = [test for test in (*own, *found.usual) if is_runnable(test)]
         # The author has surely run the tests that they changed, but perhaps not the usual one.
         to_run = [test for test in (*found.usual[:1], *homes) if test in homes]

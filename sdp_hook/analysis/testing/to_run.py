@@ -1,7 +1,11 @@
 """Which tests to run for a change, the most telling first. This never says that the rest can be skipped."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
+from posixpath import basename
 
+from sdp_hook.analysis.past_fixes import NARROW
+from sdp_hook.analysis.testing.cases import words_in
 from sdp_hook.analysis.testing.commands import command_for
 from sdp_hook.analysis.testing.names import Namesakes, is_runnable, is_test
 from sdp_hook.analysis.testing.of_fixes import Followed, tests_of_fixes
@@ -23,6 +27,12 @@ def _command(suite: Suite, tests: Sequence[Followed]) -> str | None:
     return command_for(suite, path, [each.case for each in present if each.case and each.test.path == path])
 
 
+def _names_it(followed: Followed, fix: PastFix, source: str) -> bool:
+    case = followed.case or followed.written.case
+    names = [basename(source).partition(".")[0], *re.findall(r"\w{5,}", fix.function or "")]
+    return case is not None and not words_in(case.code).isdisjoint(names)
+
+
 def tests_finder(suite: Suite, fixes: Sequence[PastFix]) -> Callable[[PastFix, str], PastFix]:
     """Looks up the tests of these fixes at once. The result gives a fix its tests, those of a file first."""
     found = tests_of_fixes(suite, list(dict.fromkeys(fix.commit for fix in fixes)))
@@ -32,8 +42,19 @@ def tests_finder(suite: Suite, fixes: Sequence[PastFix]) -> Callable[[PastFix, s
         if fix.commit not in found:
             return fix
         own = {source, *names.tests_of(source)}
+        tests = found[fix.commit]
+        if fix.files > NARROW and tests:
+            # Its other tests are for its other files, and would pass whatever happened to this one.
+            tests = [each for each in tests if each.test.path in own or _names_it(each, fix, source)]
+            if not tests:
+                return fix
         tests = sorted(
-            found[fix.commit], key=lambda each: (not each.written.is_added, each.test.path not in own)
+            tests,
+            key=lambda each: (
+                not each.written.is_added,
+                each.test.path not in own,
+                each.test.state != "edited",
+            ),
         )
         return fix._replace(tests=[each.test for each in tests], command=_command(suite, tests))
 
