@@ -2,8 +2,10 @@
 
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from sdp_hook import git
 from sdp_hook.git.patches import FilePatch, commit_patches
 from sdp_hook.history.fix_patches import repairs_a_bug
 from sdp_hook.history.fix_rules import GUESSED_FIX
@@ -13,10 +15,12 @@ from sdp_hook.history.timeline import Timeline, rows_of
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.cache import pack, unpack
 from sdp_hook.support.threads import in_threads
+from sdp_hook.support.workers import Workers
 
 # A batch's patches are in memory at once.
-LANDINGS_PER_BATCH = 150
-FILES_PER_BATCH = 600
+LANDINGS_PER_BATCH = 50
+FILES_PER_BATCH = 150
+BATCHES_FOR_WORKERS = 3
 
 
 class Work(NamedTuple):
@@ -91,6 +95,14 @@ def _answer(request: Request, patches: Mapping[str, Sequence[FilePatch]]) -> Ans
     )
 
 
+def _read(repository: git.Repository, batch: Sequence[Request]) -> dict[str, bytes]:
+    """Packed answers, by the keys of the requests whose patches could be read."""
+    parents = {commit: parent for request in batch for commit, parent in request.parents.items()}
+    paths = frozenset().union(*(request.paths_read for request in batch))
+    patches = commit_patches(repository, parents, paths, exact=True)
+    return {r.key: pack(_answer(r, patches)) for r in batch if r.parents.keys() <= patches.keys()}
+
+
 def _unpacked(packed: bytes) -> Answer:
     rows, disproved = unpack(packed)
     steps = [Step._make([*fields, list(map(Rewrite._make, rewrites))]) for *fields, rewrites in rows]
@@ -132,12 +144,6 @@ class Replay:
         in_order = sorted(units.values(), key=lambda unit: unit.time)
         return Request(landing, self._paths_in(wanted), is_sweeping, in_order, guessed_fixes)
 
-    def _read(self, batch: Sequence[Request]) -> dict[str, Answer]:
-        parents = {commit: parent for request in batch for commit, parent in request.parents.items()}
-        paths = frozenset().union(*(request.paths_read for request in batch))
-        patches = commit_patches(self._workspace.require_repository(), parents, paths, exact=True)
-        return {r.key: _answer(r, patches) for r in batch if r.parents.keys() <= patches.keys()}
-
     def _learn(self, requests: Mapping[str, Request]) -> None:
         cache, answers = self._workspace.cache, self._answers
         stored = cache.get(key for key in requests if key not in answers)
@@ -147,9 +153,15 @@ class Replay:
             self._prepare(missing)
         # These are read apart, or a sweeping commit would be read for every file of the others.
         apart = ((request for request in missing if request.is_sweeping == kind) for kind in (False, True))
-        for fresh in in_threads(self._read, [batch for kind in apart for batch in _batches(kind)]):
-            cache.put({key: pack(answer) for key, answer in fresh.items()})
-            answers |= fresh
+        batches = [batch for kind in apart for batch in _batches(kind)]
+        with Workers(self._workspace.jobs) as workers:
+            if len(batches) >= BATCHES_FOR_WORKERS:
+                workers.start()
+            read = partial(_read, self._workspace.require_repository())
+            # Threads overlap only git's part of the work, but cost nothing to start.
+            for fresh in workers.map(read, batches, {}) if workers.are_started else in_threads(read, batches):
+                cache.put(fresh)
+                answers |= {key: _unpacked(packed) for key, packed in fresh.items()}
 
     def steps(self, wanted: Mapping[int, Collection[int] | None]) -> dict[int, list[Step]]:
         """For each landing, the steps of at least the given files, or else of all that are judged."""

@@ -38,6 +38,10 @@ class Workers(ExitStack):
         self._count = min(count, MAX_WORKERS)
         self._pool: Executor | None = None
 
+    @property
+    def are_started(self) -> bool:
+        return self._pool is not None
+
     def start(self) -> None:
         if self._pool is None and self._count > 1:
             from concurrent.futures import ProcessPoolExecutor
