@@ -140,3 +140,9 @@ def test_the_reports_that_a_run_reads_and_writes_are_no_part_of_the_change(repo)
     repo.write({"README.md": "Words", "a.lcov": lcov(1), "risk.json": ""})
     scan(repo.path, "--base=HEAD", "--coverage=a.lcov", "--format=json", "--output=risk.json")
     assert json.loads((repo.path / "risk.json").read_text())["verdict"]["review"] == "skim"
+
+
+@in_each_mode
+def test_a_long_line_of_data_takes_no_file_past_the_gate(risky, mode):
+    risky.stage({"a.py": f'{SOURCE}PICTURE = "{"x" * 21_000}"\n'})
+    assert scan(risky.path, mode, "--fail-on", "high").status == 1
