@@ -163,10 +163,11 @@ def _revert(
         return None
     central = [h for h in hunks if not (file.before.only_supports(h.now) or file.after.only_supports(h.was))]
     admits = scene.run.workspace.selection.admits
-    others = sum(edited and bool(old) and admits(new) for old, new, edited in unit.files) - 1
+    own = {new for old, new, edited in unit.files if edited and old and admits(new)} - {name}
     is_all = len(undone) == len({*hunks})
     hits = [hunk for hunk in central if hunk in undone]
-    if not ((hits and 2 * len(hits) >= len(central)) or (is_all and others < len(files))):
+    is_all_here = is_all and own <= {each.old_path for each in files}
+    if not ((hits and 2 * len(hits) >= len(central)) or is_all_here):
         return None
     line = file.after.number(undone[(hits or [*undone])[0]])
     functions = file.after.measurement.functions

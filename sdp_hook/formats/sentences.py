@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sdp_hook.formats.steps import case_named, dropping, next_step, touched_test_line
+from sdp_hook.formats.steps import case_alone, case_named, dropping, next_step, touched_test_line
 from sdp_hook.formats.style import PLAIN, Style, linked_lines
 from sdp_hook.report import (
     Explanation,
@@ -131,9 +131,12 @@ def lost_lines(lost: Sequence[LostTest], style: Style = PLAIN) -> list[str]:
     """For the lost tests of one fix: the fact, and the step."""
     fix, test = lost[0].fix, lost[0].test
     tests = "the test" if len(fix.tests or ()) == 1 else "a test" if len(lost) == 1 else "tests"
+    named = _some([case_named(each.test, style) for each in lost])
+    if all(each.test.case and each.test.path == test.path for each in lost):
+        named = f"{_some([case_alone(each.test, style) for each in lost])} in {style.name(test.path)}"
     return [
         f"{dropping(test).capitalize()} {tests} of the fix {fix_named(fix, style)}",
-        f"The fixed code remains. Restore {_some([case_named(each.test, style) for each in lost])}",
+        f"The fixed code remains. Restore {named}",
     ]
 
 

@@ -8,11 +8,14 @@ from sdp_hook.report import Explanation, Finding, FixTest, PastFix, Tests
 RUN = "Run: "
 
 
-def case_named(test: FixTest, style: Style = PLAIN) -> str:
+def case_alone(test: FixTest, style: Style = PLAIN) -> str:
     if test.case is None:
         return style.name(test.path)
-    case = style.quote(clipped(test.case)) if " " in test.case else style.name(test.case)
-    return f"{case} in {style.name(test.path)}"
+    return style.quote(clipped(test.case)) if " " in test.case else style.name(test.case)
+
+
+def case_named(test: FixTest, style: Style = PLAIN) -> str:
+    return case_alone(test, style) + (f" in {style.name(test.path)}" if test.case else "")
 
 
 def _run(command: str, style: Style) -> str:
@@ -45,7 +48,8 @@ def _for_a_fix(fix: PastFix, is_rewritten: bool, tests: Tests, style: Style) -> 
     if present and fix.command:
         return _run(fix.command, style)
     if present:
-        return f"{'Run the tests that read its fixture' if present.is_fixture else 'Run its test'}: {case_named(present, style)}"
+        which = "the tests that read its fixture" if present.is_fixture else "its test"
+        return f"Run {which}: {case_named(present, style)}"
     if not is_rewritten or fix.tests is None:
         return ""
     if (gone := _first(fix, "gone")) and gone.is_skipped:
@@ -76,7 +80,7 @@ def _for_the_file(finding: Finding, function: str | None, tests: Tests, style: S
         return _run(tests.command, style)
     if known := [*tests.usual, *tests.changed]:
         return f"Run the tests in {style.name(known[0])}"
-    return ""
+    return f"Check that a test runs {style.name(function) if function else 'it'}"
 
 
 def _for_untested(finding: Finding, lines: Sequence[int], tests: Tests, style: Style) -> str:

@@ -26,6 +26,8 @@ def test_totals(items, amount):
     basket.items, basket.empty_total = items, 0
     assert basket.total(None) == amount
 """
+SMOKE = "tests/smoke/test_shop.py"
+PORTED = "def test_empty_basket(shop):\n    basket = shop.open(items=[])\n    assert basket.total() == 0\n"
 REWRITTEN = FIXED.replace("return self.empty_total", "return self.minimum")
 
 
@@ -61,8 +63,9 @@ def test_the_command_that_we_print_fails_without_the_fix(repo, fix):
             "test_empty_basket",
         ),
         ({TESTS: OLD + TABLE}, TESTS, "test_totals"),
+        ({TESTS: OLD + "\n\nlimit = 1\n" * 9, SMOKE: PORTED}, SMOKE, "test_empty_basket"),
     ],
-    ids=["renamed", "moved", "folded"],
+    ids=["renamed", "moved", "folded", "ported"],
 )
 def test_a_case_is_followed_and_is_not_lost(repo, fix, files, path, case):
     repo.stage(files)
@@ -211,3 +214,28 @@ def test_a_case_is_not_followed_back_through_sweeps_of_every_test(repo, fix):
 def test_the_tests_of_another_module_are_no_home(repo):
     repo.commit("Start", {"build/src/plugin.py": "", "template/tests/test_rule.py": OLD})
     assert "template" not in staged(repo, tangled(), path="build/src/plugin.py")["next_step"]
+
+
+def test_a_word_in_a_message_does_not_tie_a_test_to_a_file(repo):
+    repo.commit("Start", {"tests/test_till.py": OLD})
+    repo.stage({"tests/test_till.py": OLD + "    assert said == 'no address found'\n"})
+    assert staged(repo, "def address():\n    return 1\n", path="shop/post.py")["tests"]["changed"] == []
+    repo.stage({"tests/test_till.py": OLD + "    assert address()\n"})
+    assert staged(repo, "def address():\n    return 1\n", path="shop/post.py")["tests"]["changed"]
+
+
+@pytest.mark.parametrize(
+    ("path", "words"),
+    [
+        ("src/shop/rate.rs", " rate::"),
+        ("src/rate/mod.rs", " rate::"),
+        ("src/lib.rs", ""),
+        ("src/bin/a.rs", ""),
+    ],
+)
+def test_cargo_runs_the_tests_inside_one_module(repo, path, words):
+    text = "fn rate() -> u8 { %d }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn zero() { rate(); }\n}\n"
+    repo.commit("Start", {"Cargo.toml": '[package]\nname = "shop"\n', path: text % 1})
+    branches = "".join(f"if a({n}) {{\n b({n});\n }}\n" for n in range(60))
+    edited = text.replace("{ %d }", "{ %s }").replace("rate();", "rate(); rate();") % branches
+    assert staged(repo, edited, path=path)["next_step"] == f"Run: cargo test{words}"

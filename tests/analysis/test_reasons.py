@@ -23,7 +23,7 @@ def reasons(contributions, values, typical, counts=None):
         ("days_since_fix", 0, 366, {"fixes": 2}, ["Fixed 2 times in 3 years"]),
         ("gained_volume", 900, 40, {"added": 53}, ["Adds 53 lines of code"]),
         ("folder_fixes", 9, 1, {}, []),
-        ("age", 0, 1095, {}, ["The file is new"]),
+        ("age", 0, 1095, {}, ["The file is under a day old"]),
     ],
 )
 def test_a_reason_is_a_count_that_a_reader_could_make(feature, value, typical, counts, texts):

@@ -142,3 +142,12 @@ def test_any_clean_revert_of_a_random_fix_is_named(repo):
         repo.git("revert", "-n", fix)
         named.append(by_path(report(repo.path, "--staged"))["a.py"]["change"]["undoes_fix"] == fix)
     assert named == [True] * 12
+
+
+def test_dropping_only_the_import_that_a_wider_fix_needed_reverts_nothing(repo):
+    repo.commit(
+        "Start", {PATH: BASKET, "shop/till.py": "import os\n" + simple(), "shop/tax.py": "rate = 1\n"}
+    )
+    repo.commit("Fix a crash", {PATH: FIXED, "shop/till.py": "import os\nimport cents\n" + simple()})
+    repo.stage({"shop/tax.py": "rate = 2\n"})
+    assert staged(repo, "import os\n" + simple(), path="shop/till.py")["change"]["undoes_fix"] is None

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sdp_hook.analysis.testing.names import words_of
 from sdp_hook.analysis.testing.skips import SKIPPED_BY_HEAD, SKIPS
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
 
@@ -36,6 +37,8 @@ _NAMED_AS_A_CASE = {
 _ASSIGNMENT = r"(?:(?:export|const|let|var|val|static|private) )*(\w+)(?: : [^=]+)? = "
 # A case lives on in another that holds this much of what set it apart.
 LIKENESS = 0.7
+# The same name counts for this much of that, and half of its words for a quarter as much.
+SAME_NAME = 0.5
 
 
 class Case(NamedTuple):
@@ -211,11 +214,12 @@ def share_of(case: Case, siblings: Sequence[Case], lines: Sequence[CodeLine]) ->
 
 
 def successor(case: Case, siblings: Sequence[Case], candidates: Sequence[Case]) -> Case | None:
-    """What a case became, among the new and edited ones: itself renamed, or a table with its row."""
-    weights, body = _weights(case, siblings), case.body
+    """Which of the new and edited cases it became: itself renamed or ported, or a table with its row."""
+    weights, body, name = _weights(case, siblings), case.body, {*words_of(case.name)} - {"test"}
 
     def closeness(other: Case) -> float:
-        return sum(weights.get(word, 0) for word in words_in(other.code)) + (other.body == body)
+        by_name = SAME_NAME * (len(name.intersection(words_of(other.name))) / max(len(name), 1)) ** 2
+        return sum(weights.get(word, 0) for word in words_in(other.code)) + by_name + (other.body == body)
 
     best = max(candidates, key=closeness, default=None)
     return best if best and closeness(best) >= LIKENESS else None

@@ -95,7 +95,10 @@ def _cargo(suite: Suite, path: str, cases: Sequence[Case]) -> Command | None:
         return None
     is_member = dirname(manifest) and "[workspace" in suite.text("Cargo.toml")
     words = ["cargo", "test", *(["-p", name[1]] if is_member else []), *["--"] * (len(cases) > 1)]
-    return Command([*words, *(case.name for case in cases)], "" if is_member else dirname(manifest))
+    # The tests inside a source file have its module's name in theirs.
+    module = re.search(r"(?:^|/)src/(?!bin/)(?:.*?/)??(?!(?:lib|main|mod)\.)(\w+)(?:/mod)?\.rs$", path)
+    chosen = [case.name for case in cases] or ([f"{module[1]}::"] if module else [])
+    return Command([*words, *chosen], "" if is_member else dirname(manifest))
 
 
 def _javascript(suite: Suite, path: str, cases: Sequence[Case]) -> Command | None:

@@ -44,6 +44,7 @@ def _words(text: str) -> set[str]:
 class _ChangedTest(NamedTuple):
     path: str
     added: set[str]  # the words of its added lines
+    used: set[str]  # those of them that are called, or stand beside a dot
     words: set[str]
 
 
@@ -56,8 +57,9 @@ def _changed_tests(suite: Suite) -> Iterator[_ChangedTest]:
     for index, (new, old, _) in enumerate(edited):
         is_read = index < MAX_TESTS_READ and not is_fixture(new.path)
         before, after = ((suite.contents.of(entry) or "") if is_read else "" for entry in (old, new))
-        added = {*after.split("\n")} - {*before.split("\n")}
-        yield _ChangedTest(new.path, _words(" ".join(added)), _words(after))
+        added = "\n".join({*after.split("\n")} - {*before.split("\n")})
+        used = re.findall(r"\b\w+(?=\(|\.\w|::)|(?<=[./])\w+", added)
+        yield _ChangedTest(new.path, _words(added), {*used}, _words(after))
 
 
 def _calls(test: _ChangedTest, file: FileEdit) -> bool:
@@ -71,9 +73,11 @@ def _calls(test: _ChangedTest, file: FileEdit) -> bool:
         if not each.after.nameless
     ]
     names = {stem, *(name for chain in chains for name in chain)}
-    telling = {name for name in names if len(words_of(name)) > 1 or (len(name) >= 6 and name[0] != "_")}
+    plain = {name for name in names & test.used if len(name) >= 6 and name[0] != "_"}
+    telling = plain | {name for name in names if len(words_of(name)) > 1}
+    words = test.words if file.old_path else test.added  # no old line was written for a new file
     return not telling.isdisjoint(test.added) or any(
-        chain[-1] in test.words and not test.words.isdisjoint([stem, *chain[:-1]]) for chain in chains
+        chain[-1] in words and not words.isdisjoint([stem, *chain[:-1]]) for chain in chains
     )
 
 

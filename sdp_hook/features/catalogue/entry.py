@@ -29,4 +29,4 @@ class Feature(NamedTuple):
         if (value - self.notable) * self.direction < 0:
             return ""
         said = inflected(self.sentence, self.shown(value)).replace(" 1 time ", " once ")
-        return said.replace(" 0 days ago", " today").replace(" 0 days old", " new")
+        return said.replace(" 0 days ago", " today").replace(" 0 days old", " under a day old")
