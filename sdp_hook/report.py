@@ -125,7 +125,8 @@ class Tests(NamedTuple):
     others: int = 0  # changed test files that we cannot tie to this file
     deleted: Sequence[str] = ()  # those of its test files that the change deletes
     home: str | None = None  # the file, or else the folder, where a new test would go
-    command: str | None = None  # runs the usual test, or else the changed one
+    is_home_new: bool = False
+    command: str | None = None  # runs the changed test, or else the usual one
 
 
 class TestsToRun(NamedTuple):

@@ -23,7 +23,10 @@ def _run(command: str, style: Style) -> str:
 
 
 def _in_home(tests: Tests, style: Style) -> str:
-    return f" {'under' if tests.home.endswith('/') else 'to'} {style.name(tests.home)}" if tests.home else ""
+    if not tests.home:
+        return ""
+    place = "under" if tests.home.endswith("/") else "in a new" if tests.is_home_new else "to"
+    return f" {place} {style.name(tests.home)}"
 
 
 def _first(fix: PastFix, *states: str) -> FixTest | None:
@@ -78,9 +81,9 @@ def _for_the_file(finding: Finding, function: str | None, tests: Tests, style: S
         return f"No test changed. Add one{about}{_in_home(tests, style)}"
     if tests.command:
         return _run(tests.command, style)
-    if known := [*tests.usual, *tests.changed]:
+    if known := [*tests.changed, *tests.usual]:
         return f"Run the tests in {style.name(known[0])}"
-    return f"Check that a test runs {style.name(function) if function else 'it'}"
+    return f"Check that a test covers {style.name(function) if function else 'it'}"
 
 
 def _for_untested(finding: Finding, lines: Sequence[int], tests: Tests, style: Style) -> str:

@@ -133,7 +133,7 @@ def test_deleting_a_file_s_test_is_said(repo):
     ("others", "step"),
     [
         (["tests/test_basket.py"], "to tests/test_basket.py"),
-        (["shop/tax.py", "tests/unit/tax_test.py"], "to tests/unit/basket_test.py"),
+        (["shop/tax.py", "tests/unit/tax_test.py"], "in a new tests/unit/basket_test.py"),
         (["tests/test_till.py"], "under tests/"),
     ],
 )

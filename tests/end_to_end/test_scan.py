@@ -78,11 +78,11 @@ def test_a_mistake_is_one_line_and_status_2(project, arguments):
 
 
 @pytest.mark.parametrize("arguments", [[], ["--explain", f"{'long/' * 20}a.py"]])
-def test_text_fits_80_columns(repo, arguments):
+def test_text_fits_80_columns_but_breaks_no_name(repo, arguments):
     repo.write({f"{'long/' * 20}a.py": tangled("a_very_long_name" * 6)})
     out = scan(repo.path, *arguments).out
-    assert "Look at" in out
-    assert max(map(len, out.splitlines())) <= 80
+    assert "Look at" in out and f"{'long/' * 20}a.py" in out
+    assert all("long" in line.split()[-1] for line in out.splitlines() if len(line) > 80)
 
 
 def test_explain_lists_every_contribution_and_function(project):

@@ -5,6 +5,7 @@ import pytest
 
 from repos import Repo, by_path, report, simple, tangled
 from sdp_hook.analysis.reasons import reasons_from
+from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.model.card import load_model
 from sdp_hook.model.choice import PRETRAINED, shipped_model
 from sdp_hook.model.treeshap import explain
@@ -89,7 +90,8 @@ def test_no_reason_points_the_wrong_way(name):
     changes = []
     for row, shares in zip(rows, explain(model.forest, rows)[1], strict=True):
         values, contributions = (dict(zip(model.features, part, strict=True)) for part in (row, shares))
-        for reason in reasons_from(model, contributions, values):
+        counts = dict.fromkeys(CATALOGUE, 20) | values
+        for reason in reasons_from(model, contributions, values, counts):
             heeded = model.matrix([values | {reason.feature: model.typical[reason.feature]}])
             changes.append(model.forest.log_odds(heeded)[0] - model.forest.log_odds([row])[0])
     assert len(changes) > 150

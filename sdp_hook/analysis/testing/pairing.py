@@ -165,21 +165,16 @@ def tests_for(suite: Suite, files: Sequence[FileEdit]) -> Mapping[str, Tests]:
         tied.sort(key=lambda test: (test.path not in related, -len(test.added), test.path))
         own = [*(inside if after != before else ()), *(test.path for test in tied)]
         homes = [test for test in (*own, *found.usual) if is_runnable(test)]
-        # The author has surely run the tests that they changed, but perhaps not the usual one.
-        to_run = [test for test in (*found.usual[:1], *homes) if test in homes]
-        to_run += [
-            test.path
-            for test in changed
-            if family_of(test.path) == family_of(file.path) and is_runnable(test.path)
-        ]
+        home = homes[0] if homes else _new_home(file.path, suite, names)
         return found._replace(
             changed=own,
             deleted=[test for test in namesakes if test in deleted]
             + [file.path] * bool(before and not after),
             usual=found.usual[:MAX_USUAL],
             others=len({test.path for test in changed}.difference(own)),
-            home=homes[0] if homes else _new_home(file.path, suite, names),
-            command=command_for(suite, to_run[0]) if to_run else None,
+            home=home,
+            is_home_new=home not in suite.after,
+            command=command_for(suite, homes[0]) if homes else None,
         )
 
     return {file.path: tests(file) for file in files}
