@@ -31,7 +31,7 @@ from sdp_hook.report import EVERYTHING, Report, View
 from sdp_hook.sources.workspace import Workspace
 
 LATER = 30
-SECONDS_PER_COMMAND = 120
+SECONDS_PER_COMMAND = 60
 IDENTITY = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
 
 
@@ -92,13 +92,9 @@ def count_reverts(workspace: Workspace, fixes: int, commits: int) -> Counter[str
 
 
 def fails(command: str, folder: Path) -> bool:
-    try:
-        done = subprocess.run(
-            command, shell=True, cwd=folder, capture_output=True, timeout=SECONDS_PER_COMMAND
-        )
-    except subprocess.TimeoutExpired:
-        return True
-    return done.returncode != 0
+    """A hang is a failure. `timeout` also stops whatever the shell has started."""
+    words = ["timeout", "--signal=KILL", str(SECONDS_PER_COMMAND), "sh", "-c", command]
+    return subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode != 0
 
 
 def count_runs(workspace: Workspace, fixes: int) -> Counter[str]:
