@@ -94,7 +94,9 @@ def count_reverts(workspace: Workspace, fixes: int, commits: int) -> Counter[str
 def fails(command: str, folder: Path) -> bool:
     """A hang is a failure. `timeout` also stops whatever the shell has started."""
     words = ["timeout", "--signal=KILL", str(SECONDS_PER_COMMAND), "sh", "-c", command]
-    return subprocess.run(words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True).returncode != 0
+    # Python would take stale bytecode for a file that is restored within the second.
+    variables = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    return subprocess.run(words, cwd=folder, env=variables, input=b"", capture_output=True).returncode != 0
 
 
 def count_runs(workspace: Workspace, fixes: int) -> Counter[str]:
