@@ -25,8 +25,9 @@ class FileLine(NamedTuple):
 class _Side:
     """The removed or the added lines. `blank` matches nothing: it ends each run, and hides what is taken."""
 
-    def __init__(self, runs: Iterable[tuple[int, Sequence[CodeLine]]], blank: str) -> None:
-        self.keys, self.blank = [blank], blank
+    def __init__(self, runs: Iterable[tuple[int, Sequence[CodeLine]]], blank: bytes) -> None:
+        self.blank = blank  # bytes, since a line could hold any text
+        self.keys: list[str | bytes] = [blank]
         self.lines: dict[int, FileLine] = {}
         for hunk, (file, lines) in enumerate(runs):
             self.lines.update(enumerate([FileLine(file, hunk, line) for line in lines], len(self.keys)))
@@ -51,10 +52,10 @@ def find_moves(
 
     A run of any length has moved if one of its lines `stands_alone`, as an import or a signature does.
     """
-    old = _Side(removed, "\0")
+    old = _Side(removed, b"old")
     if not old.lines:
         return
-    new, places = _Side(added, "\1"), defaultdict(list)
+    new, places = _Side(added, b"new"), defaultdict(list)
     for source in reversed(old.lines):
         places[old.keys[source]].append(source)
 

@@ -5,6 +5,8 @@ import pytest
 from diff.editing import edit_of, edits_of
 from sdp_hook.diff.alignment import differing_ranges
 from sdp_hook.diff.matching import renumbering
+from sdp_hook.diff.moves import find_moves
+from sdp_hook.metrics.values import CodeLine
 
 FIRST = "def first(a):\n    if a > 1:\n        return g(a, 'x')\n    return 0\n"
 SECOND = "def second(b):\n    total = b * 2\n    return total\n"
@@ -71,3 +73,11 @@ def test_renumbering_finds_every_line_that_stayed_and_keeps_the_order():
         numbers = list(map(renumbering(old, new), range(1, 31)))
         assert numbers == sorted(numbers)
         assert all(new[number - 1] == line for line, number in zip(old, numbers, strict=True) if line in new)
+
+
+@pytest.mark.parametrize("text", ["", "\0", "\1", "old", "new"])
+def test_no_text_is_taken_for_the_end_of_a_moved_run(text):
+    lines = [CodeLine(number, 0, -1, each) for number, each in enumerate([text, "import a", text], 1)]
+    for old, new in ((lines, lines[1:2]), (lines[1:2], lines)):
+        moves = find_moves([(0, old), (0, [])], [(0, []), (0, new)], lambda each: each.line == lines[1])
+        assert [(source.line, target.line) for source, target in moves] == [(lines[1], lines[1])]
