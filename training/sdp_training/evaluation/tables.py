@@ -139,7 +139,9 @@ def _slices(subject: str, results: Results) -> Iterator[Cells]:
         queries[f"{band} {LINES[subject]}"] = f"{start} <= {column} < {end or 10**9}"
     sides = results.tested[subject], results.validated[subject]
     for name, query in queries.items():
-        yield name, *(cell for rows in sides for cell in _slice(subject, rows.query(query)))
+        cells = [cell for rows in sides for cell in _slice(subject, rows.query(query))]
+        if any(cells[1::2]):  # the corpus lacks some of the languages that we read
+            yield name, *cells
 
 
 def _verdicts(rows: pd.DataFrame) -> Iterator[Cells]:
