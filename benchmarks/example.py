@@ -98,9 +98,9 @@ def shop(folder: Path) -> None:
     commit(folder, 160, "Fix crash on an empty basket", files)
     for day in range(171, 196):
         commit(folder, day, "Extend the shop", {f"shop/part{day % 5}.py": f"LIMIT = {day}\n"})
-    (folder / PATH).write_text(BASKET.format(DISCOUNTS, 7, MERGE))
+    (folder / PATH).write_text(text := BASKET.format(DISCOUNTS, 7, MERGE))
     git(folder, "add", "-A")
-    numbers = [*range(1, 22), *range(23, 36)]
+    numbers = [number for number, line in enumerate(text.splitlines(), 1) if line]
     lines = "".join(f"DA:{line},{int(not 12 <= line <= 14)}\n" for line in numbers)
     (folder / "lcov.info").write_text(f"SF:{PATH}\n{lines}end_of_record\n")
 

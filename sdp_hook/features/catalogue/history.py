@@ -10,7 +10,7 @@ HISTORY = {
         "share of active files with less work", 1, "churn", told_as="commits", is_share=True
     ),
     "days_since_change": Feature("days since its last change", -1, "youth", "Last changed {} day(s) ago", 90),
-    "age": Feature("days since the file was added", -1, "youth", "The file is {} day(s) old", 365),
+    "age": Feature("days since the file was added", -1, "youth", "The file is {} day(s) old", 90),
     "fixes": Feature(f"fixes in {YEARS} years", 1, "fixes", f"Fixed {{}} time(s) in {YEARS} years"),
     "days_since_fix": Feature("days since its last fix", -1, "fixes", told_as="fixes"),
     "fix_lean": Feature("share of fixes, against the repository's", 1, "fixes", told_as="fixes"),
