@@ -239,3 +239,12 @@ def test_cargo_runs_the_tests_inside_one_module(repo, path, words):
     branches = "".join(f"if a({n}) {{\n b({n});\n }}\n" for n in range(60))
     edited = text.replace("{ %d }", "{ %s }").replace("rate();", "rate(); rate();") % branches
     assert staged(repo, edited, path=path)["next_step"] == f"Run: cargo test{words}"
+
+
+def test_a_case_is_not_lost_while_its_twin_remains(repo):
+    repo.commit("Add a basket", {PATH: BASKET, TESTS: OLD, SMOKE: OLD})
+    fix = repo.commit("Fix a crash", {PATH: FIXED, TESTS: OLD + CASE, SMOKE: OLD + CASE})
+    repo.stage({SMOKE: OLD})
+    assert report(repo.path, "--staged")["lost_tests"] == []
+    repo.stage({TESTS: OLD})
+    assert {lost["commit"] for lost in report(repo.path, "--staged")["lost_tests"]} == {fix}

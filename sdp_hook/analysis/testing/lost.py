@@ -177,7 +177,9 @@ def lost_in(
     suite, removed, found = suite or _suite(scene, versions, contents), _names_removed(change, versions), []
     for commit, followed in tests_of_fixes(suite, list(fixes)).items():
         unit = fixes[commit]
-        lost = [each for each in followed if _is_lost(each, removed)]
+        # A fix to two backends may have put the same case in the tests of each.
+        kept = {each.test.case for each in followed if each.test.state in ("kept", "edited")} - {None}
+        lost = [each for each in followed if _is_lost(each, removed) and each.test.case not in kept]
         if lost and scene.past.is_real_fix(unit) and (fixed := _remaining(scene, unit, change, versions)):
             fix = cited_unit(scene, unit)._replace(tests=[each.test for each in followed])
             found += [LostTest(fix, each.test, *(_place_of(suite, each) or fixed)) for each in lost]
