@@ -238,7 +238,9 @@ def test_cargo_runs_the_tests_inside_one_module(repo, path, words):
     repo.commit("Start", {"Cargo.toml": '[package]\nname = "shop"\n', path: text % 1})
     branches = "".join(f"if a({n}) {{\n b({n});\n }}\n" for n in range(60))
     edited = text.replace("{ %d }", "{ %s }").replace("rate();", "rate(); rate();") % branches
-    assert staged(repo, edited, path=path)["next_step"] == f"Run: cargo test{words}"
+    assert staged(repo, edited, path=path)["next_step"] == (
+        f"Run: cargo test{words}" if words else f"Run the tests in {path}"
+    )
 
 
 def test_a_case_is_not_lost_while_its_twin_remains(repo):
@@ -248,3 +250,16 @@ def test_a_case_is_not_lost_while_its_twin_remains(repo):
     assert report(repo.path, "--staged")["lost_tests"] == []
     repo.stage({TESTS: OLD})
     assert {lost["commit"] for lost in report(repo.path, "--staged")["lost_tests"]} == {fix}
+
+
+def test_a_library_named_after_a_runner_is_no_runner_and_a_helper_is_no_test(repo):
+    source, test, helper = "ui/rate.js", "ui/rate.test.js", "ui/tests/helpers/rate.js"
+    manifests = {
+        "package.json": '{"devDependencies": {"vitest": "3"}}',
+        "ui/package.json": '{"devDependencies": {"jest-diff": "29"}}',
+    }
+    repo.commit("Start", {source: "", test: "it('is zero', () => rate())\n", helper: "", **manifests})
+    repo.stage({helper: "export const zero = rate()\n"})
+    branches = "".join(f"if (a({n})) {{\n b({n})\n}}\n" for n in range(60))
+    step = staged(repo, f"function rate() {{\n{branches}}}\n", path=source)["next_step"]
+    assert step == f"Run: npx vitest run {test}"

@@ -26,7 +26,7 @@ _MACRO = r"(?:[A-Z_]*TEST[A-Z_]*|\w*test\w* !) \( (\w+)(?: , (\w+) \))?"
 _ANNOTATION = ("@", "# [", "#[", "[")
 _MARKS_A_CASE = (
     r"(?:@|\[|^\[.*,) ?(?:\w+ (?:\.|::) )*"
-    r"(?!Before|After)(?:\w*(?:Test|Fact|Theory)|TestCase\w*|TestMethod|TestFactory|(?:rs)?test|test_case)\b"
+    r"(?!Before|After)(?:\w*(?:Test|Fact|Theory)|TestCase\w*|TestMethod|TestFactory|(?:rs|\w+_)?test|test_case)\b"
 )
 # In these languages an annotation makes a function a test. Elsewhere its name does.
 _NAMED_AS_A_CASE = {

@@ -17,6 +17,8 @@ from sdp_hook.sources.languages import language_of
 
 MAX_CASES = 3
 MAX_LENGTH = 400
+# As a dependency or a script in `package.json`. `jest-diff` and its like are libraries.
+JAVASCRIPT_RUNNER = r'"(vitest|jest|mocha)[" ]'
 PYTEST_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "requirements-dev.txt", "requirements.txt")
 
 
@@ -95,20 +97,21 @@ def _cargo(suite: Suite, path: str, cases: Sequence[Case]) -> Command | None:
         return None
     is_member = dirname(manifest) and "[workspace" in suite.text("Cargo.toml")
     words = ["cargo", "test", *(["-p", name[1]] if is_member else []), *["--"] * (len(cases) > 1)]
-    # The tests inside a source file have its module's name in theirs.
-    module = re.search(r"(?:^|/)src/(?!bin/)(?:.*?/)??(?!(?:lib|main|mod)\.)(\w+)(?:/mod)?\.rs$", path)
+    # A test's full name holds that of its module. The root of a crate has none, and may hold any test.
+    inside = relpath(path, dirname(manifest) or ".").removesuffix(".rs").removesuffix("/mod")
+    module = re.fullmatch(r"(?:src/(?!bin/)|tests/\w+/)(?:\w+/)*(?!(?:lib|main)$)(\w+)", inside)
     chosen = [case.name for case in cases] or ([f"{module[1]}::"] if module else [])
-    return Command([*words, *chosen], "" if is_member else dirname(manifest))
+    return Command([*words, *chosen], "" if is_member else dirname(manifest)) if chosen else None
 
 
 def _javascript(suite: Suite, path: str, cases: Sequence[Case]) -> Command | None:
     text = suite.text(path)
     if re.search(r"""["'](?:node:test|@playwright/test|bun:test|ava|tap)["']""", text) or ".cy." in path:
         return None
-    manifest = _nearest(suite, path, "package.json", holding=r'"(?:vitest|jest|mocha)\b')
+    manifest = _nearest(suite, path, "package.json", holding=JAVASCRIPT_RUNNER)
     if manifest is None:
         return None
-    runners = set(re.findall(r'"(vitest|jest|mocha)\b', suite.text(manifest)))
+    runners = set(re.findall(JAVASCRIPT_RUNNER, suite.text(manifest)))
     runners = {runner for runner in runners if re.search(rf"""from ["']@?{runner}\b""", text)} or runners
     if len(runners) > 1:
         return None

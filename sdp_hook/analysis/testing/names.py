@@ -13,6 +13,7 @@ from sdp_hook.sources.languages import any_language_of, language_of
 GENERIC_STEMS = frozenset("init index mod lib main".split())
 TEST_WORDS = frozenset("test tests spec specs suite unittest it e2e".split())
 FIXTURE_FOLDERS = frozenset("fixtures fixture testdata data samples snapshots mocks resources".split())
+HELPER_FOLDERS = frozenset("helpers support".split())
 HELPER_WORDS = frozenset(
     "conftest init helper helpers support common setup base util testutil testutils".split()
 )
@@ -39,11 +40,19 @@ def may_hold_tests(path: str) -> bool:
     return is_test(path) or language_of(path) == "rust"
 
 
+def is_named_as_test(path: str) -> bool:
+    return not TEST_WORDS.isdisjoint(words_of(splitext(basename(path))[0]))
+
+
+def _is_kept_in(path: str, names: frozenset[str]) -> bool:
+    """Whether it is under a folder with one of these names, and its own name does not make it a test."""
+    folders = {folder.strip("_") for folder in dirname(path).lower().split("/")}
+    return not (is_named_as_test(path) or names.isdisjoint(folders))
+
+
 def is_fixture(path: str) -> bool:
     """For a test file: whether tests read it, so that it cannot be run itself."""
-    folders = {folder.strip("_") for folder in dirname(path).lower().split("/")}
-    is_named_as_test = not TEST_WORDS.isdisjoint(words_of(splitext(basename(path))[0]))
-    return not language_of(path) or not (is_named_as_test or FIXTURE_FOLDERS.isdisjoint(folders))
+    return not language_of(path) or _is_kept_in(path, FIXTURE_FOLDERS)
 
 
 def _is_helper(path: str) -> bool:
@@ -53,7 +62,7 @@ def _is_helper(path: str) -> bool:
 
 
 def is_runnable(path: str) -> bool:
-    return not (is_fixture(path) or _is_helper(path))
+    return not (is_fixture(path) or _is_helper(path) or _is_kept_in(path, HELPER_FOLDERS))
 
 
 def words_of(name: str) -> list[str]:

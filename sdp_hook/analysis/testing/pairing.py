@@ -15,6 +15,7 @@ from sdp_hook.analysis.testing.names import (
     Namesakes,
     family_of,
     is_fixture,
+    is_named_as_test,
     is_runnable,
     is_test,
     nearness,
@@ -127,7 +128,7 @@ def _new_home(path: str, suite: Suite, names: Namesakes) -> str | None:
         join(dirname(test), basename(test).replace(own, stem, 1))
         for other in filterfalse(is_test, neighbours)
         for test in names.tests_of(other)
-        if (own := splitext(basename(other))[0]) in basename(test)
+        if (own := splitext(basename(other))[0]) in basename(test) and is_named_as_test(test)
     )
     if likely:
         return likely.most_common(1)[0][0]
