@@ -24,6 +24,8 @@ from sdp_hook.report import Revert
 Lines = tuple[str, ...]
 # Lines this long are the fix's own wherever they stand. Shorter ones need a neighbour to vouch for them.
 DISTINCTIVE = 24
+# A shorter name may mean different things in different files.
+OWN_NAME = 16
 
 
 class _Hunk(NamedTuple):
@@ -33,6 +35,12 @@ class _Hunk(NamedTuple):
     was: Lines
     now: Lines
     below: str
+
+
+def _is_like(old: str, new: str) -> bool:
+    """Whether a line keeps most of another's words, and adds few."""
+    one, other = (set(re.findall(r"\w+", line)) for line in (old, new))
+    return 4 * len(one & other) >= 3 * len(one) and 3 * len(one & other) >= 2 * len(other)
 
 
 class _Version:
@@ -90,12 +98,8 @@ class _File:
 
     def _edited(self, line: str) -> str:
         """What a line became, if the change edits it and keeps most of its words. A merge's conflicts do."""
-        words = set(re.findall(r"\w+", line))
         rivals = (new for was, now in self.hunks if line in was and len(now) < len(was) for new in now)
-        return next(
-            (new for new in rivals if 4 * len(words.intersection(re.findall(r"\w+", new))) >= 3 * len(words)),
-            line,
-        )
+        return next((new for new in rivals if _is_like(line, new)), line)
 
     def homes(self, hunk: _Hunk) -> list[int]:
         """Where the lines that the fix wrote stood before the change."""
@@ -133,9 +137,21 @@ def _lives_on(undone: Sequence[_Hunk], earlier: Lines, files: Collection[_File])
     written = {line for hunk in undone for line in hunk.now} - put_back
     brought = _words(written) - _words(earlier)
     added = [{*now} - put_back - {*was} for file in files for was, now in file.hunks]
+    deleted = [line for line in written if len(line.strip()) >= DISTINCTIVE and not put_back]
+    if deleted and all(any(_is_like(line, new) for lines in added for new in lines) for line in deleted):
+        return True
     if brought:
         return 2 * len(brought & _words([line for lines in added for line in lines])) >= len(brought)
     return bool(_words(written)) and any(_words(written) <= _words(lines) for lines in added)
+
+
+def _goes_with_a_feature(undone: Sequence[_Hunk], own: Collection[str], files: Collection[_File]) -> bool:
+    """Whether the fix's lines use a long name that the change wipes out, in other files too."""
+    names = {name for hunk in undone for name in _words(hunk.now) if len(name) >= OWN_NAME}
+    names &= _words(
+        [line for file in files if file.old_path not in own for was, _ in file.hunks for line in was]
+    )
+    return bool(names and names - _words([line for file in files for line in file.after.lines]))
 
 
 def _hunks_of(earlier: Lines, later: Lines) -> Iterator[_Hunk]:
@@ -164,6 +180,8 @@ def _revert(
     central = [h for h in hunks if not (file.before.only_supports(h.now) or file.after.only_supports(h.was))]
     admits = scene.run.workspace.selection.admits
     own = {new for old, new, edited in unit.files if edited and old and admits(new)} - {name}
+    if _goes_with_a_feature(list(undone), {*own, file.old_path}, files):
+        return None
     is_all = len(undone) == len({*hunks})
     hits = [hunk for hunk in central if hunk in undone]
     is_all_here = is_all and own <= {each.old_path for each in files}

@@ -151,3 +151,25 @@ def test_dropping_only_the_import_that_a_wider_fix_needed_reverts_nothing(repo):
     repo.commit("Fix a crash", {PATH: FIXED, "shop/till.py": "import os\nimport cents\n" + simple()})
     repo.stage({"shop/tax.py": "rate = 2\n"})
     assert staged(repo, "import os\n" + simple(), path="shop/till.py")["change"]["undoes_fix"] is None
+
+
+@pytest.mark.parametrize(
+    ("fixed", "later"),
+    [
+        (
+            "    self.writer = Writer(style=self.current_style())\n    close(self)\n",
+            "    close(self)\ndef writer_of(self):\n    return Writer(style=self.current_style())\n",
+        ),
+        ("    self.settle_before_closing = True\n    close(self)\n", "    close(self)\n"),
+    ],
+    ids=["done in other words", "its feature goes"],
+)
+def test_a_deleted_line_is_not_always_a_revert(repo, fixed, later):
+    start, till = "def start(self):\n    self.current_style()\n", "shop/till.py"
+    repo.commit(
+        "Start", {PATH: start + "    close(self)\n", till: "settle_before_closing = False\n" + simple()}
+    )
+    fix = repo.commit("Fix a crash", {PATH: start + fixed})
+    assert staged(repo, start + "    close(self)\n")["change"]["undoes_fix"] == fix
+    repo.stage({till: simple()})
+    assert staged(repo, start + later)["change"]["undoes_fix"] is None
