@@ -263,3 +263,18 @@ def test_a_library_named_after_a_runner_is_no_runner_and_a_helper_is_no_test(rep
     branches = "".join(f"if (a({n})) {{\n b({n})\n}}\n" for n in range(60))
     step = staged(repo, f"function rate() {{\n{branches}}}\n", path=source)["next_step"]
     assert step == f"Run: npx vitest run {test}"
+
+
+def test_of_several_fixtures_the_one_nearest_to_the_file_is_named(repo):
+    fixtures = ("tests/data/admin/out.json", "tests/data/shop/out.json")
+    repo.commit("Start", {PATH: BASKET} | dict.fromkeys(fixtures, "1"))
+    repo.commit("Fix a crash", {PATH: FIXED} | dict.fromkeys(fixtures, "2"))
+    assert told(repo)[1] == f"Run the tests that read its fixture: {fixtures[1]}"
+
+
+def test_a_case_that_is_rewritten_under_a_shorter_name_is_not_lost(repo):
+    repo.commit("Add a basket", {PATH: BASKET, TESTS: OLD})
+    long = CASE.replace("test_empty_basket", "test_total_of_an_empty_basket_raises_nothing")
+    repo.commit("Fix a crash", {PATH: FIXED, TESTS: OLD + long})
+    repo.stage({TESTS: OLD + "\n\n" + PORTED.replace("test_empty_basket", "test_empty_basket_total")})
+    assert report(repo.path, "--staged")["lost_tests"] == []

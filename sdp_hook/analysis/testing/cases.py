@@ -218,7 +218,9 @@ def successor(case: Case, siblings: Sequence[Case], candidates: Sequence[Case]) 
     weights, body, name = _weights(case, siblings), case.body, {*words_of(case.name)} - {"test"}
 
     def closeness(other: Case) -> float:
-        by_name = SAME_NAME * (len(name.intersection(words_of(other.name))) / max(len(name), 1)) ** 2
+        theirs = {*words_of(other.name)} - {"test"}
+        # A long name may have been shortened, but three words must remain.
+        by_name = SAME_NAME * (len(name & theirs) / (min(len(name), max(len(theirs), 3)) or 1)) ** 2
         return sum(weights.get(word, 0) for word in words_in(other.code)) + by_name + (other.body == body)
 
     best = max(candidates, key=closeness, default=None)

@@ -7,7 +7,7 @@ from posixpath import basename
 from sdp_hook.analysis.past_fixes import NARROW
 from sdp_hook.analysis.testing.cases import words_in
 from sdp_hook.analysis.testing.commands import command_for
-from sdp_hook.analysis.testing.names import Namesakes, is_runnable, is_test
+from sdp_hook.analysis.testing.names import Namesakes, is_runnable, is_test, nearness
 from sdp_hook.analysis.testing.of_fixes import Followed, tests_of_fixes
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.report import PastFix, Report, TestsToRun, is_within
@@ -54,6 +54,7 @@ def tests_finder(suite: Suite, fixes: Sequence[PastFix]) -> Callable[[PastFix, s
                 not each.written.is_added,
                 each.test.path not in own,
                 each.test.state != "edited",
+                -nearness(source, each.test.path)[1],
             ),
         )
         return fix._replace(tests=[each.test for each in tests], command=_command(suite, tests))
