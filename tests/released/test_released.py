@@ -55,9 +55,12 @@ def test_models_score_the_same(folder, release, name):
 def test_a_model_from_a_table_still_gets_the_features_that_no_shipped_model_reads(folder):
     models = HERE / "3a3bde8" / "table-model"
     assert [load_model(own).features for own in models.iterdir()] == [SPARE_FEATURES]
-    assert_same(
-        scanned(folder, "--model", models, *MODES["commits"]), RECORDED["3a3bde8"]["table"], "commits"
+    # Its functions are scored by the shipped model, which each release trains afresh.
+    lines, recorded = (
+        [line.partition(" functions ")[0] for line in each]
+        for each in (scanned(folder, "--model", models, *MODES["commits"]), RECORDED["3a3bde8"]["table"])
     )
+    assert_same(lines, recorded, "commits")
 
 
 @pytest.mark.parametrize("release", RELEASES)

@@ -81,7 +81,8 @@ def test_pretrain_is_seeded_and_keeps_repositories_apart(tmp_path, monkeypatch, 
     assert np.array_equal(fitting.risks_of(model, rows), fitting.risks_of(again, rows))
     assert (model.thresholds, model.about["whole"]) == (again.thresholds, again.about["whole"])
     assert 0.6 < model.about["figures"]["auc"][0] < 0.9
-    assert "| ruby | 0 |  | 0 |  |" in (tmp_path / "docs/accuracy.md").read_text()
+    page = (tmp_path / "docs/accuracy.md").read_text()
+    assert "| python | 1 |" in page and "| ruby |" not in page
     assert "Which functions will a fix edit?" in (tmp_path / "README.md").read_text()
 
 
