@@ -159,7 +159,9 @@ class Replay:
                 workers.start()
             read = partial(_read, self._workspace.require_repository())
             # Threads overlap only git's part of the work, but cost nothing to start.
-            for fresh in workers.map(read, batches, {}) if workers.are_started else in_threads(read, batches):
+            unread: dict[str, bytes] = {}
+            found = workers.map(read, batches, unread) if workers.are_started else in_threads(read, batches)
+            for fresh in found:
                 cache.put(fresh)
                 answers |= {key: _unpacked(packed) for key, packed in fresh.items()}
 
