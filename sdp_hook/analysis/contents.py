@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from sdp_hook import git
-from sdp_hook.diff.unparsed import code_of
+from sdp_hook.diff.unparsed import is_code
 from sdp_hook.errors import Unreadable
 from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.work_tree import read_entry
 from sdp_hook.support.text import source_text
+
+# The versions of a file share most of their lines, so each line is looked at once.
+LINES_KEPT = 100_000
 
 
 class Contents:
@@ -47,14 +50,18 @@ def open_contents(repository: git.Repository) -> Iterator[Contents]:
         yield Contents(repository, blobs)
 
 
+@lru_cache(maxsize=LINES_KEPT)
+def _statement(language: str | None, line: str) -> str:
+    words = line.split()
+    if not (is_code(line.strip(), language) and "".join(words).strip("()[]{},;\"'")):
+        return ""
+    return (line[: -len(line.lstrip())] if language == "python" else "") + " ".join(words)
+
+
 def statements(path: str, text: str) -> dict[int, str]:
     """By its index, each line that says something, with single spaces between its words.
 
     Comments and lines of punctuation are left out. In Python a line keeps its indentation.
     """
-    lines = text.encode(errors="replace").split(b"\n")
-    code = (at for at, line in code_of(path)(lines, 0) if line.strip(b"()[]{},;\"'"))
-    found = {at: b" ".join(lines[at].split()).decode() for at in code}
-    if language_of(path) == "python":
-        return {at: lines[at][: -len(lines[at].lstrip())].decode() + line for at, line in found.items()}
-    return found
+    found = map(partial(_statement, language_of(path)), text.split("\n"))
+    return {at: line for at, line in enumerate(found) if line}

@@ -5,8 +5,10 @@ nothing.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
+from itertools import filterfalse
 from typing import NamedTuple
 
 from sdp_hook.analysis.contents import Contents, statements
@@ -68,12 +70,15 @@ class _Version:
     def number(self, at: int) -> int:
         return [1, *self._code][min(at, len(self._code))]
 
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for at, line in enumerate(self.lines):
+            found[line].append(at)
+        return found
+
     def places(self, *run: str) -> list[int]:
-        return [
-            at
-            for at, line in enumerate(self.lines)
-            if line == run[0] and self.lines[at : at + len(run)] == run
-        ]
+        return [at for at in self._positions[run[0]] if self.lines[at : at + len(run)] == run]
 
     def only_supports(self, run: Lines) -> bool:
         """Imports and whole functions come and go with their callers, and alone say nothing of a fix."""
@@ -171,7 +176,7 @@ def _revert(
         return None
     not_code = file.before.not_code | file.after.not_code
     earlier, later = (
-        ("", *(s for s in statements(name, text or "").values() if s not in not_code), "") for text in texts
+        ("", *filterfalse(not_code.__contains__, statements(name, text or "").values()), "") for text in texts
     )
     hunks = list(_hunks_of(earlier, later))
     undone = {hunk: at for hunk in hunks if (at := file.undone_at(hunk)) is not None}

@@ -30,7 +30,7 @@ class PatchEdit(NamedTuple):
     relaid: list[tuple[CodeLine, CodeLine]]
 
 
-def _is_code(text: str, language: str | None) -> bool:
+def is_code(text: str, language: str | None) -> bool:
     """A comment is known by how its line starts. One that tools obey is code."""
     if not text.startswith(_COMMENT_SIGNS.get(language, _SLASHES)):
         return text not in ("", "*")
@@ -43,7 +43,7 @@ def code_of(path: str) -> Callable[[Sequence[bytes], int], list[tuple[int, bytes
     return lambda lines, first: [
         (index, b"".join(line.split()))
         for index, line in enumerate(lines, first)
-        if _is_code(line.strip().decode("latin-1"), language)
+        if is_code(line.strip().decode("latin-1"), language)
     ]
 
 
@@ -72,7 +72,7 @@ def _stretch(excerpt: Excerpt, language: str | None) -> _Stretch:
     for line in body:
         in_old, in_new, content = line[:1] != b"+", line[:1] != b"-", line[1:].decode("latin-1").expandtabs()
         old_number, new_number = old_number + in_old, new_number + in_new
-        if not _is_code(text := content.strip(), language):
+        if not is_code(text := content.strip(), language):
             continue
         words, indent = _words(text, language), content.find(text[0])
         if in_old and in_new:

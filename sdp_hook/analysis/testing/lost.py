@@ -14,7 +14,7 @@ from sdp_hook.analysis.contents import Contents, statements
 from sdp_hook.analysis.hunk_digests import checksums, digests_of
 from sdp_hook.analysis.run import Scene
 from sdp_hook.analysis.testing.names import is_test, may_hold_tests
-from sdp_hook.analysis.testing.skips import may_skip
+from sdp_hook.analysis.testing.skips import may_switch_off
 from sdp_hook.diff.changes import Change
 from sdp_hook.git.versions import Versions
 from sdp_hook.history.log import SWEEPING, Unit
@@ -142,7 +142,7 @@ def _endangered_fixes(
             contents.rough_lines(file.new) if is_still_test else Counter(),
         )
         gone, gained = was - now, now - was
-        may_be_switched_off = any(may_skip(line) or line.startswith("/*") for line in gained)
+        may_be_switched_off = any(map(may_switch_off, gained))
         may_lose_a_case = may_be_switched_off or any(re.search(_OPENS_A_CASE, line) for line in gone)
         if not (may_lose_a_case or gone.total() > gained.total()):
             continue

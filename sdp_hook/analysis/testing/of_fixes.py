@@ -8,6 +8,7 @@ from sdp_hook import git
 from sdp_hook.analysis.contents import statements
 from sdp_hook.analysis.testing.cases import LIKENESS, Case, share_of, successor, words_in
 from sdp_hook.analysis.testing.names import is_fixture, is_test, may_hold_tests
+from sdp_hook.analysis.testing.skips import may_switch_off
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.git.searching import files_holding
 from sdp_hook.git.versions import Versions
@@ -18,6 +19,8 @@ MAX_EDITED = 3
 MAX_CASES = 10
 MAX_FILES = 10
 MAX_FILES_SEARCHED = 5
+# So many lines around a case reach past the blank ones, to where a new mark or check would stand.
+NEIGHBOURS = 3
 
 
 class Written(NamedTuple):
@@ -148,9 +151,9 @@ def _after(suite: Suite, written: Written, path: str, case: Case | None) -> Foll
     siblings = suite.cases(file.old) or []
     path, found = file.new.path, _namesake(case, siblings, cases)
     if found is None:
-        fresh = [
-            (other.new.path, each) for other in suite.changed.values() for each in suite.fresh_cases(other)
-        ]
+        homes = dict.fromkeys([file.old.path, *suite.likely_homes(words_in(case.code))[:MAX_FILES_SEARCHED]])
+        others = [suite.changed[home] for home in homes]
+        fresh = [(other.new.path, each) for other in others for each in suite.fresh_cases(other)]
         found = successor(case, siblings, [each for _, each in fresh])
         if (
             found is None
@@ -172,13 +175,41 @@ def _after(suite: Suite, written: Written, path: str, case: Case | None) -> Foll
     )
 
 
+def _untouched(suite: Suite, commit: str, written: Written) -> Followed | None:
+    """Most cases still stand word for word between the same neighbours, which takes no reader to see."""
+    case, old_path = written.case, written.file.new.path
+    path = suite.scene.past.path_now(old_path, commit, suite.scene.moment) or old_path
+    # The text of a method does not say which class holds it now.
+    if case is None or case.scope or case.is_skipped or path not in suite.before or path not in suite.after:
+        return None
+    entries = (written.file.new, suite.before[path], suite.after[path])
+    then, *later = ((suite.contents.of(entry) or "").split("\n") for entry in entries)
+    blocks = [
+        "\n".join(then[max(span.start - NEIGHBOURS, 0) : span.stop + NEIGHBOURS]) for span in case.spans
+    ]
+    for lines in later:
+        around = (
+            line for line in {*lines}.difference(then) if len(line) - len(line.lstrip()) <= case.head.indent
+        )
+        text = "\n".join(lines)
+        if not all(text.count(block) == 1 for block in blocks) or any(map(may_switch_off, around)):
+            return None
+    return Followed(written, FixTest(path, case.name, "kept"), case)
+
+
+def _followed(suite: Suite, commit: str, written: Written) -> Followed:
+    if untouched := _untouched(suite, commit, written):
+        return untouched
+    if place := _in_base(suite, commit, written):
+        return _after(suite, written, *place)
+    return Followed(written, FixTest(written.file.new.path, written.case and written.case.name, "gone"))
+
+
 def tests_of_fixes(suite: Suite, commits: Sequence[str]) -> Mapping[str, list[Followed]]:
     def followed(commit: str, changed: Sequence[git.Difference]) -> Iterator[Followed]:
         found = _written_by(suite, changed)
         for written in found:
-            place, path = _in_base(suite, commit, written), written.file.new.path
-            gone = Followed(written, FixTest(path, written.case and written.case.name, "gone"))
-            each = _after(suite, written, *place) if place else gone
+            each = _followed(suite, commit, written)
             is_data = each.test.case is None and is_fixture(each.test.path)
             test = each.test._replace(is_guard=written.is_added == found[0].is_added, is_fixture=is_data)
             yield each._replace(test=test)

@@ -24,3 +24,8 @@ def may_skip(line: str) -> bool:
         return False
     spaced = " ".join(re.findall(r'\$?\w+|->|::|""|\S', re.sub(STRING, '""', line)))
     return bool(re.search(SKIPPED_BY_HEAD, spaced) or re.match(SKIPS, spaced))
+
+
+def may_switch_off(line: str) -> bool:
+    """By a skip, or by opening a comment around other lines."""
+    return may_skip(line) or line.lstrip().startswith("/*")

@@ -1,5 +1,7 @@
 """A repository's tests, before and after one change."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -64,3 +66,16 @@ class Suite:
         """Those that the change adds to one file, or edits."""
         old = {(case.name, case.body) for case in self.cases(versions.old) or ()}
         return [case for case in self.cases(versions.new) or () if (case.name, case.body) not in old]
+
+    @cached_property
+    def _words_gained(self) -> dict[str, set[str]]:
+        def gained(file: Versions) -> set[str]:
+            old, new = ((self.contents.of(entry) or "").split("\n") for entry in (file.old, file.new))
+            return {*re.findall(r"\w+", " ".join({*new}.difference(old)))}
+
+        return {path: gained(file) for path, file in self.changed.items() if language_of(file.new.path)}
+
+    def likely_homes(self, words: set[str]) -> list[str]:
+        """The keys of the `changed` files whose new lines hold any of these words, the fullest first."""
+        counts = Counter({path: len(words & gained) for path, gained in self._words_gained.items()})
+        return [path for path, count in counts.most_common() if count]
