@@ -16,9 +16,8 @@ from pathlib import Path
 from mcp import Client, StdioServerParameters
 from timing import SDP_SCAN, TOOLS, five_files, print_row, scratch_copy, stage_edits, timed
 
-from sdp_hook.sources.work_tree import SETTLED_SECONDS
-
 RUNS = 15
+SETTLED_SECONDS = 2
 
 
 async def row(folder: Path) -> None:

@@ -116,6 +116,7 @@ class Replay:
         """Each landing whose patches cannot be read is added to `unreadable`."""
         self._workspace, self._timeline, self._prepare = workspace, timeline, prepare
         self._answers: dict[str, Answer] = {}
+        self._asked: set[str] = set()  # what git could not show once, it would fail on in every round
         self.work: dict[str, Work] = {}  # of the landings read so far
         self.unreadable = unreadable
 
@@ -148,7 +149,10 @@ class Replay:
         cache, answers = self._workspace.cache, self._answers
         stored = cache.get(key for key in requests if key not in answers)
         answers |= {key: _unpacked(packed) for key, packed in stored.items()}
-        missing = [request for key, request in requests.items() if key not in answers and request.paths]
+        missing = [
+            r for key, r in requests.items() if r.paths and key not in answers and key not in self._asked
+        ]
+        self._asked.update(requests)
         if missing and self._prepare:
             self._prepare(missing)
         # These are read apart, or a sweeping commit would be read for every file of the others.
