@@ -5,6 +5,8 @@
 Each argument is a clone at the commit in training/mined/index.csv. The clones are not changed.
 """
 
+import json
+import subprocess
 import sys
 import tempfile
 from functools import partial
@@ -54,6 +56,20 @@ def scan_rows(folder: Path, runs: int, views: dict[str, list[str]]) -> None:
         row("The same again", timed(command, folder, runs), lizard)
 
 
+def suspects_rows(folder: Path) -> None:
+    """The trace is the names of the three riskiest functions, which have long pasts."""
+    by_function, empty = [*SDP_SCAN, "--by", "function"], partial(forget, folder)
+    ranked = json.loads(subprocess.check_output([*by_function, "--format", "json", "--top", "3"], cwd=folder))
+    (trace := folder.parent / "trace.txt").write_text("".join(f"{f['name']}\n" for f in ranked["functions"]))
+    base = git(folder, "rev-list", "--first-parent", "-1001", "HEAD").split()[-1]
+    command, scan = (
+        [*SDP_SCAN, "--suspects", str(trace), "--base", base],
+        timed(by_function, folder, 3, empty),
+    )
+    row(f"`--suspects` in 1,000 commits, empty cache ({folder.name})", timed(command, folder, 3, empty), scan)
+    row("The same again", timed(command, folder, 3), scan)
+
+
 def synthetic(folder: Path, files: int, commits: int, functions: int) -> Path:
     def file(number: int, version: int) -> str:
         body = "def f{0}_{1}(a):\n    if a > {2}:\n        return g(a, {1})\n    return 0\n\n\n"
@@ -93,6 +109,8 @@ def main() -> None:
         views = {"Scan": [], "`--by function`": ["--by", "function"]}
         scan_rows(scrapy, 7, views)
         scan_rows(dubbo, 1, views | {"JSON": ["--format", "json"], "HTML": ["--format", "html"]})
+        suspects_rows(scrapy)
+        suspects_rows(curl)
         scaling_rows(Path(name))
 
 
