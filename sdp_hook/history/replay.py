@@ -14,13 +14,11 @@ from sdp_hook.history.steps import Rewrite, Step, authors_among, steps_from
 from sdp_hook.history.timeline import Timeline, rows_of
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.cache import pack, unpack
-from sdp_hook.support.threads import in_threads
-from sdp_hook.support.workers import Workers
+from sdp_hook.support.workers import packed_in_parallel
 
 # A batch's patches are in memory at once.
 LANDINGS_PER_BATCH = 50
 FILES_PER_BATCH = 150
-BATCHES_FOR_WORKERS = 3
 
 
 class Work(NamedTuple):
@@ -158,16 +156,10 @@ class Replay:
         # These are read apart, or a sweeping commit would be read for every file of the others.
         apart = ((request for request in missing if request.is_sweeping == kind) for kind in (False, True))
         batches = [batch for kind in apart for batch in _batches(kind)]
-        with Workers(self._workspace.jobs) as workers:
-            if len(batches) >= BATCHES_FOR_WORKERS:
-                workers.start()
-            read = partial(_read, self._workspace.require_repository())
-            # Threads overlap only git's part of the work, but cost nothing to start.
-            unread: dict[str, bytes] = {}
-            found = workers.map(read, batches, unread) if workers.are_started else in_threads(read, batches)
-            for fresh in found:
-                cache.put(fresh)
-                answers |= {key: _unpacked(packed) for key, packed in fresh.items()}
+        read = partial(_read, self._workspace.require_repository())
+        for fresh in packed_in_parallel(self._workspace.jobs, read, batches):
+            cache.put(fresh)
+            answers |= {key: _unpacked(packed) for key, packed in fresh.items()}
 
     def steps(self, wanted: Mapping[int, Collection[int] | None]) -> dict[int, list[Step]]:
         """For each landing, the steps of at least the given files, or else of all that are judged."""

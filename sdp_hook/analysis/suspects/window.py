@@ -13,7 +13,8 @@ from sdp_hook.history.titles import title_of
 from sdp_hook.sources.languages import any_language_of
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.cache import pack, unpack
-from sdp_hook.support.threads import batches_of, in_threads
+from sdp_hook.support.threads import batches_of
+from sdp_hook.support.workers import packed_in_parallel
 
 COMMITS_PER_BATCH = 50
 # A wider commit shares words with every text, and is slow to read. Its lines are still followed.
@@ -70,8 +71,8 @@ def _words(message: str, other_paths: Sequence[str], patches: Sequence[FilePatch
     return Words(*(sorted(words_in(text)) for text in texts))
 
 
-def _read_words(repository: git.Repository, batch: Mapping[str, git.Commit]) -> dict[str, Words]:
-    """A commit whose content this clone lacks is left out."""
+def _read_words(repository: git.Repository, batch: Mapping[str, git.Commit]) -> dict[str, bytes]:
+    """Entries for the cache. A commit whose content this clone lacks is left out."""
     differences = git.commit_differences(repository, {c: facts.first_parent for c, facts in batch.items()})
     narrow = {commit: changed for commit, changed in differences.items() if len(changed) <= MAX_FILES_READ}
     paths = {entry.path for changed in narrow.values() for pair in changed for entry in pair}
@@ -82,14 +83,14 @@ def _read_words(repository: git.Repository, batch: Mapping[str, git.Commit]) -> 
             new.path for old, new in narrow[commit] if old.blob != new.blob and not any_language_of(new.path)
         ]
         found[commit] = _words(batch[commit].message, others, patches)
-    return found
+    return {f"words/{commit}": pack(words) for commit, words in found.items()}
 
 
 def words_of(workspace: Workspace, commits: Mapping[str, git.Commit]) -> dict[str, Words]:
     stored = workspace.cache.get(f"words/{commit}" for commit in commits)
-    found = {key.removeprefix("words/"): Words._make(unpack(packed)) for key, packed in stored.items()}
-    batches = batches_of({c: facts for c, facts in commits.items() if c not in found}, COMMITS_PER_BATCH)
-    for fresh in in_threads(partial(_read_words, workspace.require_repository()), batches):
-        workspace.cache.put({f"words/{commit}": pack(words) for commit, words in fresh.items()})
-        found |= fresh
-    return found
+    missing = {commit: facts for commit, facts in commits.items() if f"words/{commit}" not in stored}
+    read = partial(_read_words, workspace.require_repository())
+    for fresh in packed_in_parallel(workspace.jobs, read, batches_of(missing, COMMITS_PER_BATCH)):
+        workspace.cache.put(fresh)
+        stored |= fresh
+    return {key.removeprefix("words/"): Words._make(unpack(packed)) for key, packed in stored.items()}
