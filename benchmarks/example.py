@@ -1,4 +1,4 @@
-"""Writes the warning that the README and the docs show, and the picture of its comment. It needs Chromium.
+"""Writes the warning and the suspects that the docs show, and the picture of a comment. It needs Chromium.
 
     python benchmarks/example.py
 
@@ -18,6 +18,7 @@ from timing import git
 
 from sdp_hook import api, formats
 from sdp_hook.diff import proposals
+from sdp_hook.formats import suspects
 from sdp_hook.formats.context import Context
 from sdp_hook.report import EVERYTHING, View
 from sdp_training.evaluation.page import rewrite_page
@@ -61,6 +62,11 @@ MERGE = """
                 self.items[self.items.index(known)] = item.copy(basket=self)
         self.postage = shipping.quote(self.items, other.address or self.address)
         other.close(reason="merged", into=self.id)
+"""
+TRACE = """Traceback (most recent call last):
+  File "/srv/shop/basket.py", line 7, in total
+    if offer.expires < clock.today() or offer.minimum > amount:
+TypeError: '<' not supported between instances of 'NoneType' and 'datetime.date'
 """
 STYLE = """
 body { font: 14px/1.5 sans-serif; color: #1f2328; margin: 0; padding: 0 16px; width: 860px }
@@ -116,6 +122,9 @@ def main() -> None:
         shop(folder := Path(name))
         warning = rendered(folder, "hook", api.Options())
         comment = rendered(folder, "markdown", api.Options(coverage=(folder / "lcov.info",)))
+        commit(folder, 196, "Apply offers and taxes (#41)", {})
+        crash = suspects.render("text", api.suspects(TRACE, folder, top=2))
+    rewrite_page(ROOT / "docs/suspects.md", {"suspects": f"```text\n{crash}```"}, add=False)
     for page in ("README.md", "docs/warnings.md"):
         rewrite_page(ROOT / page, {"example": f"```text\n{warning}```"}, add=False)
     with sync_playwright() as playwright:
