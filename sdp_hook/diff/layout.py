@@ -24,7 +24,7 @@ _OPTIONAL = rf"""(?sx) \{{\t?["'][ ]["']\t?\}}    # a space in JSX
     | (return|yield)(?=\t?[;}}]|$)                # whether a value follows on the same line matters
     | [(),;|\\\t]"""
 # With the digits and letters that formatters add to literals, or drop from them.
-_EVER_FORMATTED = str.maketrans("", "", " \t\n\"'`\\(){},;|.+0u")
+_EVER_FORMATTED = b" \t\n\"'`\\(){},;|.+0u"
 
 
 class Comparison(NamedTuple):
@@ -47,9 +47,11 @@ def is_punctuation(line: CodeLine) -> bool:
     return not line.text.strip(f"(),;{TOKEN_SEPARATOR}")
 
 
-def outline(lines: Iterable[CodeLine]) -> str:
+def outline(lines: Iterable[CodeLine]) -> bytes:
     """Quick and rough: code with another outline is surely edited, but code with the same may be too."""
-    return "".join([line.text for line in lines]).lower().translate(_EVER_FORMATTED)
+    text = "".join([line.text for line in lines])
+    # As bytes, since `str.translate` is many times slower on anything but ASCII.
+    return text.encode(errors="replace").lower().translate(None, _EVER_FORMATTED)
 
 
 def _bare(line: CodeLine) -> str:
