@@ -81,8 +81,8 @@ def _for_the_file(finding: Finding, function: str | None, tests: Tests, style: S
         return f"No test changed. Add one{about}{_in_home(tests, style)}"
     if tests.command:
         return _run(tests.command, style)
-    if known := [*tests.changed, *tests.usual]:
-        return f"Run the tests in {style.name(known[0])}"
+    if tests.home and not tests.is_home_new:
+        return f"Run the tests in {style.name(tests.home)}"
     return f"Check that a test covers {style.name(function) if function else 'it'}"
 
 

@@ -278,3 +278,27 @@ def test_a_case_that_is_rewritten_under_a_shorter_name_is_not_lost(repo):
     repo.commit("Fix a crash", {PATH: FIXED, TESTS: OLD + long})
     repo.stage({TESTS: OLD + "\n\n" + PORTED.replace("test_empty_basket", "test_empty_basket_total")})
     assert report(repo.path, "--staged")["lost_tests"] == []
+
+
+def test_a_fixture_that_is_merged_into_another_is_not_lost(repo):
+    own, other, rows = "tests/data/empty.py", "tests/data/all.py", "basket = []\ntotal = nothing\n"
+    repo.commit("Start", {PATH: BASKET, other: tangled()})
+    repo.commit("Fix a crash", {PATH: FIXED, own: rows})
+    repo.git("rm", "-q", own)
+    assert [lost["path"] for lost in report(repo.path, "--staged")["lost_tests"]] == [own]
+    repo.stage({other: tangled() + rows})
+    assert report(repo.path, "--staged")["lost_tests"] == []
+
+
+@pytest.mark.parametrize(("times", "usual"), [(3, []), (5, ["tests/cart_test.rb"])])
+def test_a_test_in_another_language_must_have_come_along_often(repo, times, usual):
+    repo.import_commits(
+        ("Extend", {PATH: f"rate = {n}\n", "tests/cart_test.rb": f"check {n}\n"}) for n in range(times)
+    )
+    assert staged(repo, BASKET)["tests"]["usual"] == usual
+
+
+def test_a_namesake_is_a_test_though_its_name_is_a_helpers(repo):
+    repo.commit("Start", {"shop/base.py": "", "tests/test_base.py": OLD, "conftest.py": ""})
+    repo.stage({"tests/test_base.py": OLD + CASE})
+    assert staged(repo, tangled(), path="shop/base.py")["next_step"] == "Run: pytest tests/test_base.py"

@@ -13,7 +13,7 @@ from sdp_hook.sources.languages import any_language_of, language_of
 GENERIC_STEMS = frozenset("init index mod lib main".split())
 TEST_WORDS = frozenset("test tests spec specs suite unittest it e2e".split())
 FIXTURE_FOLDERS = frozenset("fixtures fixture testdata data samples snapshots mocks resources".split())
-HELPER_FOLDERS = frozenset("helpers support".split())
+HELPER_FOLDERS = frozenset("helper helpers support".split())
 HELPER_WORDS = frozenset(
     "conftest init helper helpers support common setup base util testutil testutils".split()
 )

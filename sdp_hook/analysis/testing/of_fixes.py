@@ -1,5 +1,6 @@
 """The tests that a fix came with, and what has become of each."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from posixpath import basename, splitext
 from typing import NamedTuple
@@ -137,6 +138,12 @@ def _file_after(suite: Suite, written: Written, file: Versions) -> Followed:
     if file.new.is_file and may_hold_tests(file.new.path):
         is_edited = file.new.blob != file.old.blob and is_fixture(file.new.path)
         return Followed(written, FixTest(file.new.path, None, "edited" if is_edited else "kept"))
+    text = suite.contents.of(file.old) or ""
+    lines = {*statements(file.old.path, text).values()}
+    for home in suite.likely_homes({*re.findall(r"\w+", text)})[:MAX_FILES_SEARCHED]:
+        path = suite.changed[home].new.path
+        if len(lines.intersection(statements(path, suite.text(path)).values())) > LIKENESS * len(lines):
+            return Followed(written, FixTest(path, None, "kept"))  # it was merged into that file
     return Followed(written, FixTest(file.old.path, None, "removed"))
 
 

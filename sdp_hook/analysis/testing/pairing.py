@@ -34,6 +34,7 @@ from sdp_hook.sources.workspace import Workspace
 RECENT_CHANGES = 20
 # Less often than this, a test file came along by chance.
 USUAL_SHARE = 0.25
+FOREIGN_CHANGES = 5
 MAX_USUAL = 2
 MAX_TESTS_READ = 200
 
@@ -91,7 +92,10 @@ def _companions(past: Past, moment: Moment, path: str | None) -> tuple[Counter[s
         for _, new, edited, *_ in unit.files
         if edited and new and is_test(new) and is_runnable(new)
     )
-    return Counter(tests), len(recent)
+    counts = Counter(tests)
+    # A test in another language comes along by chance more often than it runs the file.
+    foreign = {test for test in counts if family_of(test) != family_of(path or "")}
+    return Counter({t: n for t, n in counts.items() if t not in foreign or n >= FOREIGN_CHANGES}), len(recent)
 
 
 def _usual(
@@ -165,7 +169,8 @@ def tests_for(suite: Suite, files: Sequence[FileEdit]) -> Mapping[str, Tests]:
         tied = [test for test in changed if test.path in related or _calls(test, file)]
         tied.sort(key=lambda test: (test.path not in related, -len(test.added), test.path))
         own = [*(inside if after != before else ()), *(test.path for test in tied)]
-        homes = [test for test in (*own, *found.usual) if is_runnable(test)]
+        # `test_base.py` looks like a helper, but not beside a `base.py`.
+        homes = [t for t in (*own, *found.usual) if is_runnable(t) or (t in named and is_named_as_test(t))]
         home = homes[0] if homes else _new_home(file.path, suite, names)
         return found._replace(
             changed=own,
