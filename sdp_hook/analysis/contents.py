@@ -1,5 +1,6 @@
 """The text of any version of any file, for the facts that look beyond the measured source."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -48,6 +49,10 @@ class Contents:
 def open_contents(repository: git.Repository) -> Iterator[Contents]:
     with git.open_blobs(repository) as blobs:
         yield Contents(repository, blobs)
+
+
+def word_set(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))
 
 
 @lru_cache(maxsize=LINES_KEPT)

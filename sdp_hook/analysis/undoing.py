@@ -11,7 +11,7 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import NamedTuple
 
-from sdp_hook.analysis.contents import Contents, statements
+from sdp_hook.analysis.contents import Contents, statements, word_set
 from sdp_hook.analysis.hunk_digests import FileWork
 from sdp_hook.analysis.past_fixes import cited_unit
 from sdp_hook.analysis.run import Scene
@@ -41,7 +41,7 @@ class _Hunk(NamedTuple):
 
 def _is_like(old: str, new: str) -> bool:
     """Whether a line keeps most of another's words, and adds few."""
-    one, other = (set(re.findall(r"\w+", line)) for line in (old, new))
+    one, other = word_set(old), word_set(new)
     return 4 * len(one & other) >= 3 * len(one) and 3 * len(one & other) >= 2 * len(other)
 
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sdp_hook.analysis.contents import word_set
 from sdp_hook.analysis.testing.names import words_of
 from sdp_hook.analysis.testing.skips import SKIPPED_BY_HEAD, SKIPS
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
@@ -196,7 +197,7 @@ def cases_in(measurement: Measurement, text: str) -> list[Case]:
 
 
 def words_in(lines: Sequence[CodeLine]) -> set[str]:
-    return set(re.findall(r"\w+", " ".join(line.text for line in lines)))
+    return word_set(" ".join(line.text for line in lines))
 
 
 def _weights(case: Case, siblings: Sequence[Case]) -> dict[str, float]:

@@ -1,12 +1,11 @@
 """The tests that a fix came with, and what has become of each."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from posixpath import basename, splitext
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.analysis.contents import statements
+from sdp_hook.analysis.contents import statements, word_set
 from sdp_hook.analysis.testing.cases import LIKENESS, Case, share_of, successor, words_in
 from sdp_hook.analysis.testing.names import is_fixture, is_test, may_hold_tests
 from sdp_hook.analysis.testing.skips import may_switch_off
@@ -99,10 +98,9 @@ def _elsewhere(suite: Suite, written: Written, case: Case) -> Iterator[str]:
         yield from [path for path in found if may_hold_tests(path)][:MAX_FILES_SEARCHED]
 
 
-def _in_base(suite: Suite, commit: str, written: Written) -> tuple[str, Case | None] | None:
+def _in_base(suite: Suite, path: str, written: Written) -> tuple[str, Case | None] | None:
     """Where a test stood before the change. With no case, only the file that holds it is known."""
-    old_path, case = written.file.new.path, written.case
-    path = suite.scene.past.path_now(old_path, commit, suite.scene.moment) or old_path
+    case = written.case
     if case is None:
         namesakes = (other for other in suite.before if basename(other) == basename(path) and is_test(other))
         return next(((each, None) for each in ([path] if path in suite.before else namesakes)), None)
@@ -140,8 +138,8 @@ def _file_after(suite: Suite, written: Written, file: Versions) -> Followed:
         return Followed(written, FixTest(file.new.path, None, "edited" if is_edited else "kept"))
     text = suite.contents.of(file.old) or ""
     lines = {*statements(file.old.path, text).values()}
-    for home in suite.likely_homes({*re.findall(r"\w+", text)})[:MAX_FILES_SEARCHED]:
-        path = suite.changed[home].new.path
+    for home in suite.likely_homes(word_set(text), MAX_FILES_SEARCHED):
+        path = home.new.path
         if len(lines.intersection(statements(path, suite.text(path)).values())) > LIKENESS * len(lines):
             return Followed(written, FixTest(path, None, "kept"))  # it was merged into that file
     return Followed(written, FixTest(file.old.path, None, "removed"))
@@ -158,9 +156,9 @@ def _after(suite: Suite, written: Written, path: str, case: Case | None) -> Foll
     siblings = suite.cases(file.old) or []
     path, found = file.new.path, _namesake(case, siblings, cases)
     if found is None:
-        homes = dict.fromkeys([file.old.path, *suite.likely_homes(words_in(case.code))[:MAX_FILES_SEARCHED]])
-        others = [suite.changed[home] for home in homes]
-        fresh = [(other.new.path, each) for other in others for each in suite.fresh_cases(other)]
+        likely = suite.likely_homes(words_in(case.code), MAX_FILES_SEARCHED)
+        homes = [file, *(home for home in likely if home != file)]
+        fresh = [(home.new.path, each) for home in homes for each in suite.fresh_cases(home)]
         found = successor(case, siblings, [each for _, each in fresh])
         if (
             found is None
@@ -182,10 +180,9 @@ def _after(suite: Suite, written: Written, path: str, case: Case | None) -> Foll
     )
 
 
-def _untouched(suite: Suite, commit: str, written: Written) -> Followed | None:
+def _untouched(suite: Suite, path: str, written: Written) -> Followed | None:
     """Most cases still stand word for word between the same neighbours, which takes no reader to see."""
-    case, old_path = written.case, written.file.new.path
-    path = suite.scene.past.path_now(old_path, commit, suite.scene.moment) or old_path
+    case = written.case
     # The text of a method does not say which class holds it now.
     if case is None or case.scope or case.is_skipped or path not in suite.before or path not in suite.after:
         return None
@@ -205,11 +202,13 @@ def _untouched(suite: Suite, commit: str, written: Written) -> Followed | None:
 
 
 def _followed(suite: Suite, commit: str, written: Written) -> Followed:
-    if untouched := _untouched(suite, commit, written):
+    old_path = written.file.new.path
+    path = suite.scene.past.path_now(old_path, commit, suite.scene.moment) or old_path
+    if untouched := _untouched(suite, path, written):
         return untouched
-    if place := _in_base(suite, commit, written):
+    if place := _in_base(suite, path, written):
         return _after(suite, written, *place)
-    return Followed(written, FixTest(written.file.new.path, written.case and written.case.name, "gone"))
+    return Followed(written, FixTest(old_path, written.case and written.case.name, "gone"))
 
 
 def tests_of_fixes(suite: Suite, commits: Sequence[str]) -> Mapping[str, list[Followed]]:

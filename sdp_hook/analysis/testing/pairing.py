@@ -10,6 +10,7 @@ from posixpath import basename, dirname, join, splitext
 from typing import NamedTuple
 
 from sdp_hook import git
+from sdp_hook.analysis.contents import word_set
 from sdp_hook.analysis.testing.commands import command_for
 from sdp_hook.analysis.testing.names import (
     Namesakes,
@@ -39,10 +40,6 @@ MAX_USUAL = 2
 MAX_TESTS_READ = 200
 
 
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text))
-
-
 class _ChangedTest(NamedTuple):
     path: str
     added: set[str]  # the words of its added lines
@@ -56,12 +53,11 @@ def _changed_tests(suite: Suite) -> Iterator[_ChangedTest]:
         for v in suite.changed.values()
         if v.new.is_file and v.new.blob != v.old.blob and is_test(v.new.path)
     )
-    for index, (new, old, _) in enumerate(edited):
-        is_read = index < MAX_TESTS_READ and not is_fixture(new.path)
-        before, after = ((suite.contents.of(entry) or "") if is_read else "" for entry in (old, new))
-        added = "\n".join({*after.split("\n")} - {*before.split("\n")})
+    for index, file in enumerate(edited):
+        is_read = index < MAX_TESTS_READ and not is_fixture(file.new.path)
+        added, whole = (suite.added_text(file), suite.contents.of(file.new) or "") if is_read else ("", "")
         used = re.findall(r"\b\w+(?=\(|\.\w|::)|(?<=[./])\w+", added)
-        yield _ChangedTest(new.path, _words(added), {*used}, _words(after))
+        yield _ChangedTest(file.new.path, word_set(added), {*used}, word_set(whole))
 
 
 def _calls(test: _ChangedTest, file: FileEdit) -> bool:

@@ -1,13 +1,12 @@
 """A repository's tests, before and after one change."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
 from sdp_hook import git
-from sdp_hook.analysis.contents import Contents
+from sdp_hook.analysis.contents import Contents, word_set
 from sdp_hook.analysis.run import Scene
 from sdp_hook.analysis.testing.cases import Case, cases_in
 from sdp_hook.analysis.testing.names import may_hold_tests
@@ -67,15 +66,20 @@ class Suite:
         old = {(case.name, case.body) for case in self.cases(versions.old) or ()}
         return [case for case in self.cases(versions.new) or () if (case.name, case.body) not in old]
 
+    def added_text(self, file: Versions) -> str:
+        """The lines that the change brings to one file, in no order."""
+        old, new = ((self.contents.of(entry) or "").split("\n") for entry in (file.old, file.new))
+        return "\n".join({*new}.difference(old))
+
     @cached_property
     def _words_gained(self) -> dict[str, set[str]]:
-        def gained(file: Versions) -> set[str]:
-            old, new = ((self.contents.of(entry) or "").split("\n") for entry in (file.old, file.new))
-            return {*re.findall(r"\w+", " ".join({*new}.difference(old)))}
+        return {
+            path: word_set(self.added_text(file))
+            for path, file in self.changed.items()
+            if language_of(file.new.path)
+        }
 
-        return {path: gained(file) for path, file in self.changed.items() if language_of(file.new.path)}
-
-    def likely_homes(self, words: set[str]) -> list[str]:
-        """The keys of the `changed` files whose new lines hold any of these words, the fullest first."""
+    def likely_homes(self, words: set[str], most: int) -> list[Versions]:
+        """The changed files whose new lines hold any of these words, the fullest first."""
         counts = Counter({path: len(words & gained) for path, gained in self._words_gained.items()})
-        return [path for path, count in counts.most_common() if count]
+        return [self.changed[path] for path, count in counts.most_common(most) if count]
