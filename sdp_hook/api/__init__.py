@@ -141,18 +141,18 @@ def _noted(workspace: Workspace, report: Report) -> Report:
 
 def rank_files(workspace: Workspace, scopes: frozenset[str], view: View, commit: str | None = None) -> Report:
     """Files as they stand in the work tree, or in a commit."""
-    from sdp_hook.analysis import scanning
+    from sdp_hook.analysis.scanning.scan import scan_commit, scan_work_tree
 
     run = _run(workspace, scopes, view)
-    found = scanning.scan_commit(run, commit) if commit else scanning.scan_work_tree(run)
+    found = scan_commit(run, commit) if commit else scan_work_tree(run)
     return _noted(workspace, found.report)
 
 
 def compare(workspace: Workspace, scopes: frozenset[str], view: View, ref: str) -> Report:
     """The work tree as it stands, with what rose and fell since a commit."""
-    from sdp_hook.analysis import comparing
+    from sdp_hook.analysis.comparing import movements
 
-    return _noted(workspace, comparing.compare(_run(workspace, scopes, view), ref))
+    return _noted(workspace, movements.compare(_run(workspace, scopes, view), ref))
 
 
 def usual_tests(workspace: Workspace, paths: Sequence[str], memory: Memory) -> Mapping[str, Tests]:
@@ -195,7 +195,7 @@ def _without_source(workspace: Workspace, proposal: Proposal, scopes: frozenset[
     report = Report("change", proposal.moment.commit, "none", [], [], view=view)
     if view.is_hook:  # which has nothing to say, and needs no verdict
         return report
-    from sdp_hook.analysis.verdict import without_source
+    from sdp_hook.analysis.judging.verdict import without_source
 
     _coverage(workspace)  # a broken report is a fault whatever the change
     return report._replace(verdict=without_source(workspace, proposal, scopes))
@@ -213,10 +213,10 @@ def judge_change(
     # A merge's resolution can drop a fix without writing anything of its own.
     if not (proposal.touches_source or git.commits_being_merged(workspace.require_repository())):
         return _noted(workspace, _without_source(workspace, proposal, scopes, view))
-    from sdp_hook.analysis.ahead import measuring_ahead
+    from sdp_hook.analysis.judging.ahead import measuring_ahead
 
     with measuring_ahead(workspace, proposal.versions) as wait:
-        from sdp_hook.analysis.judging import judge_proposal
+        from sdp_hook.analysis.judging.changes import judge_proposal
 
         past = memory.past(workspace, proposal.moment) if memory else None
         return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal, past, wait))
@@ -224,7 +224,7 @@ def judge_change(
 
 def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view: View) -> Iterator[Report]:
     """Each first-parent commit of `A..B`, oldest first."""
-    from sdp_hook.analysis.judging import judge_each
+    from sdp_hook.analysis.judging.changes import judge_each
 
     require_coverage(workspace.settings)
     commits = proposals.commits_in(workspace.require_repository(), span)

@@ -1,6 +1,6 @@
 import pytest
 
-from sdp_hook.analysis.reasons import reasons_from
+from sdp_hook.analysis.scoring.reasons import reasons_from
 from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.features.registry import SUPPLIED
 from sdp_hook.model.choice import shipped_model

@@ -65,7 +65,7 @@ def test_batches_and_workers_change_no_commit_of_a_run(grown, monkeypatch):
         return scan(grown.path, "--format", "json", "--commits", span, *options).out
 
     expected = "".join(judged(f"HEAD~{n + 1}..HEAD~{n}", "--no-cache") for n in reversed(range(6)))
-    monkeypatch.setattr("sdp_hook.analysis.judging.COMMITS_AT_ONCE", 4)
+    monkeypatch.setattr("sdp_hook.analysis.judging.changes.COMMITS_AT_ONCE", 4)
     for name, value in {"BATCH_FILES": 3, "BATCH_BYTES": 1_000, "PARALLEL_BYTES": 0}.items():
         monkeypatch.setattr(f"sdp_hook.metrics.measuring.{name}", value)
     assert expected.count('"verdict"') == 6

@@ -146,7 +146,7 @@ def test_a_silent_hook_loads_nothing_that_only_a_warning_or_a_report_needs(repo)
     imported = {name.removeprefix("sdp_hook.") for name in imported_by(repo.path, "--hook")}
     assert {"analysis.judging", "metrics.measure", "history.timeline"} <= imported
     unused = """numpy dataclasses inspect hashlib shutil tempfile concurrent multiprocessing pathspec lizard
-        tree_sitter apps.reporting formats.hook formats.sentences analysis.warnings analysis.undoing
+        tree_sitter apps.reporting formats.hook formats.sentences analysis.judging.warnings
         analysis.coverage features.catalogue history.fixes history.lines history.replay"""
     assert imported & set(unused.split()) == set()
 

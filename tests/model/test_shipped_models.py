@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from repos import Repo, by_path, report, simple, tangled
-from sdp_hook.analysis.reasons import reasons_from
+from sdp_hook.analysis.scoring.reasons import reasons_from
 from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.model.card import load_model
 from sdp_hook.model.choice import PRETRAINED, shipped_model

@@ -11,7 +11,7 @@ from posixpath import basename
 from typing import TYPE_CHECKING
 
 from sdp_hook.analysis.contents import Contents, statements
-from sdp_hook.analysis.hunk_digests import checksums, digests_of
+from sdp_hook.analysis.fixes.hunk_digests import checksums, digests_of
 from sdp_hook.analysis.run import Scene
 from sdp_hook.analysis.testing.names import is_test, may_hold_tests
 from sdp_hook.analysis.testing.skips import may_switch_off
@@ -171,7 +171,7 @@ def lost_in(
     fixes, suite = _endangered_fixes(scene, contents, versions, tests)
     if not fixes:
         return []
-    from sdp_hook.analysis.past_fixes import cited_unit
+    from sdp_hook.analysis.fixes.citations import cited_unit
     from sdp_hook.analysis.testing.of_fixes import tests_of_fixes
 
     suite, removed, found = suite or _suite(scene, versions, contents), _names_removed(change, versions), []

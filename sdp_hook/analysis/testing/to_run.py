@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from posixpath import basename
 
-from sdp_hook.analysis.past_fixes import NARROW
+from sdp_hook.analysis.fixes.citations import NARROW
 from sdp_hook.analysis.testing.cases import words_in
 from sdp_hook.analysis.testing.commands import command_for
 from sdp_hook.analysis.testing.names import Namesakes, is_runnable, is_test, nearness

@@ -2,7 +2,7 @@
 
 import math
 
-from sdp_hook.analysis.folders import folders_of
+from sdp_hook.analysis.scanning.folders import folders_of
 from sdp_hook.report import Explanation, Finding, Metrics, Place, Reason, Report, ScoredFunction, Shap, View
 
 LABELS = {f"feature{index}": f"label {index}" for index in range(12)}

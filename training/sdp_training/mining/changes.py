@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from sdp_hook.analysis.verdict import reasons_not_to_skim
+from sdp_hook.analysis.judging.verdict import reasons_not_to_skim
 from sdp_hook.diff.changes import Change, FileEdit, read_changes
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.features.registry import SUPPLIED, extract

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 from sdp_hook.analysis.contents import Contents
 from sdp_hook.analysis.coverage import Ran, with_added_coverage
-from sdp_hook.analysis.evidence import Evidence, after_edit, bearing_fixes, evidence_on, most_telling
-from sdp_hook.analysis.functions import riskiest_first, scored_functions
-from sdp_hook.analysis.past_fixes import MAX_PAST_FIXES, cited
-from sdp_hook.analysis.reasons import explained
+from sdp_hook.analysis.fixes.citations import MAX_PAST_FIXES, cited
+from sdp_hook.analysis.fixes.evidence import Evidence, after_edit, bearing_fixes, evidence_on, most_telling
 from sdp_hook.analysis.run import Scene
-from sdp_hook.analysis.scoring import in_order, to_show
+from sdp_hook.analysis.scoring.findings import in_order, to_show
+from sdp_hook.analysis.scoring.functions import riskiest_first, scored_functions
+from sdp_hook.analysis.scoring.reasons import explained
 from sdp_hook.analysis.testing.pairing import tests_for
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.analysis.testing.to_run import tests_finder, tests_to_run

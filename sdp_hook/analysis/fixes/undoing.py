@@ -12,8 +12,8 @@ from itertools import filterfalse
 from typing import NamedTuple
 
 from sdp_hook.analysis.contents import Contents, statements, word_set
-from sdp_hook.analysis.hunk_digests import FileWork
-from sdp_hook.analysis.past_fixes import cited_unit
+from sdp_hook.analysis.fixes.citations import cited_unit
+from sdp_hook.analysis.fixes.hunk_digests import FileWork
 from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.alignment import differing_ranges
 from sdp_hook.diff.changes import FileEdit

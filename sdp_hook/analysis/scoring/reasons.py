@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from sdp_hook.analysis.remembering import contributions_of
 from sdp_hook.analysis.run import Scene
+from sdp_hook.analysis.scoring.remembering import contributions_of
 from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.features.extractor import Values
 from sdp_hook.features.registry import FROM_HISTORY, extract, measured_values

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from sdp_hook.analysis.contents import Contents
-from sdp_hook.analysis.hunk_digests import Digest, FileWork, checksums, digests_of
+from sdp_hook.analysis.fixes.hunk_digests import Digest, FileWork, checksums, digests_of
 from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.changes import FileEdit
 from sdp_hook.diff.edits import Edit
@@ -59,6 +59,6 @@ def reverts_in(
     suspects = [(edited[path].path, work) for path, work, hunks in fixes if _may_undo(changes[path], hunks)]
     if not suspects:
         return {}
-    from sdp_hook.analysis.undoing import confirmed
+    from sdp_hook.analysis.fixes.undoing import confirmed
 
     return confirmed(scene, contents, files, versions, suspects)

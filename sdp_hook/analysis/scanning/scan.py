@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.analysis.coverage import with_file_coverage
-from sdp_hook.analysis.folders import folders_of
-from sdp_hook.analysis.functions import Scored, ranked_functions, riskiest_first, scored_functions
-from sdp_hook.analysis.past_fixes import cited, fixes_in_file
-from sdp_hook.analysis.places import places_in_file
-from sdp_hook.analysis.reasons import explained
+from sdp_hook.analysis.fixes.citations import cited, fixes_in_file
 from sdp_hook.analysis.run import Run, Scene, scene_at
-from sdp_hook.analysis.scoring import in_order, report_of, scored, to_show, with_history
+from sdp_hook.analysis.scanning.folders import folders_of
+from sdp_hook.analysis.scoring.findings import in_order, report_of, scored, to_show, with_history
+from sdp_hook.analysis.scoring.functions import Scored, ranked_functions, riskiest_first, scored_functions
+from sdp_hook.analysis.scoring.places import places_in_file
+from sdp_hook.analysis.scoring.reasons import explained
 from sdp_hook.diff.matching import matching_lines
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.errors import Unreadable

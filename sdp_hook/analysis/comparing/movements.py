@@ -7,10 +7,10 @@ from posixpath import dirname
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.analysis.counterparts import file_pairs, folder_pairs, function_pairs, renames_since
+from sdp_hook.analysis.comparing.counterparts import file_pairs, folder_pairs, function_pairs, renames_since
+from sdp_hook.analysis.comparing.why_moved import Scored, reasons_for_moves
 from sdp_hook.analysis.run import Run
-from sdp_hook.analysis.scanning import Scan, scan_commit, scan_work_tree
-from sdp_hook.analysis.why_moved import Scored, reasons_for_moves
+from sdp_hook.analysis.scanning.scan import Scan, scan_commit, scan_work_tree
 from sdp_hook.report import Comparison, Finding, Folder, Movement, Report, ScoredFunction
 
 # Time alone moves every risk a little. Code that did not change must move this far to be listed.

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from sdp_hook.analysis.coverage import Ran, coverage_of
-from sdp_hook.analysis.past_fixes import MAX_PAST_FIXES, cited, fixes_to
-from sdp_hook.analysis.reasons import explained
-from sdp_hook.analysis.remembering import risks_of
+from sdp_hook.analysis.fixes.citations import MAX_PAST_FIXES, cited, fixes_to
 from sdp_hook.analysis.run import Scene
+from sdp_hook.analysis.scoring.reasons import explained
+from sdp_hook.analysis.scoring.remembering import risks_of
 from sdp_hook.features.registry import extract
 from sdp_hook.features.subjects import FileSubject, FunctionSubject, functions_of
 from sdp_hook.history.lines import FilePast

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sdp_hook import git
 from sdp_hook.analysis.contents import Contents, open_contents
-from sdp_hook.analysis.places import simplified_in
-from sdp_hook.analysis.reverts import digested_fixes, reverts_in
+from sdp_hook.analysis.fixes.reverts import digested_fixes, reverts_in
 from sdp_hook.analysis.run import Run, Scene, scene_at
-from sdp_hook.analysis.scoring import in_order, report_of, scored, with_history
+from sdp_hook.analysis.scoring.findings import in_order, report_of, scored, with_history
+from sdp_hook.analysis.scoring.places import simplified_in
 from sdp_hook.analysis.testing.lost import lost_in
 from sdp_hook.analysis.testing.names import may_hold_tests
 from sdp_hook.diff import proposals
@@ -82,12 +82,12 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, 
     reverted = {revert.fix.commit for revert in reverts.values()}
     report = report._replace(base=base, lost_tests=[each for each in lost if each.fix.commit not in reverted])
     if any(finding.is_worth_showing(run.view.lowest) for finding in report.files) or run.view.lowest == "low":
-        from sdp_hook.analysis.warnings import with_explanations
+        from sdp_hook.analysis.judging.warnings import with_explanations
 
         report = with_explanations(scene, proposal, report, subjects, contents)
     elif run.view.is_hook and not report.lost_tests:
         return report
-    from sdp_hook.analysis.verdict import verdict_on
+    from sdp_hook.analysis.judging.verdict import verdict_on
 
     doubts = [NO_PATCHES] * past.is_partial
     verdict = verdict_on(run.workspace, proposal, run.scopes, report.files, model, report.lost_tests, doubts)
@@ -112,7 +112,7 @@ def _judged_alone(
 
 def _with_dropped_fixes(run: Run, proposal: proposals.Proposal, report: Report) -> Report:
     """Adds the files in which a merge's resolution reverts a fix that only one side had."""
-    from sdp_hook.analysis.merges import sides_of_merge
+    from sdp_hook.analysis.judging.merges import sides_of_merge
 
     repository, dropped = run.workspace.require_repository(), {}
     for side, fork in sides_of_merge(repository, proposal.moment):

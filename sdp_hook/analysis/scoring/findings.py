@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from sdp_hook.analysis.remembering import risks_of
 from sdp_hook.analysis.run import Scene
+from sdp_hook.analysis.scoring.remembering import risks_of
 from sdp_hook.features.registry import extract
 from sdp_hook.features.subjects import ChangeSubject, FileSubject
 from sdp_hook.model.card import Model

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from sdp_hook.analysis.past_fixes import NARROW, Citation, closest, fixes_among, fixes_to
-from sdp_hook.analysis.places import places_in_change, with_revert_first
+from sdp_hook.analysis.fixes.citations import NARROW, Citation, closest, fixes_among, fixes_to
+from sdp_hook.analysis.scoring.places import places_in_change, with_revert_first
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.imports import import_numbers
 from sdp_hook.diff.touched import Touched, touched_functions

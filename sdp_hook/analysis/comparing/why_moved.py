@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from sdp_hook.analysis.reasons import MAX_REASONS, MIN_CONTRIBUTION, explained
-from sdp_hook.analysis.scanning import Scan
+from sdp_hook.analysis.scanning.scan import Scan
+from sdp_hook.analysis.scoring.reasons import MAX_REASONS, MIN_CONTRIBUTION, explained
 from sdp_hook.features.catalogue import CATALOGUE
 from sdp_hook.features.registry import FROM_HISTORY
 from sdp_hook.features.subjects import FunctionSubject, Subject

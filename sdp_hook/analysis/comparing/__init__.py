@@ -1,0 +1,1 @@
+"""What rose and fell between two scans, and why."""

@@ -1,0 +1,1 @@
+"""The evidence about past fixes: which ones a change touches, reverts or weakens."""

@@ -1,0 +1,1 @@
+"""Judges a change: its risks, its warnings and its verdict."""

@@ -1,0 +1,1 @@
+"""Ranks files, functions and folders as they stand."""
