@@ -1,6 +1,7 @@
 """When a report is stale, and which added lines it leaves untested."""
 
 import ast
+import json
 import os
 import time
 
@@ -162,7 +163,115 @@ def test_a_new_file_is_stale_until_the_tests_have_run_again(repo, start):
     assert said(repo, old, staged=True, path="shop/swap.py") == STALE
     assert said(repo, old, staged=True, path="swap.go") is None
     date(old, start + 3 * HOUR)
-    assert said(repo, old, staged=True, path="shop/swap.py") is None
+    assert said(repo, old, staged=True, path="shop/swap.py") == (0, 5)
+
+
+SWAP = {
+    ".py": module("swap"),
+    ".ts": "export type Id = number\nexport function swap(id: Id) {\n  // Why.\n  return id + 1\n}\n",
+}
+
+
+def said_of_unlisted(repo, path, listed, manifests="", text=None, at="lcov.info"):
+    """What a report of the `listed` files says of a new one. Those under /env are not the repository's."""
+    names = listed.split()
+    ours = [name for name in names if not name.startswith("/env")]
+    repo.commit("Add", dict.fromkeys(ours, "x = 1\n") | dict.fromkeys(manifests.split(), ""), days=0)
+    repo.stage({path: text or SWAP[path[-3:]]})
+    repo.write({at: "".join(f"SF:{name}\nDA:1,1\nend_of_record\n" for name in names)})
+    return said(repo, repo.path / at, staged=True, path=path)
+
+
+@pytest.mark.parametrize(
+    ("path", "listed", "manifests", "expected"),
+    [
+        ("bank/swap.py", "src/shop/a.py", "pyproject.toml", (0, 5)),
+        ("web/swap.py", "shop/a.py", "web/package.json", (0, 5)),
+        ("swap.ts", "a.js", "", (0, 2)),
+        ("swap.ts", "a.py", "", None),
+        ("p/a/new/swap.ts", "p/a/src/a.ts", "p/a/package.json", (0, 2)),
+        ("p/b/swap.ts", "p/a/a.ts", "p/a/package.json p/b/package.json", None),
+        ("p/b/swap.py", "shop/a.py", "setup.py p/b/pyproject.toml", None),
+        ("p/c/swap.ts", "p/a/a.ts p/b/b.ts", "p/a/package.json p/b/package.json p/c/package.json", (0, 2)),
+        ("site/swap.ts", "p/a/a.ts p/b/b.ts", "p/a/package.json p/b/package.json site/package.json", None),
+        ("shop/swap.py", "tests/test_a.py tests/swap.py", "", (0, 5)),
+        ("shop/swap.py", "tests/test_a.py /env/site-packages/shop/swap.py", "", None),
+        ("src/swap.ts", "src/a.ts /env/node_modules/shop/swap.js", "", None),
+    ],
+)
+def test_an_unlisted_file_is_untested_if_the_report_speaks_for_it(repo, path, listed, manifests, expected):
+    assert said_of_unlisted(repo, path, listed, manifests) == expected
+
+
+@pytest.mark.parametrize(("path", "expected"), [("one/new/swap.py", (0, 5)), ("two/swap.py", None)])
+def test_a_report_speaks_only_for_the_folder_that_holds_it_and_its_files(repo, path, expected):
+    assert said_of_unlisted(repo, path, "one/src/a.py", at="one/out/lcov.info") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["export interface Swap {\n  swap(id: number): void\n}\n", "/* istanbul ignore file */\n" + SWAP[".ts"]],
+)
+def test_a_file_that_tests_could_not_get_listed_is_not_measured(repo, text):
+    assert said_of_unlisted(repo, "swap.ts", "a.ts", text=text) is None
+
+
+def test_only_lines_added_to_an_unlisted_files_functions_are_untested(repo, start):
+    repo.commit("Swap", {"swap.py": module("swap")}, days=0)
+    for text, expected in [(module("swap", "lend"), (0, 5)), ("import os\n" + module("swap"), None)]:
+        repo.stage({"swap.py": text})
+        file = write_report(repo, statement_lines(BEFORE), time.time() + 1)
+        assert said(repo, file, staged=True, path="swap.py") == expected
+
+
+def test_another_packages_report_cannot_make_a_silence_fresh(repo, start):
+    repo.commit("Bank", {"bank/pyproject.toml": "", "bank/a.py": BEFORE}, days=0)
+    edit(repo, module("swap"), start + 2 * HOUR, "shop/swap.py")
+    ours = write_report(repo, statement_lines(BEFORE), start + HOUR)
+    theirs = write_report(repo, statement_lines(BEFORE), time.time(), name="bank.info", path="bank/a.py")
+    assert said(repo, ours, theirs, staged=True, path="shop/swap.py") == STALE
+    again = write_report(repo, statement_lines(BEFORE), time.time(), name="again.info")
+    assert said(repo, ours, theirs, again, staged=True, path="shop/swap.py") == (0, 5)
+    loaded = write_report(
+        repo, statement_lines(module("swap")), time.time(), name="slow.info", path="shop/swap.py"
+    )
+    assert said(repo, again, loaded, staged=True, path="shop/swap.py") == (5, 0)
+
+
+def test_a_report_that_is_stale_for_the_rest_of_the_change_is_stale_in_its_silence(repo, start):
+    edit(repo, module("swap"), start + HOUR, "shop/swap.py")
+    old = write_report(repo, statement_lines(BEFORE), start + 2 * HOUR)
+    edit(repo, "import swap\n" + BEFORE, start + 3 * HOUR)
+    assert said(repo, old, staged=True, path="shop/swap.py") == STALE
+
+
+def test_a_report_from_before_a_file_was_moved_is_stale(repo, start):
+    repo.commit("Bank", {"a.py": "x = 1\n"}, days=0)
+    edit(repo, text := EDITS["a line in the middle"], start + HOUR)
+    old = write_report(repo, statement_lines(text), time.time())
+    old.write_text(old.read_text() + "SF:a.py\nDA:1,1\nend_of_record\n")
+    repo.git("mv", PATH, "shop/counter.py")
+    assert said(repo, old, staged=True, path="shop/counter.py") == STALE
+
+
+@pytest.mark.parametrize(
+    ("hours", "expected"),
+    [
+        ({"old": 1, "new": 3}, (0, 1)),
+        ({"old": 3, "new": 4}, (1, 0)),
+        ({"old": 1, "new": 1}, STALE),
+        ({"old": -50_048, "new": -50_000}, (0, 1)),  # the tests set the clock back by years
+    ],
+)
+def test_each_simplecov_suite_has_its_own_date(repo, start, hours, expected):
+    repo.commit("Cart", {"cart.rb": "def first(all)\n  all.first\nend\n"}, days=0)
+    edit(repo, "def first(all)\n  all.last\nend\n", start + 2 * HOUR, "cart.rb")
+    suites = {
+        name: {"coverage": {"cart.rb": {"lines": [1, hits, None]}}, "timestamp": start + hours[name] * HOUR}
+        for name, hits in (("old", 1), ("new", 0))
+    }
+    (file := repo.path.parent / ".resultset.json").write_text(json.dumps(suites))
+    assert said(repo, file, staged=True, path="cart.rb") == expected
 
 
 def test_fresh_reports_are_joined_and_stale_ones_left_out(repo, start):
@@ -178,7 +287,12 @@ def test_fresh_reports_are_joined_and_stale_ones_left_out(repo, start):
 def test_staged_lines_that_the_tests_never_saw_are_stale(repo, start):
     repo.stage({PATH: EDITS["a function at the end"]})
     repo.write({PATH: BEFORE})
-    assert said(repo, write_report(repo, statement_lines(BEFORE), time.time() + 1), staged=True) == STALE
+    assert (
+        said(repo, file := write_report(repo, statement_lines(BEFORE), time.time() + 1), staged=True) == STALE
+    )
+    repo.stage({"swap.py": module("swap")})
+    (repo.path / "swap.py").unlink()
+    assert said(repo, file, staged=True, path="swap.py") == STALE
 
 
 def test_code_that_the_tool_was_told_to_leave_out_is_no_misfit(repo, start):
@@ -250,7 +364,9 @@ def test_the_gate_trips_until_the_added_lines_are_run_and_names_what_was_not_mea
 
     repo.stage({"shop/settle.py": tangled()})
     assert [gated("shop/settle.py", ran).status for ran in (0, 1)] == [1, 0]
-    status, _, err = gated(PATH, 1)
+    assert gated(PATH, 1).status == 1
+    repo.write({"till.rb": "x = 1\n"})
+    status, _, err = gated("till.rb", 1)
     assert (status, "shop/settle.py is high, but was not measured" in err) == (0, True)
 
 

@@ -54,6 +54,15 @@ def test_every_report_of_a_pattern_is_read(risky, mode, given):
     assert scan(risky.path, *arguments).status == 2
 
 
+@in_each_mode
+def test_a_file_that_no_test_loads_trips_the_gate(risky, mode):
+    risky.commit("Grow")
+    risky.stage({"pay.py": tangled("pay")})
+    risky.write({"out/a.lcov": lcov(1)})
+    status, out, _ = scan(risky.path, mode, "--fail-on", "untested", "--coverage", "out/a.lcov")
+    assert (status, "pay.py" in out, "No test ran" in out) == (1, True, True)
+
+
 def test_a_pattern_in_the_settings_of_a_folder_whose_name_looks_like_one(risky):
     risky.write({"out/1/a.lcov": lcov(0), ".sdp.toml": 'coverage = "out/*/a.lcov"\nfail-on = "untested"'})
     moved = shutil.move(risky.path, risky.path.with_name("[shop]"))

@@ -121,13 +121,13 @@ def test_only_reports_are_taken_for_reports(tmp_path):
     assert not any(is_report(tmp_path / name) for name in [*others, ".", "absent"])
 
 
-def test_clover_counts_statements_and_conditions_but_not_methods(read):
+def test_clover_counts_methods_statements_and_conditions(read):
     lines = """<line num="1" type="method" count="1"/><line num="2" type="stmt" count="0"/>
-        <line num="3" type="cond" truecount="0" falsecount="2"/>"""
+        <line num="3" type="cond" truecount="0" falsecount="2"/><line num="4" type="method" count="0"/>"""
     report = (
         f'<coverage><project><package><file name="/ci/A.php">{lines}</file></package></project></coverage>'
     )
-    assert read(report, ["A.php"]) == {"A.php": {2: False, 3: True}}
+    assert read(report, ["A.php"]) == {"A.php": {1: True, 2: False, 3: True, 4: False}}
 
 
 def test_opencover_names_a_file_by_the_point_or_else_by_its_method(read):

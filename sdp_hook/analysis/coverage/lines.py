@@ -1,17 +1,18 @@
 """Joins the reports that are not stale, and carries their lines over to the version that we judge."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 
 from sdp_hook import git
+from sdp_hook.analysis.coverage.absence import Reaches, lines_never_loaded
 from sdp_hook.analysis.coverage.staleness import Checkout
 from sdp_hook.analysis.coverage.versions import Version
 from sdp_hook.diff.matching import matching_lines
 from sdp_hook.diff.proposals import Proposal
-from sdp_hook.sources.coverage.values import ByFile, Lines, Measured, record
-from sdp_hook.sources.languages import language_of
+from sdp_hook.git.versions import Versions
+from sdp_hook.sources.coverage.values import ByFile, Lines, Measured, record, stem
 from sdp_hook.sources.workspace import Workspace
 
 # By path. A file whose reports are stale has None, and one that no report measures is absent.
@@ -37,21 +38,17 @@ def _with_whole_statements(lines: Lines, version: Version) -> Lines:
 
 
 class _Reports:
-    def __init__(self, by_file: ByFile, checkout: Checkout) -> None:
+    def __init__(self, root: Path, by_file: ByFile, checkout: Checkout) -> None:
         self._by_file, self._checkout = by_file, checkout
-        self._by_language: dict[str | None, dict[Path, Measured]] = defaultdict(dict)
-        for path, said in by_file.items():
-            self._by_language[language_of(path)].update((each.report, each) for each in said)
+        self._reaches = Reaches(root, by_file)
 
     def bear_on(self, path: str) -> bool:
-        return path in self._by_file or language_of(path) in self._by_language
+        return path in self._by_file or bool(self._reaches.reports_for(path))
 
     def lines_run(self, version: Version, base: Version | None = None) -> LinesRun:
         path = version.path
         if path not in self._by_file:
-            # A report cannot hold a file that was written after it, so its silence is stale too.
-            newest = max(self._by_language[language_of(path)].values(), key=lambda each: each.written)
-            return {} if self._checkout.age(newest, version) == "newer" else {path: None}
+            return {} if self._silent_about(version) else {path: None}
         fresh = [each for each in self._by_file[path] if not self._checkout.is_stale(each, version, base)]
         joined: Lines = {}
         for measured in fresh:
@@ -59,12 +56,45 @@ class _Reports:
                 record(joined, number, ran)
         return {path: _own_lines(joined, version) if fresh else None}
 
+    def _silent_about(self, version: Version) -> list[Measured]:
+        """A report cannot hold a file that was written after it, so only a newer one's silence counts."""
+        reports = self._reaches.reports_for(version.path)
+        return [each for each in reports if self._checkout.age(each, version) == "newer"]
+
+    def lines_if_unlisted(self, version: Version, old_path: str, outdated: Collection[Path]) -> LinesRun:
+        """For a changed file that no report lists. The `outdated` reports are stale for another one."""
+        path = version.path
+        fresh = [each for each in self._silent_about(version) if each.report not in outdated]
+        if old_path != path:  # a move keeps a file's date, so a report of its old name may seem new enough
+            fresh = [each for each in fresh if stem(old_path) not in each.unplaced]
+        if not fresh:
+            return {path: None}
+        # The tests may have run it as an installed copy, or under a name that we could not tell from another.
+        if any(stem(path) in each.unplaced for each in fresh):
+            return {}
+        return {path: lines_never_loaded(version)}
+
+    def outdated_by(self, changed: Iterable[Versions]) -> set[Path]:
+        """The reports that measured another version of one of these files."""
+        outdated = set()
+        for new, old, _ in changed:
+            if new.path not in self._by_file or not (version := self._checkout.version(new.path)):
+                continue
+            said, base = self._by_file[new.path], _base(self._checkout, new.path, old)
+            fresh = {each.report for each in said if not self._checkout.is_stale(each, version, base)}
+            outdated |= {each.report for each in said} - fresh
+        return outdated
+
+
+def _base(checkout: Checkout, path: str, old: git.Entry) -> Version | None:
+    return checkout.read(path, old.blob) if old.is_file else None
+
 
 def lines_run_in_work_tree(workspace: Workspace, by_file: ByFile, paths: Iterable[str]) -> LinesRun:
     found: LinesRun = {}
     with git.open_blobs(workspace.repository) if workspace.repository else nullcontext() as blobs:
         checkout = Checkout(workspace, blobs, None)
-        reports = _Reports(by_file, checkout)
+        reports = _Reports(workspace.root, by_file, checkout)
         for path in filter(reports.bear_on, paths):
             if version := checkout.version(path):
                 found |= reports.lines_run(version)
@@ -94,21 +124,29 @@ def lines_run_in_change(
     commit = proposal.moment.commit
     with git.open_blobs(workspace.require_repository()) as blobs:
         checkout = Checkout(workspace, blobs, _tested_commit(workspace, commit))
-        reports = _Reports(by_file, checkout)
+        reports = _Reports(workspace.root, by_file, checkout)
+        outdated = cache(lambda: reports.outdated_by(proposal.versions))
         for new, old, _ in proposal.versions:
             path = new.path
             if path not in added or not reports.bear_on(path):
                 continue
             tested, judged = checkout.version(path), checkout.read(path, new.blob)
+            if judged and not tested and commit is None:  # it is staged, but was not there for the tests
+                found[path] = None
             if not (tested and judged):
                 continue
-            found |= reports.lines_run(tested, checkout.read(path, old.blob) if old.is_file else None)
+            if path in by_file:
+                found |= reports.lines_run(tested, _base(checkout, path, old))
+            else:
+                found |= reports.lines_if_unlisted(tested, old.path, outdated())
             if (lines := found.get(path)) is None:
                 continue
             ran, pairs = _with_whole_statements(lines, tested), _pairs(tested, judged)
             # Staged lines that the work tree has since lost were not there for the tests to run.
             if commit is None and not pairs.keys() >= set(added[path]):
                 found[path] = None
-            else:
-                found[path] = {own: ran[other] for own, other in pairs.items() if other in ran}
+                continue
+            found[path] = carried = {own: ran[other] for own, other in pairs.items() if other in ran}
+            if path not in by_file and carried.keys().isdisjoint(added[path]):
+                del found[path]  # we know nothing of these lines, so the gate must name the file
     return found

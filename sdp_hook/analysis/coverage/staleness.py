@@ -2,6 +2,12 @@
 
 Neither is enough. A checkout makes every file newer than a sound report, and a download makes an old report
 newer than every file. An edit within a line leaves the fit perfect.
+
+Age. A report must be newer than the file's last save or, if the file is committed, than that commit, so a CI
+artifact may be older than the checkout. If the commit is newer than the report but the edit may not be, the
+report must fit this version better than the one that stood when it was written.
+
+Fit. Its lines must be possible for this version, and must not fit an earlier one better.
 """
 
 from collections.abc import Iterator

@@ -59,13 +59,15 @@ def _llvm_entries(exports: Iterable[Any]) -> list[Entry]:
 
 
 def _simplecov_entries(suites: Iterable[Any]) -> Iterator[Entry]:
-    """Each suite has its own entry for a file, as it may have run on another version of it."""
+    """A suite stays in the file until it is run again, so each has its own entries and its own date."""
     for suite in suites:
+        stamp = suite.get("timestamp")
+        ran_at = stamp + 1.0 if isinstance(stamp, int | float) else None  # it is rounded down to a second
         for name, file in suite["coverage"].items():
             counts = file["lines"] if isinstance(file, dict) else file  # a bare list before SimpleCov 0.18
             # A line with no statement is null, and one under :nocov: is "ignored".
             lines = {n: int(hits) > 0 for n, hits in enumerate(counts, 1) if hits not in (None, "ignored")}
-            yield Entry(name, lines)
+            yield Entry(name, lines, ran_at=ran_at)
 
 
 def _entries(document: Any) -> list[Entry]:

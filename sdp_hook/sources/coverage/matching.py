@@ -1,4 +1,11 @@
-"""Which of the repository's files each entry of a report is. An entry that may be several is none."""
+"""Which of the repository's files each entry of a report is. An entry that may be several is none.
+
+- Paths go by the prefix to drop or add that explains most of them: see `prefixes`.
+- JVM classes go by the file's name and the package that it declares, and then by the module.
+- Go's import paths go by the `module` line of the nearest go.mod, or as paths outside any module.
+
+A tie goes to the folder that holds the report. Paths from Windows match in any letter case.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -9,7 +16,7 @@ from urllib.parse import parse_qs, unquote
 
 from sdp_hook.sources.coverage.packages import go_names, jvm_names
 from sdp_hook.sources.coverage.prefixes import Tree
-from sdp_hook.sources.coverage.values import BadReport, Lines, Parsed
+from sdp_hook.sources.coverage.values import BadReport, Entry, Parsed
 
 MAX_GUESSES = 2_000_000  # Cobertura's source roots times its files
 
@@ -48,7 +55,8 @@ class Matcher:
     def __init__(self, root: Path, paths: Collection[str]) -> None:
         self.root, self.paths = root.resolve(), paths
 
-    def match(self, parsed: Parsed, report: Path) -> list[tuple[str, Lines]]:
+    def match(self, parsed: Parsed, report: Path) -> tuple[list[tuple[str, Entry]], list[Entry]]:
+        """The entries that are surely one of our files, each with its path, and the other entries."""
         place = report.parent.resolve() / report.name
         near = place.relative_to(self.root).as_posix() if place.is_relative_to(self.root) else ""
         names = [entry.name for entry in parsed.entries]
@@ -59,9 +67,14 @@ class Matcher:
         else:
             meanings = self._by_path(names, parsed.source_roots, self.paths, near)
         pairs = list(zip(parsed.entries, meanings, strict=True))
-        single = ((entry, min(paths)) for entry, paths in pairs if len(paths) == 1)
-        if matched := [(path, entry.lines) for entry, path in single if entry.name not in parsed.mixed]:
-            return matched
+        matched, others = [], []
+        for entry, paths in pairs:
+            if len(paths) == 1 and entry.name not in parsed.mixed:
+                matched.append((min(paths), entry))
+            else:
+                others.append(entry)
+        if matched:
+            return matched, others
         entry, paths = next((pair for pair in pairs if pair[1]), pairs[0])
         example = _guesses(_tidy(entry.name), [_tidy(root) for root in parsed.source_roots[:1]])[0][:300]
         rivals = [*sorted(paths), "a namesake"][:2]
@@ -111,7 +124,7 @@ class Matcher:
         )
         copies = Counter(entry.name for entry in parsed.entries)
         found = []
-        for name, _, module in parsed.entries:
+        for name, _, module, _ in parsed.entries:
             # A class that several modules have goes by the module's name alone.
             paths = in_module.get(f"{module}:{name}") or (named.get(name) if copies[name] == 1 else None)
             found.append(_nearest(paths or (), near))

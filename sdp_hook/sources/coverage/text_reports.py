@@ -1,4 +1,7 @@
-"""LCOV tracefiles and Go profiles."""
+"""LCOV tracefiles and Go profiles.
+
+Neither marks its end, so one that is cut between two records looks whole.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """What a coverage report says, before and after its names are matched to the repository's files."""
 
 from collections.abc import Collection, Mapping, Sequence
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Literal, NamedTuple
 
 Lines = dict[int, bool]  # by line number: whether a test ran it
@@ -20,6 +20,7 @@ class Entry(NamedTuple):
     name: str
     lines: Lines
     module: str = ""  # JaCoCo's name for the part of the build that holds it
+    ran_at: float | None = None  # when its tests ended, in a format that keeps the results of earlier runs
 
 
 class Parsed(NamedTuple):
@@ -33,11 +34,17 @@ class Measured(NamedTuple):
     """What one report says of one file. It may have measured another version than ours."""
 
     report: Path
-    written: float  # the report's modification time
+    written: float  # when the report was, or this part of it
     lines: Lines
+    unplaced: Collection[str]  # the `stem` of each entry of the report that we could give to no file
 
 
 ByFile = Mapping[str, Sequence[Measured]]
+
+
+def stem(name: str) -> str:
+    """What a file's name has in common with that of its copy or its compiled form, on any system."""
+    return PureWindowsPath(name).stem.lower()
 
 
 def check_span(lines: int) -> None:

@@ -1,4 +1,7 @@
-"""Cobertura, JaCoCo, Clover and OpenCover reports, streamed through expat, which fetches nothing."""
+"""Cobertura, JaCoCo, Clover and OpenCover reports, streamed through expat, which fetches nothing.
+
+Their timestamps are not read. A build cache rightly restores an old report for code that has not changed.
+"""
 
 from collections.abc import Mapping, Sequence
 from xml.parsers import expat
@@ -82,7 +85,8 @@ class _Clover(_Format):
     def start(self, tag: str, attributes: Attributes, outer: Sequence[Attributes]) -> None:
         if tag == "file":
             self.open_file(attributes.get("path") or attributes["name"])
-        elif tag == "line" and attributes.get("type") != "method":
+        elif tag == "line":
+            # Methods count too, since PHPUnit lists no statement on the line where one starts.
             # A condition may have only a count for each outcome.
             names = ("count",) if "count" in attributes else ("truecount", "falsecount")
             self.count(attributes["num"], *(attributes[name] for name in names))
