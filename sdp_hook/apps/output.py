@@ -2,9 +2,12 @@
 
 import os
 import re
+import zlib
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
+from typing import BinaryIO
 
 from sdp_hook.errors import SdpError
 from sdp_hook.sources.languages import any_language_of
@@ -12,12 +15,14 @@ from sdp_hook.support.storage import replacing
 from sdp_hook.support.terminal import writer
 
 OPENING_BYTES = 16_384
+MICROSECONDS = 1_000_000  # in a second
 # How a report begins, in each format and release. Only the beginning counts, because a README may quote one.
 OPENINGS = {
-    "json": r'\{\s*"schema_version": ?\d+,\s*"mode": ?"(?:scan|change|suspects)"',
+    "json": r'\{\s*"schema_version": ?\d+,\s*"mode": ?"(?:scan|change|suspects|fixes)"',
     "sarif": r'\{\s*"\$schema":[^[]*\[\s*\{\s*"tool": ?\{\s*"driver": ?\{\s*"name": ?"sdp-hook"',
     "gitlab": r'\[\s*(?:\]\s*\Z|\{\s*"description":.*\s*"check_name": ?"(?:risky-(?:change|file)|lost-test))',
     "csv": r"path,(?:language,risk,level|qualified_name,start,end,risk|expected_fixes),|movement,path,",
+    "fixes": r"commit,date,subject,why\b|Fixes, newest first|No fix among",
     "html": r"<!doctype html>\s*(?:<(?:html|head|meta)\b.*\s*)*<title>sdp-scan",
     "markdown": r"\*\*Defect risk(?::|\.| \(`)",
     "suspects": r"""(?x:
@@ -45,14 +50,47 @@ def _is_stream(path: Path) -> bool:
     return bool(re.fullmatch(DESCRIPTOR, str(path))) or (path.exists() and not path.is_file())
 
 
-def _is_report(file: Path, format_name: str) -> bool:
+def _opening(file: Path) -> bytes:
     with file.open("rb") as stream:
-        opening = stream.read(OPENING_BYTES).decode(errors="replace")
-    if any(re.match(pattern, opening) for pattern in OPENINGS.values()):
-        return True
-    # A list of tests can carry no mark of ours, so only another such list may replace it.
-    lines = opening.splitlines()[: -1 if file.stat().st_size > OPENING_BYTES else None]
-    return format_name == "tests" and file.name[0] != "." and all(map(any_language_of, lines))
+        return stream.read(OPENING_BYTES)
+
+
+def _opens_as_report(file: Path) -> bool:
+    opening = _opening(file).decode(errors="replace")
+    return any(re.match(pattern, opening) for pattern in OPENINGS.values())
+
+
+def _mark_for(file: Path) -> int:
+    """The microseconds that we put in the date of a report whose text cannot show that it is ours.
+
+    A list of tests looks just like one that a user keeps by hand. Saving the file again wipes the mark.
+    """
+    return 1 + zlib.crc32(_opening(file)) % (MICROSECONDS - 1)
+
+
+def _mark(file: Path) -> None:
+    status = file.stat()
+    saved = status.st_mtime_ns // 1000
+    marked = saved - (saved - _mark_for(file)) % MICROSECONDS  # less than a second back, and never ahead
+    with suppress(OSError):  # some file systems let nobody set a date
+        os.utime(file, ns=(status.st_atime_ns, marked * 1000))
+
+
+def _may_be_users(file: Path) -> bool:
+    if not (file.exists() and file.stat().st_size) or _opens_as_report(file):
+        return False
+    return file.stat().st_mtime_ns // 1000 % MICROSECONDS != _mark_for(file)
+
+
+def _lists_files(file: Path) -> bool:
+    first = _opening(file).decode(errors="replace").partition("\n")[0]
+    return bool(any_language_of(first)) and os.path.isfile(first)  # noqa: PTH113 (pathlib raises on a long line)
+
+
+def _not_ours(path: Path, option: str = "--output") -> SdpError:
+    return SdpError(
+        f"{option} would replace {path}, which is not a report of ours: delete it or choose another name"
+    )
 
 
 def check_output(path: Path, format_name: str, option: str = "--output") -> None:
@@ -63,19 +101,33 @@ def check_output(path: Path, format_name: str, option: str = "--output") -> None
         return
     if any_language_of(path.resolve().name):
         raise SdpError(f"{option} would replace {path}, a source file: give the report another name")
-    if path.stat().st_size and not _is_report(path, format_name):
-        raise SdpError(
-            f"{option} would replace {path}, which is not a report of ours: delete it or choose another name"
-        )
+    # A list may prove to be the very one that we are about to write, which only `write_report` can tell.
+    if _may_be_users(path) and not (format_name == "tests" and _lists_files(path)):
+        raise _not_ours(path, option)
     if not os.access(path, os.W_OK):
         raise SdpError(f"{option} cannot replace {path}, which is read-only")
+
+
+def _write_parts(stream: BinaryIO, parts: Iterable[str]) -> None:
+    write = writer(stream)
+    for part in parts:
+        write(part)
 
 
 def write_report(path: Path, parts: Iterable[str]) -> None:
     """A run that fails leaves an earlier report whole. Given a link, we replace the file that it leads to."""
     parts = iter(parts)
     first = next(parts, "")  # judged before our draft exists, or the draft would be part of the change
-    with path.open("ab") if _is_stream(path) else replacing(Path(os.path.realpath(path))) as stream:
-        write = writer(stream)
-        for part in chain([first], parts):
-            write(part)
+    if _is_stream(path):
+        with path.open("ab") as stream:
+            _write_parts(stream, chain([first], parts))
+        return
+    file = Path(os.path.realpath(path))
+    if _may_be_users(file):
+        if file.read_bytes() != first.encode(errors="backslashreplace"):
+            raise _not_ours(path)
+        return  # it already holds our list, and stays unmarked in case it is the user's
+    with replacing(file) as stream:
+        _write_parts(stream, chain([first], parts))
+    if _may_be_users(file):
+        _mark(file)

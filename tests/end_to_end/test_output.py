@@ -26,6 +26,8 @@ USERS_FILES = {
     "tool": "#!/bin/sh\n",
     "__init__.py": "",
     ".gitignore": "local.py\n",
+    "TODO": "ask Ann about shop.py\nrewrite the parser in cli.py\n",
+    "MANIFEST.in": "include setup.py\n",
 }
 
 
@@ -78,7 +80,40 @@ def test_every_kind_of_report_is_known_again(project, tmp_path, arguments):
     output = tmp_path / "report"
     output.touch()
     assert scan(project.path, *arguments.split(), "--output", output).status == 0
-    check_output(output, "tests" if arguments.endswith("tests") else "html")
+    os.utime(output)  # as when it is copied
+    assert scan(project.path, *arguments.split(), "--output", output).status == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{\n  "schema_version": 2,\n  "mode": "fixes",',
+        "commit,date,subject,why,files\n",
+        "Fixes, newest first:\n",
+        "No fix among 3 commits.\n",
+    ],
+)
+def test_so_is_a_list_of_fixes(tmp_path, text):
+    (output := tmp_path / "report").write_text(text)
+    check_output(output, "json")
+    write_report(output, ["new"])
+    assert output.read_text() == "new"
+
+
+def test_a_list_of_tests_is_replaced_only_if_it_is_as_we_wrote_it(repo, tmp_path):
+    def listed():
+        status = scan(repo.path, "--staged", "--format", "tests", "--output", output).status
+        return status, output.read_text().split()
+
+    output = tmp_path / "tests.txt"
+    repo.commit("Start", {"a.py": simple(), "test_mine.py": simple("test_mine")})
+    repo.stage({"test_b.py": simple("test_b")})
+    assert listed() == listed() == (0, ["test_b.py"])
+    repo.stage({"test_c.py": simple("test_c")})
+    assert listed() == (0, ["test_b.py", "test_c.py"])
+    for mine in (["test_mine.py"], ["test_b.py", "test_c.py", "test_mine.py"]):
+        output.write_text("".join(f"{name}\n" for name in mine))
+        assert listed() == (2, mine)
 
 
 @pytest.mark.parametrize("format_name", ["text", "json", "markdown"])
@@ -98,10 +133,10 @@ def test_a_run_that_fails_halfway_leaves_the_earlier_report(tmp_path):
         yield "half"
         raise SdpError("the rest failed")
 
-    (tmp_path / "report").write_text("earlier")
-    with pytest.raises(SdpError):
+    (tmp_path / "report").write_text("No fix among 3")
+    with pytest.raises(SdpError, match="the rest failed"):
         write_report(tmp_path / "report", parts())
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["No fix among 3"]
 
 
 @posix_only
