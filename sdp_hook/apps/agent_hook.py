@@ -32,7 +32,7 @@ class Event(NamedTuple):
 def _read_event() -> Event:
     try:
         given = json.loads("" if sys.stdin.isatty() else sys.stdin.buffer.read())
-        folder, edited = Path(given.get("cwd", "")), given.get("tool_input", {}).get("file_path")
+        folder, edited = Path(given.get("cwd", "")), (given.get("tool_input") or {}).get("file_path")
         listener = f"{given.get('session_id', '')}/{given.get('agent_id', '')}"
         return Event(given["hook_event_name"], listener, folder, folder / edited if edited else None)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -80,8 +80,9 @@ def run(argv: Sequence[str]) -> int:
     """Any other status would interrupt the agent, so a failure is only shown to its user."""
     try:
         answer = _answer(argv)
-    except (SdpError, OSError) as error:
-        answer = {"systemMessage": printable(f"sdp-scan could not judge this edit: {error}")}
+    except Exception as error:  # whatever the event holds, and even for a bug of ours
+        cause = error if isinstance(error, SdpError | OSError) else repr(error)
+        answer = {"systemMessage": printable(f"sdp-scan could not judge this edit: {cause}")}
     if answer:
         standard_output(for_people=False)(json.dumps(answer) + "\n")
     return 0

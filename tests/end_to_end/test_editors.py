@@ -103,17 +103,21 @@ def test_the_agents_settings_name_a_program_that_we_install(word):
     assert server["command"] in tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
 
 
-def after_tool(folder, tool, session="one", **tool_input):
-    """What the recipe answers to the event that Claude Code sends once a tool has run."""
-    (rule,) = json.loads(recipe("PostToolUse"))["hooks"]["PostToolUse"]
-    assert re.fullmatch(rule["matcher"], tool)
-    event = {"session_id": session, "cwd": str(folder), "hook_event_name": "PostToolUse", "tool_name": tool}
-    event |= {"tool_input": tool_input, "tool_response": {}}
+def answer_to(folder, event, command="sdp-scan --agent-hook"):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(json.dumps(event).encode())))
-        status, out, err = scan(folder, *rule["hooks"][0]["command"].split()[1:])
+        patch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(event)))
+        status, out, err = scan(folder, *command.split()[1:])
     assert (status, err) == (0, "")
     return json.loads(out or "{}")
+
+
+def after_tool(folder, tool, session="one", name="PostToolUse", **tool_input):
+    """What the recipe answers to the event that Claude Code sends once a tool has run."""
+    (rule,) = json.loads(recipe("PostToolUse"))["hooks"][name]
+    assert re.fullmatch(rule["matcher"], tool)
+    event = {"session_id": session, "cwd": str(folder), "hook_event_name": name, "tool_name": tool}
+    event |= {"tool_input": tool_input}
+    return answer_to(folder, json.dumps(event).encode(), rule["hooks"][0]["command"])
 
 
 def test_an_agent_hears_once_that_its_edit_reverts_a_fix(repo):
@@ -129,15 +133,35 @@ def test_an_agent_hears_once_that_its_edit_reverts_a_fix(repo):
     assert "other.py" in str(after_tool(repo.path / "shop", "Bash", command="make"))
 
 
-def test_an_agent_hears_that_its_command_deleted_a_fixs_test(repo):
+@pytest.mark.parametrize("name", ["PostToolUse", "PostToolUseFailure"])
+def test_an_agent_hears_that_its_command_deleted_a_fixs_test(repo, name):
     repo.commit("Add a basket", {PATH: BASKET})
     case = "def test_an_empty_basket():\n    assert Basket([]).total(None) == 0\n"
     repo.commit("Fix crash on an empty basket", {PATH: FIXED, "tests/test_basket.py": case})
     (repo.path / "tests/test_basket.py").unlink()
-    assert "test_an_empty_basket" in str(after_tool(repo.path, "Bash", command="rm tests/*"))
+    told = after_tool(repo.path, "Bash", name=name, command="rm tests/* && make")["hookSpecificOutput"]
+    assert (told["hookEventName"], "test_an_empty_basket" in told["additionalContext"]) == (name, True)
 
 
 def test_an_agent_is_never_interrupted(repo, tmp_path):
     assert after_tool(tmp_path, "Write", file_path=str(tmp_path / "outside.py")) == {}
     repo.write({".sdp.toml": "exclud = []"})
     assert list(after_tool(repo.path, "Bash", command="make")) == ["systemMessage"]
+
+
+@pytest.mark.parametrize(
+    "value", ["a\0b.py", "\ud800.py", "x" * 5000, 7, [], None], ids=lambda v: ascii(v)[:9]
+)
+def test_nor_by_any_field_of_an_event(repo, value):
+    repo.write({"a.py": tangled()})
+    event = {"cwd": str(repo.path), "hook_event_name": "PostToolUse", "session_id": "one", "tool_input": {}}
+    for odd in (*({key: value} for key in event), {"tool_input": {"file_path": value}}):
+        answer = answer_to(repo.path, json.dumps(event | odd).encode())
+        assert answer.keys() <= {"systemMessage", "hookSpecificOutput"}
+
+
+@pytest.mark.parametrize(
+    "event", [b"", b"null", b"\xff{", b"[" * 100_000], ids=lambda event: ascii(event)[:9]
+)
+def test_nor_by_what_is_no_event(repo, event):
+    assert "could not judge" in answer_to(repo.path, event)["systemMessage"]
