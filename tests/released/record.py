@@ -15,7 +15,7 @@ import pandas as pd
 from released import shop
 
 HERE = Path(__file__).parent
-RELEASES = ("aa778dc", "3a3bde8")
+RELEASES = ("aa778dc", "3a3bde8", "81b7fe0")
 MODELS, MINED = HERE / RELEASES[0] / "model", HERE / RELEASES[0] / "mined"
 # No shipped model reads these, but `fit` on a table of mined changes could store a model that does.
 SPARE_FEATURES = """gained_tokens gained_exits gained_assignments gained_arithmetic gained_comparisons
@@ -43,6 +43,14 @@ def outcome(status, reports):
     return [f"exit {status}", *lines]
 
 
+def install(release, folder, name=".sdp.toml", heading=""):
+    """Puts a release's settings in a repository, with the files that they name."""
+    shutil.copytree(release / "model", folder / "sdp-model")
+    (folder / name).write_text(heading + (release / "settings.toml").read_text())
+    for export in release.glob("tickets.txt"):
+        shutil.copy(export, folder)
+
+
 def main(programs, release, scratch):
     models, mined = release / "model", release / "mined"
     repo = shop.build(scratch / "shop")
@@ -65,8 +73,7 @@ def main(programs, release, scratch):
 
     results = {name: scanned("--model", models, *options) for name, options in RUNS.items()}
     results["table"] = scanned("--model", release / "table-model", *MODES["commits"])
-    shutil.copytree(models, repo.path / "sdp-model")
-    shutil.copy(release / "settings.toml", repo.path / ".sdp.toml")
+    install(release, repo.path)
     results |= {f"{name}-settings": scanned(*MODES[name]) for name in ("scan", "staged")}
     (release / "risks.json").write_text(json.dumps(results, indent=1) + "\n")
 

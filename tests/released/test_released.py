@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from released import shop
-from released.record import HERE, MINED, MODELS, MODES, RELEASES, RUNS, SPARE_FEATURES, outcome
+from released.record import HERE, MINED, MODELS, MODES, RELEASES, RUNS, SPARE_FEATURES, install, outcome
 from repos import report, scan
 from sdp_hook.features.registry import SUPPLIED
 from sdp_hook.model.card import load_model
@@ -16,8 +16,9 @@ from sdp_training.mining.store import load_mined
 RECORDED = {release: json.loads((HERE / release / "risks.json").read_text()) for release in RELEASES}
 CARDS = sorted(HERE.glob("*/*model/*/card.json"))
 TABLES = sorted(HERE.glob("*/mined/shop/*.csv.xz"))
-# The releases misread one edit to each of these, so its risk may move a little. They took a line added to a
-# function and the new functions below it for one place, and the function above a new one for touched.
+# The first two releases misread one edit to each of these, so its risk may move a little. They took a line
+# added to a function and the new functions below it for one place, and the function above a new one for
+# touched.
 SPLIT = ("examples/stock13.rb", "examples/weight37.rb", "basket/weight15.ts", "basket/tax4.c")
 CORRECTED = {"commits": SPLIT, "branch": (*SPLIT, "basket/price3.rb", "catalogue/deposit52.c")}
 
@@ -52,13 +53,14 @@ def test_models_score_the_same(folder, release, name):
     assert_same(lines, RECORDED[release][name], name.removesuffix("-no-history"))
 
 
-def test_a_model_from_a_table_still_gets_the_features_that_no_shipped_model_reads(folder):
-    models = HERE / "3a3bde8" / "table-model"
+@pytest.mark.parametrize("release", RELEASES[1:])
+def test_a_model_from_a_table_still_gets_the_features_that_no_shipped_model_reads(folder, release):
+    models = HERE / release / "table-model"
     assert [load_model(own).features for own in models.iterdir()] == [SPARE_FEATURES]
     # Its functions are scored by the shipped model, which each release trains afresh.
     lines, recorded = (
         [line.partition(" functions ")[0] for line in each]
-        for each in (scanned(folder, "--model", models, *MODES["commits"]), RECORDED["3a3bde8"]["table"])
+        for each in (scanned(folder, "--model", models, *MODES["commits"]), RECORDED[release]["table"])
     )
     assert_same(lines, recorded, "commits")
 
@@ -68,8 +70,7 @@ def test_a_model_from_a_table_still_gets_the_features_that_no_shipped_model_read
 @pytest.mark.parametrize(("name", "heading"), [(".sdp.toml", ""), ("pyproject.toml", "[tool.sdp]\n")])
 def test_settings_act_the_same(folder, tmp_path, release, mode, name, heading):
     copy = shutil.copytree(folder, tmp_path / "shop")
-    shutil.copytree(HERE / release / "model", copy / "sdp-model")
-    (copy / name).write_text(heading + (HERE / release / "settings.toml").read_text())
+    install(HERE / release, copy, name, heading)
     assert scanned(copy, *MODES[mode]) == RECORDED[release][f"{mode}-settings"]
 
 
