@@ -56,16 +56,17 @@ class _Reach(NamedTuple):
     """The part of the repository that one report speaks for, in one language."""
 
     newest: Measured  # of its entries, which stands for the report
-    packages: Collection[str]
     folder: str  # it holds the report and all that the report lists
+    package: str  # the one that it measures, or the folder around several
+    spans_packages: bool
 
     def holds(self, path: str, package: str) -> bool:
         if not is_within(path, frozenset({self.folder})):
             return False
-        if len(self.packages) == 1:
-            return package in self.packages
         # A run that spans packages is the whole workspace's, so a package that it lacks has no tests.
-        return is_within(package, frozenset({commonpath(list(self.packages))}))
+        return (
+            is_within(package, frozenset({self.package})) if self.spans_packages else package == self.package
+        )
 
 
 class Reaches:
@@ -95,14 +96,13 @@ class Reaches:
             if _measured_language(path) == language:
                 for measured in said:
                     by_report[measured.report].append((path, measured))
-        return [
-            _Reach(
-                newest=max((measured for _, measured in listed), key=lambda each: each.written),
-                packages={self._package(dirname(path), language) for path, _ in listed},
-                folder=self._folder_around(report, [path for path, _ in listed]),
-            )
-            for report, listed in by_report.items()
-        ]
+        reaches = []
+        for report, listed in by_report.items():
+            newest = max((measured for _, measured in listed), key=lambda each: each.written)
+            folder = self._folder_around(report, [path for path, _ in listed])
+            packages = list({self._package(dirname(path), language) for path, _ in listed})
+            reaches.append(_Reach(newest, folder, commonpath(packages), spans_packages=len(packages) > 1))
+        return reaches
 
     def reports_for(self, path: str) -> list[Measured]:
         """The newest entry of each."""
