@@ -28,3 +28,4 @@ class Settings(NamedTuple):
     issues: tuple[Path, ...] = ()  # trackers' exports, which say which tickets are bugs
     not_fixes: tuple[str, ...] = ()  # commits' names, in lower case and perhaps abbreviated
     untested_from: str = "high"  # the level from which the `untested` gate looks
+    fixes: tuple[str, ...] = ()  # commits that are always fixes, named as in `not_fixes`

@@ -42,7 +42,8 @@ class Activity:
         # Each unit's weight, which is 0 outside the window.
         self._work, self._recent = self._fading(HALF_LIFE), self._fading(RECENT_HALF_LIFE)
         self._fixing = [0.0] * len(self._work)
-        for unit in compress(range(len(self._work)), units.verdict):
+        self._verdicts = timeline.verdicts(landed)
+        for unit in compress(range(len(self._work)), self._verdicts):
             if units.width[unit] <= SWEEPING:
                 self._fixing[unit] = self._work[unit]
 
@@ -130,7 +131,7 @@ class Activity:
         own_edits = [edit for edit in in_window if edits.edited[edit] and self._work[edits.unit[edit]]]
         own = [edits.unit[edit] for edit in reversed(own_edits)]
         focused = [unit for unit in own if units.width[unit] <= SWEEPING]
-        fixes = [unit for unit in focused if units.verdict[unit]]
+        fixes = [unit for unit in focused if self._verdicts[unit]]
         was_added = own_edits[-1:] == [file] and not edits.old[file]
         # A script that is in no average has its own work all the same.
         work = self._file_work.get(file) or _total(self._work, own)

@@ -16,7 +16,6 @@ from sdp_hook.sources.languages import language_of
 # These were chosen on the tuning half of benchmarks/fix_labels.py.
 MANY_PLACES = 6
 REPEATED = 3
-MANY_NEW_LINES = 30
 NEARLY_ALL = 0.9
 MAX_LINE_LENGTH = 300
 
@@ -25,6 +24,11 @@ _IMPORT = r"(?:import|from \S+ import|(?:pub )?use|# ?include) |using [\w.]+;|if
 _DEPRECATION = r"(?i)deprecat|\[obsolete"
 _SILENCES_A_CHECKER = (
     r"#!?\[(?:allow|expect)\(|@Suppress|\[SuppressMessage|# ?pragma (?:warning|\w+ diagnostic)"
+)
+_VERSION_NUMBER = r"\d[\w.+-]*"
+_SETS_A_VERSION = (
+    r"(?i)(?!.*(?:min_|max_|\bif\b))[^=<>(]*(?:version|release)\w*(?:\s*:[^=]+)?"
+    r"""(?:\s*[=:]\s*\(?|\s)\s*(?:["']v?\d+\.\d|\d+, ?\d)"""
 )
 _HASH_COMMENT = r"""\s#\s[^"']*$"""
 _SLASH_COMMENT = r"""\s(?://[^"'`]*$|/\*[^"'`*]*\*/)"""
@@ -85,14 +89,6 @@ def _places(patches: Sequence[FilePatch]) -> Iterator[_Place]:
                 yield _Place(language_of(path), removed, added)
 
 
-def _is_mostly_new(places: Sequence[_Place]) -> bool:
-    def size(lines: Sequence[str]) -> int:
-        return sum(1 for line in lines if line.strip("{}[]();, "))
-
-    added, removed = sum(size(place.added) for place in places), sum(size(place.removed) for place in places)
-    return added >= MANY_NEW_LINES and added - removed >= NEARLY_ALL * added
-
-
 def _mentions_deprecation(lines: Sequence[str]) -> bool:
     return re.search(_DEPRECATION, "\n".join(lines)) is not None
 
@@ -142,7 +138,19 @@ def _is_a_sweep(places: Sequence[_Place]) -> bool:
     return swept >= max(MANY_PLACES, NEARLY_ALL * len(places))
 
 
-_OTHER_WORK = (_is_mostly_new, _deprecates, _only_pleases_a_checker, _is_a_sweep)
+def _only_sets_a_version(places: Sequence[_Place]) -> bool:
+    """A release changes the numbers on lines that hold its version, and nothing else."""
+
+    def is_a_bump(place: _Place) -> bool:
+        old, new = " ".join(place.removed), " ".join(place.added)
+        is_alike = re.sub(_VERSION_NUMBER, "", old) == re.sub(_VERSION_NUMBER, "", new)
+        return is_alike and re.match(_SETS_A_VERSION, new[:MAX_LINE_LENGTH]) is not None
+
+    edited = [place for place in places if place.removed or place.added]
+    return bool(edited) and all(map(is_a_bump, edited))
+
+
+_OTHER_WORK = (_only_sets_a_version, _deprecates, _only_pleases_a_checker, _is_a_sweep)
 
 
 def repairs_a_bug(patches: Sequence[FilePatch]) -> bool:

@@ -2,13 +2,11 @@
 
 import re
 from itertools import dropwhile, pairwise
-from typing import NamedTuple
 
 from sdp_hook.history import phrases as known
+from sdp_hook.history.hosts import MAX_BODY, MAX_SUBJECT, read_merge
 from sdp_hook.history.phrases import said, says, spaced, without
 
-MAX_SUBJECT = 300
-MAX_BODY = 5_000
 _NEVER_FIXES = ("fixup!", "squash!", "amend!", *known.OTHER_EMOJI)
 
 # Each is compiled when a message first needs it.
@@ -16,6 +14,8 @@ _NEVER_FIXES = ("fixup!", "squash!", "amend!", *known.OTHER_EMOJI)
 _TYPED = r"\W*([a-z]+)(?:/\w+)?(?:\(([^)]*)\))?!?[:\]]"
 # Some trackers call every task a bug.
 _TICKET = r"\bbug:? ?#?\d+|^\W*(?!bug|fix)[a-z]+-\d+"
+# The rule `Lint/Void` is a part of the program, and no chore.
+_QUOTED_NAME = r"`(?!tests?/|docs?/)\w+(?:/|::)[\w/:]+`"
 _CLOSES_AN_ISSUE = r"(?m)\bfix(?:e[sd])?:? +(?:[\w./-]*#|http\S{0,200}/|[a-z]+-)\d|\d fixed\b|^reported-by:"
 # "Fixes #12" is how any work closes its issue.
 _CLOSING_WORDS = r"\bfix(?:e[sd])?:? +(?:issue )?(?:[\w./-]{0,100}#|gh-)\d+"
@@ -29,11 +29,12 @@ _BLAME = (
     rf"(?:the\s+)?{_HASH}"
 )
 
-_MERGE = r'(?i)(?:auto |rollup )?merged? (?!")'
-_REQUEST = r"(?i)\b(?:pull request|merge of|pr|merge request) \S*\d"
-_TITLED_MERGE = r"Merged PR \d+: (.+)"
-_BRANCH = r"(?:branch '|\d from |\d - |in \S+ from |^Merged in )([^\s',]+)"
-_LONG_LIVED = r"(?:^|[/:])(?:dev|develop|development|next|staging|release[-/]?[\w.]*|v?\d+\.[\dx.]+)$"
+# "Release 1.2.1", "chore: bump the version", "Prepare for v2", or only the number.
+_RELEASE = (
+    r"(?i)(?:\W*[\w()-]+[:\]] *)?\W*(?:v?\d+\.\d[\w.-]*(?: release\b| *$| *[:(-])"
+    r"|(?:(?:prepar\w+|cut|tag|publish|bump\w*)(?: \w+){0,2} )?(?:release[ds]?|version)"
+    r"(?: \S+)?:? *(?:v?\d+\.\d|$|\(#)|(?:prepar\w+|bump\w*)(?: for| to)? v?\d+\.\d)"
+)
 
 
 def _hashes(pattern: str, text: str) -> list[str]:
@@ -44,6 +45,10 @@ def _hashes(pattern: str, text: str) -> list[str]:
 
 def _plain(text: str) -> str:
     return without(spaced(text), known.LOOKALIKES)
+
+
+def _subject_of(title: str) -> str:
+    return spaced(re.sub(_TICKET, "", re.sub(_QUOTED_NAME, "name", title) if "`" in title else title))
 
 
 def _main_clause(subject: str) -> str:
@@ -143,7 +148,8 @@ def _speaks_of_a_fix(kind: str, subject: str, body: str, closes_an_issue: bool) 
     else:
         # A subject that announces other work is not outweighed by an issue, or by what its body recalls.
         announces_other_work = not known.IMPROVES.isdisjoint(_verbs(subject))
-        found = not announces_other_work and (closes_an_issue or _body_tells_of_a_fault(subject, body))
+        closes_a_bug = closes_an_issue and known.TIDIES.isdisjoint(_verbs(subject))
+        found = not announces_other_work and (closes_a_bug or _body_tells_of_a_fault(subject, body))
     return found and (not _adds(subject) or says(subject, known.GUARDS) or subject.startswith(" fix"))
 
 
@@ -160,7 +166,7 @@ def _by_our_rules(message: str) -> bool:
     kind, scope = typed.groups() if (typed := re.match(_TYPED, title)) else ("", "")
     if kind in known.OTHER_KINDS or scope in known.OTHER_KINDS:
         return False
-    subject = spaced(re.sub(_TICKET, "", title))
+    subject = _subject_of(title)
     return (
         (
             any(map(title.__contains__, known.FIX_EMOJI))
@@ -183,22 +189,23 @@ def is_fix(message: str, pattern: str | None = None, extra_pattern: str | None =
     return _by_our_rules(message) if pattern is None else matches(pattern, message)
 
 
-class Merge(NamedTuple):
-    branch: str  # the one that was merged, in lower case
-    # What a pull request says of itself. Empty for any other merge, and for a release of a long-lived branch.
-    title: str
+def announces_a_release(title: str) -> bool:
+    return re.match(_RELEASE, title[:MAX_SUBJECT]) is not None
 
 
-def read_merge(message: str) -> Merge | None:
-    """None if somebody wrote the subject, which then reads as any commit's does."""
-    subject, _, body = message.strip().partition("\n")
-    if not re.match(_MERGE, subject):
-        return None
-    branch = found[1].lower() if (found := re.search(_BRANCH, subject)) else ""
-    if not re.search(_REQUEST, message) or re.search(_LONG_LIVED, branch):
-        return Merge(branch, "")
-    # Azure Repos puts the title in the subject, and the others put it first in the body.
-    return Merge(branch, f"{own[1]}\n{body}" if (own := re.match(_TITLED_MERGE, subject)) else body.strip())
+def announces_a_chore(title: str) -> bool:
+    """Whether it is about a text, a test or a tool. A changelog often lists these among its fixes."""
+    title = title[:MAX_SUBJECT].lower()
+    if (typed := re.match(_TYPED, title)) and not known.CHORE_KINDS.isdisjoint(typed.groups()):
+        return True
+    subject = _subject_of(title)
+    return _is_chore(subject) or _is_upkeep(subject)
+
+
+def announces_a_feature(title: str) -> bool:
+    title = title[:MAX_SUBJECT].lower()
+    typed = re.match(_TYPED, title)
+    return (typed is not None and typed[1] in ("feat", "feature", "enh")) or _adds(spaced(title))
 
 
 def merge_is_fix(message: str, pattern: str | None = None, extra_pattern: str | None = None) -> bool | None:
@@ -206,21 +213,25 @@ def merge_is_fix(message: str, pattern: str | None = None, extra_pattern: str | 
     merge = read_merge(message)
     if merge is None or matches(extra_pattern, message):
         return is_fix(message, pattern, extra_pattern)
-    branch, title = merge
+    text = "" if merge.is_release else merge.text
     if pattern is not None:
-        return is_fix(message, pattern) or (False if title else None)
-    branch_words = re.sub(r"[\W_]+", " ", branch)
+        return is_fix(f"{message}\n{text}", pattern, extra_pattern) or (False if text else None)
+    branch_words = re.sub(r"[\W_]+", " ", merge.branch.lower())
     # Many people call every branch `fix-12`, whatever issue 12 asks for.
-    announces_other_work = not _verbs(spaced(title.partition("\n")[0])).isdisjoint(
-        known.ADDS | known.IMPROVES
-    )
+    announces_other_work = not _verbs(spaced(merge.title)).isdisjoint(known.ADDS | known.IMPROVES)
     if (
         says(_plain(branch_words), known.FIXES)
         and not announces_other_work
-        and is_fix(f"{branch_words} {title}")
+        and is_fix(f"{branch_words} {text}")
     ):
         return True
-    return is_fix(title, None, extra_pattern) if title else None
+    return is_fix(text, None, extra_pattern) if text else None
+
+
+def commit_is_fix(message: str, pattern: str | None = None, extra_pattern: str | None = None) -> bool:
+    """Of a commit with one parent, whose message may still be the one that a host writes for a request."""
+    merge = read_merge(message)
+    return bool((merge_is_fix if merge and merge.number else is_fix)(message, pattern, extra_pattern))
 
 
 def named_causes(message: str) -> list[str]:

@@ -8,15 +8,14 @@ import json
 import zlib
 from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sdp_hook import git
 from sdp_hook.git import Commit
 from sdp_hook.git.diffs import differences_and_gaps
-from sdp_hook.history.fix_rules import NO_FIX, FixRules
+from sdp_hook.history.fix_rules import NO_FIX, FixRules, Judgement, with_names
 from sdp_hook.sources.languages import any_language_of, extension_of, language_of, may_be_source
 from sdp_hook.sources.workspace import Workspace
-from sdp_hook.support.threads import in_threads
 
 DAY = 86_400
 YEAR = 365 * DAY
@@ -53,11 +52,11 @@ class Landing(NamedTuple):
 class Record(NamedTuple):
     """What is read from git about one commit, and cached."""
 
-    verdict: int | None  # None for a merge that says nothing of its content
+    judgement: Judgement | None  # None for a merge that says nothing of its content
     # As in `Unit`, and whether the file is surely source. Only its first line tells whether a file with no
     # known extension is a script, and old versions are not opened to see.
     files: Sequence[tuple[str, str, bool, bool]]
-    lacks_renames: bool = False  # a partial clone did not hold the contents to compare
+    lacks_renames: bool = False  # a partial clone did not hold the contents to compare, or a changelog
 
 
 class Logged(NamedTuple):
@@ -68,6 +67,7 @@ class Logged(NamedTuple):
     record: Record
     # One for its own commit, and then one for each commit that it merged.
     fingerprints: Sequence[int]
+    merged: Sequence[str] = ()  # the commits inside a pull request
 
 
 def window_start(now: int) -> int:
@@ -107,6 +107,10 @@ def _fingerprint(commit: Commit) -> int:
     """A cherry-pick or a rebase keeps the time at which a commit was written, and its subject."""
     subject = commit.message.partition("\n")[0].encode(errors="surrogateescape")
     return (commit.written % 2**31) << 32 | zlib.crc32(subject)
+
+
+def _restored(judgement: list[Any] | None, files: list[Any], lacks_renames: bool) -> Record:
+    return Record(Judgement(*judgement) if judgement else None, files, lacks_renames)
 
 
 class Log:
@@ -153,20 +157,22 @@ class Log:
                 yield self._unseen_ancestry(commit)
 
     def _read(self, commits: Sequence[str]) -> dict[str, Record]:
+        from sdp_hook.history.evidence import evidence_in, is_evidence  # imported late: records are cached
+
         graph, rules = self._graph, self._rules
         merges = {commit for commit in commits if len(graph[commit].parents) > 1}
         found = {c: Record(None, []) for c in merges if rules.is_silent_merge(c, graph[c].message)}
         changed, gaps = differences_and_gaps(
             self._repository,
             {commit: graph[commit].first_parent for commit in commits if commit not in found},
-            lambda path, mode: _is_followed(path, mode) or rules.is_evidence(path),
+            lambda path, mode: _is_followed(path, mode) or is_evidence(path),
         )
-        for commit, differences in changed.items():
-            verdict = NO_FIX
-            if files := list(_followed_files(differences)):
-                added = [new.path for old, new in differences if old.mode == git.ABSENT]
-                verdict = rules.verdict(commit, graph[commit].message, added, is_merge=commit in merges)
-            found[commit] = Record(verdict, files, commit in gaps)
+        for commit, evidence in evidence_in(self._repository, changed):
+            if files := list(_followed_files(changed[commit])):
+                judgement = rules.judge(commit, graph[commit].message, evidence, is_merge=commit in merges)
+            else:
+                judgement = with_names(Judgement(NO_FIX), evidence)
+            found[commit] = Record(judgement, files, commit in gaps or not evidence.is_whole)
         return found
 
     def _records(self, commits: Sequence[str]) -> dict[str, Record]:
@@ -174,10 +180,10 @@ class Log:
         # Records are too small to compress, and parse much faster as one list.
         stored = self._cache.get(prefix + commit for commit in commits)
         records = json.loads(b"[%b]" % b",".join(stored.values()))
-        found = {key[len(prefix) :]: Record(*record) for key, record in zip(stored, records, strict=True)}
+        found = {key[len(prefix) :]: _restored(*record) for key, record in zip(stored, records, strict=True)}
         missing = [commit for commit in commits if commit not in found]
         batches = [missing[at : at + COMMITS_PER_BATCH] for at in range(0, len(missing), COMMITS_PER_BATCH)]
-        for fresh in in_threads(self._read, batches):
+        for fresh in map(self._read, batches):
             whole = {commit: record for commit, record in fresh.items() if not record.lacks_renames}
             self._cache.put({prefix + commit: json.dumps(each).encode() for commit, each in whole.items()})
             found |= fresh
@@ -185,19 +191,17 @@ class Log:
 
     def _logged(self, commits: Sequence[str], record: Record) -> Logged:
         own, *merged = commits
-        if merged and record.files:
+        if merged and record.files and record.judgement:
             messages = {commit: self._graph[commit].message for commit in merged}
-            verdict = self._rules.with_merged(
-                record.verdict or NO_FIX, own, self._graph[own].message, messages
-            )
-            record = record._replace(verdict=verdict)
-        return Logged(own, self._graph[own], record, [_fingerprint(self._graph[c]) for c in commits])
+            judgement = self._rules.with_merged(record.judgement, own, self._graph[own].message, messages)
+            record = record._replace(judgement=judgement)
+        return Logged(own, self._graph[own], record, [_fingerprint(self._graph[c]) for c in commits], merged)
 
     def landings(self, head: str, *, every_commit: bool) -> list[tuple[str, Commit, list[Logged]]]:
         """Oldest first, each with its units. With `every_commit`, no pull request is kept whole."""
         merges = [commit for commit, facts in self._graph.items() if len(facts.parents) > 1]
         records = {} if every_commit else self._records(merges)
-        silent = {commit for commit in merges if every_commit or records[commit].verdict is None}
+        silent = {commit for commit in merges if every_commit or records[commit].judgement is None}
         units = {c: list(self._units_in(c, silent)) for c in reversed(self._first_parents(head))}
         # Newest first, which is how git packs its trees.
         names = [commits[0] for own in reversed(units.values()) for commits in own]

@@ -73,6 +73,7 @@ OTHER_KINDS = frozenset(
     """bench benches build chore ci cleanup deps doc docs documentation enh example examples feat feature
     lint optim perf refactor regtest regtests release reorg style test tests tst types typing""".split()
 )
+CHORE_KINDS = frozenset("ci doc docs documentation example examples lint style test tests tst".split())
 
 FIXES = phrases("fix fixes fixed fixing bugfix* hotfix* bug bugs buggy repair repairs repaired")
 FIXES_ABROAD = phrases(
@@ -158,6 +159,12 @@ IMPROVES = frozenset(
     """improve improves improved reduce cache replace migrate switch move drop deprecate warn expose extend
     release""".split()
 )
+# Work that closes an issue without repairing anything.
+TIDIES = frozenset(
+    """update updates updated remove removes removed delete clean cleanup tidy pin unpin publish prepare sync
+    modernize modernise convert port reorganize restructure reformat translate split extract configure
+    regenerate mention clarify test""".split()
+)
 ADDS_ABROAD = phrases(
     """新增 添加 增加 追加 추가 добав* añad* agreg* adicion* hinzugefügt hinzufügen
     ajout* aggiun*"""
@@ -174,7 +181,9 @@ UPKEEP = phrases(
     use_of_deprecated usage_of_deprecated uses_of_deprecated instead_of_deprecated replace_deprecated
     remove_deprecated as_deprecated type_annotation* type_hint* typehint* type_fix* typing_fix* fix_typing_of
     type_checker* fix_types pyupgrade pre_-_commit.ci compiler_warning* compile_warning* build_warning*
-    unused_variable* unused_import*"""
+    unused_variable* unused_import* styleci style_ci cs_-_fixer cs_fixer cs_fix* fix_cs fixed_cs autofix.ci
+    automated_fixes automatic_fixes restyled code_style coding_style coding_standard* style_fix* styling_fix*
+    formatting_fix* format_fix* lint_fix* linting_fix*"""
 )
 TYPOS = phrases("typo typos misspel* grammar_mistake* grammatical wording")
 CHORES_ABROAD = phrases(
@@ -193,11 +202,13 @@ CHORES = frozenset(
     documentation readme readme.md changelog lint lints linter linting clippy flake8 pep8 pylint
     mypy eslint rubocop shellcheck codespell checkstyle findbugs spotbugs pmd codestyle test tests
     testcase testcases unittest unittests ut flaky flakiness ci ruff phpstan psalm phpcs pyright
-    ktlint detekt golangci swiftlint sonar sonarqube""".split()
+    ktlint detekt golangci swiftlint sonar sonarqube prettier pint spotless gofmt rustfmt isort biome
+    stylelint standardrb rector""".split()
 )
 # Chores only as the very thing fixed: "fix formatting", but not "fix formatting of dates".
 CHORES_IF_FIXED = frozenset(
-    """comment comments style formatting format indentation indent whitespace warning warnings typing hints
+    """comment comments style styling formatting format indentation indent whitespace warning
+    warnings typing hints
     spec specs build builds compilation link links example examples merge conflict conflicts review
     grammar imports typings annotations""".split()
 )

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from sdp_hook.history.fixes import MAX_BODY, MAX_SUBJECT, read_merge
+from sdp_hook.history.hosts import MAX_BODY, MAX_SUBJECT, read_merge
+from sdp_hook.history.titles import request_of
 
 # Whether each listed ticket is a bug, by its key in upper case: `SHOP-12`, `#12`, `AB#12` or `OWNER/REPO#12`.
-Tickets = Mapping[str, bool]
+# None for one whose type and labels do not tell.
+Tickets = Mapping[str, bool | None]
 
 ISSUE_URL = r"https?://[^\s/]+/(\S{1,200}?)(?:/-)?/(?:issues|work_items)/(\d+)"
 # Each starts at the start of a word, so that WORKSHOP-12 is not SHOP-12, and takes all of the number.
@@ -18,15 +21,20 @@ _TITLE_FROM_A_BRANCH = r"(?:\w+/)?([A-Za-z]+) (\d+)\b"
 _NUMBER_IN_A_BRANCH = r"(?:^|/)(?:(?:issues?|bug|bugfix|fix|gh|ab)[-/]?(\d+)(?![^-/])|(\d+)-[a-z])"
 _PULL_REQUEST = r"(?i)\b(?:pull request|merge of|pr) #\d+"
 _SQUASHED_REQUEST = r"(?m)\(#\d+\)\s*$"
-_CLOSING_LINE = r"(?im)\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? +((?:(?:\S*[-#/]\d+|and),? *)+)"
+_CLOSING_LINE = (
+    r"(?im)\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?|related work items):? +((?:(?:\S*[-#/]\d+|and),? *)+)"
+)
+# For a changelog's sake, every commit is searched for these, so it is one quick pattern.
+_PLAIN_KEY = r"(?:(?<![\w/-])#|\b[Gg][Hh]-|/issues/)(\d+)\b|\b([A-Z][A-Z\d]+-\d+)\b"
 _REVERTED_TITLE = r'(?is)^(?:\S+ )?revert(?::| ").*'
 
 
-def merged_tickets(listed: Iterable[tuple[str, bool]]) -> dict[str, bool]:
+def merged_tickets(listed: Iterable[tuple[str, bool | None]]) -> Tickets:
     """A ticket that is listed twice is a bug if either says so."""
-    tickets: dict[str, bool] = {}
+    tickets: dict[str, bool | None] = {}
     for key, is_bug in listed:
-        tickets[key] = is_bug or tickets.get(key, False)
+        if is_bug or tickets.get(key) is None:
+            tickets[key] = is_bug
     return tickets
 
 
@@ -48,35 +56,67 @@ def _keys_in_branch(branch: str) -> Iterator[str]:
         yield from (f"#{number}", f"AB#{number}")
 
 
-def _keys_by_weight(message: str, is_merge: bool) -> tuple[list[str], list[str]]:
-    """Those that the work is for, and those that its body merely mentions."""
-    # The branch that a merge went into, and the list of what it brought, say nothing of it as a whole.
-    branch, text = (is_merge and read_merge(message)) or ("", message)
+class _Parts(NamedTuple):
+    branch: str
+    subject: str
+    body: str
+
+
+def _parts_of(message: str, is_merge: bool) -> _Parts:
+    """What the author wrote. The branch that a merge went into, and the list of what it brought, are not."""
+    branch, merge = "", read_merge(message)
+    if merge and (is_merge or merge.number):
+        branch, message = merge.branch.lower(), "" if merge.is_release else merge.text
     # To take back the work on a bug is not to fix it.
-    subject, _, body = re.sub(_REVERTED_TITLE, "", text.strip()).partition("\n")
-    subject, body = subject[:MAX_SUBJECT], body[:MAX_BODY]
-    own = list(_keys_in(subject))
+    if "revert" in message[:MAX_SUBJECT].lower():
+        message = re.sub(_REVERTED_TITLE, "", message.strip())
+    if branch.rpartition("/")[2].startswith("revert-"):
+        branch = ""
+    subject, _, body = message.strip().partition("\n")
+    return _Parts(branch, subject[:MAX_SUBJECT], body[:MAX_BODY])
+
+
+def _closing_lines(body: str) -> str:
+    lower = body.lower()
+    may_close = any(word in lower for word in ("fix", "close", "resolve", "work items"))
+    return " ".join(re.findall(_CLOSING_LINE, body)) if may_close else ""
+
+
+def keys_by_weight(message: str, *, is_merge: bool) -> tuple[list[str], list[str]]:
+    """Those that the work is for, and those that its body merely mentions."""
+    branch, subject, body = _parts_of(message, is_merge)
+    own = [*_keys_in(subject), *filter(None, [request_of(message)])]
     if spaced := re.match(_TITLE_FROM_A_BRANCH, subject):
         own.append(f"{spaced[1].upper()}-{spaced[2]}")
-    if branch and not branch.rpartition("/")[2].startswith("revert-"):
+    if branch:
         own += _keys_in_branch(branch)
     if not body:
         return own, []
-    return [*own, *_keys_in(" ".join(re.findall(_CLOSING_LINE, body)))], list(_keys_in(body))
+    return [*own, *_keys_in(_closing_lines(body))], list(_keys_in(body))
 
 
 def tickets_say_fix(tickets: Tickets, message: str, *, is_merge: bool = False) -> bool | None:
-    """None if the message names no listed ticket. Work for several is a fix if any of them is a bug."""
-    for keys in _keys_by_weight(message, is_merge) if tickets else ():
-        if verdicts := [tickets[key] for key in keys if key in tickets]:
-            return any(verdicts)
-    return None
+    """None if the tickets do not tell. Work for several is a fix if any of them is a bug."""
+    own, mentioned = keys_by_weight(message, is_merge=is_merge) if tickets else ([], [])
+    if verdicts := {tickets[key] for key in own if key in tickets}:
+        if True in verdicts:
+            return True
+        return None if None in verdicts else False
+    # A fix often mentions the story that brought the bug, so a mention rules nothing out.
+    return any(map(tickets.get, mentioned)) or None
+
+
+def tickets_worked_on(message: str, *, is_merge: bool) -> list[str]:
+    """Those in its title, its branch and its closing lines, by which a changelog may know the work."""
+    branch, subject, body = _parts_of(message, is_merge)
+    found = re.findall(_PLAIN_KEY, f"{subject} {_closing_lines(body)} {branch.upper()}")
+    return list(dict.fromkeys(named or f"#{number}" for number, named in found))
 
 
 def names_a_ticket(message: str, *, is_merge: bool = False) -> bool:
     """Of any tracker. This is a guess, for when there is no list to look in."""
-    branch, text = (is_merge and read_merge(message)) or ("", message)
-    subject = re.sub(f"{_PULL_REQUEST}|\\(#\\d+\\)", "", text.strip().partition("\n")[0][:MAX_SUBJECT])
+    branch, subject, _ = _parts_of(message, is_merge)
+    subject = re.sub(f"{_PULL_REQUEST}|\\(#\\d+\\)", "", subject)
     return (
         re.search(r"\b[A-Z][A-Z\d]+-\d+\b|#\d+", f"{subject} {branch.upper().partition('/')[2]}") is not None
     )

@@ -14,7 +14,7 @@ from itertools import compress, count
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook.git import Commit
-from sdp_hook.history.fix_rules import NO_FIX
+from sdp_hook.history.fix_rules import NAMED_FIX, NO_FIX, Judgement, commit_key, is_guess
 from sdp_hook.history.log import Landing, Logged, Unit
 
 NONE = -1
@@ -37,7 +37,7 @@ class Units(NamedTuple):
     parent: Column
     merged: Column
     time: Column
-    verdict: Column
+    verdict: Column  # as it was known when the unit landed. `Timeline.verdict` knows of later entries
     width: Column
     lacks_renames: Column
 
@@ -45,6 +45,23 @@ class Units(NamedTuple):
 class Fingerprints(NamedTuple):
     unit: Column
     value: Column
+
+
+class Keys(NamedTuple):
+    """The pull requests, tickets and commits by which a changelog's entry may name a unit."""
+
+    unit: Column
+    value: Column
+    is_request: Column
+    is_open: Column  # whether an entry may still make the unit a fix
+
+
+class Namings(NamedTuple):
+    """Each row is the first entry to name a unit. What later ones say of it is only an aside."""
+
+    landing: Column  # that wrote the entry
+    unit: Column
+    is_fix: Column
 
 
 class Edits(NamedTuple):
@@ -77,6 +94,10 @@ def _empty_columns(type_codes: str) -> list[Column]:
     return [array(code) for code in type_codes]
 
 
+def _key_value(key: str) -> int:
+    return int.from_bytes(key.encode()) % (2**61 - 1)
+
+
 def _append(table: Iterable[Column], *row: int) -> None:
     for column, value in zip(table, row, strict=True):
         column.append(value)
@@ -88,11 +109,13 @@ class Timeline:
         self.units = Units(*_empty_columns("iiiiqbib"))
         self.fingerprints = Fingerprints(*_empty_columns("iq"))
         self.edits = Edits(*_empty_columns("iiiiiibbb"))
+        self.keys = Keys(*_empty_columns("iqbb"))
+        self.namings = Namings(*_empty_columns("iib"))
         self.names = [""]
         self._latest = 0, Latest({}, {})
 
     def _columns(self) -> list[Column]:
-        return [*self.landings, *self.units, *self.fingerprints, *self.edits]
+        return [*self.landings, *self.units, *self.fingerprints, *self.edits, *self.keys, *self.namings]
 
     def to_bytes(self) -> bytes:
         columns, names = self._columns(), "\0".join(self.names).encode(errors="surrogateescape")
@@ -120,6 +143,23 @@ class Timeline:
     @cached_property
     def _unit_rows(self) -> dict[int, int]:
         return dict(zip(self.units.commit, count()))
+
+    @cached_property
+    def _named_in(self) -> dict[int, int]:
+        """For each unit that an entry made a fix, the landing that wrote the entry."""
+        namings = self.namings
+        return dict(compress(zip(namings.unit, namings.landing, strict=True), namings.is_fix))
+
+    @cached_property
+    def _key_rows(self) -> dict[int, list[int]]:
+        rows: dict[int, list[int]] = {}
+        for row, value in enumerate(self.keys.value):
+            rows.setdefault(value, []).append(row)
+        return rows
+
+    @cached_property
+    def _named_units(self) -> set[int]:
+        return set(self.namings.unit)
 
     def landed(self, commit: str | None) -> int:
         """How many landings there are up to this one, or 0 if it is not among them."""
@@ -151,16 +191,29 @@ class Timeline:
         units = rows_of(self.units.landing, first, stop)
         return rows_of(self.edits.unit, units.start, units.stop)
 
-    def unit(self, row: int) -> Unit:
+    def verdict(self, row: int, landed: int | None = None) -> int:
+        """A unit's, as it was known after the first `landed` landings, or else after all."""
+        named_in = self._named_in.get(row)
+        is_named = named_in is not None and (landed is None or named_in < landed)
+        return NAMED_FIX if is_named else self.units.verdict[row]
+
+    def verdicts(self, landed: int) -> Column:
+        """The same for every unit at once."""
+        verdicts, namings = self.units.verdict[:], self.namings
+        for unit in compress(namings.unit[: bisect_left(namings.landing, landed)], namings.is_fix):
+            verdicts[unit] = NAMED_FIX
+        return verdicts
+
+    def unit(self, row: int, landed: int | None = None) -> Unit:
         units, edits, names = self.units, self.edits, self.names
         commits = [names[number] for number in (units.commit[row], units.merged[row]) if number]
         own = rows_of(edits.unit, row)
         files = [(names[edits.old[edit]], names[edits.new[edit]], bool(edits.edited[edit])) for edit in own]
         parent = names[units.parent[row]] or None
-        return Unit(commits, parent, units.time[row], units.verdict[row], files, units.width[row])
+        return Unit(commits, parent, units.time[row], self.verdict(row, landed), files, units.width[row])
 
-    def landing(self, row: int) -> Landing:
-        units = list(map(self.unit, rows_of(self.units.landing, row)))
+    def landing(self, row: int, landed: int | None = None) -> Landing:
+        units = [self.unit(unit, landed) for unit in rows_of(self.units.landing, row)]
         parent = self.names[self.landings.parent[row]] or None
         return Landing(self.commit_of(row), self.landings.time[row], parent, units)
 
@@ -220,9 +273,15 @@ class Timeline:
 
     def _cut_back(self, landed: int) -> None:
         units = bisect_left(self.units.landing, landed)
-        lengths = landed, units, bisect_left(self.fingerprints.unit, units), self.edits_in(0, landed).stop
-        tables = self.landings, self.units, self.fingerprints, self.edits
-        for table, length in zip(tables, lengths, strict=True):
+        lengths = [
+            (self.landings, landed),
+            (self.units, units),
+            (self.fingerprints, bisect_left(self.fingerprints.unit, units)),
+            (self.edits, self.edits_in(0, landed).stop),
+            (self.keys, bisect_left(self.keys.unit, units)),
+            (self.namings, bisect_left(self.namings.landing, landed)),
+        ]
+        for table, length in lengths:
             for column in table:
                 del column[length:]
 
@@ -243,8 +302,53 @@ class Timeline:
                 return previous, path if old == new else new
         return NONE, new
 
+    def _rows_of_keys(self, keys: Iterable[str]) -> list[int]:
+        """A pull request's number stands for that request, and not for later work that mentions it."""
+        found = []
+        for key in keys:
+            rows = self._key_rows.get(_key_value(key), [])
+            found += [row for row in rows if self.keys.is_request[row]] or rows
+        return found
+
+    def _is_catching_up(self, judgement: Judgement) -> bool:
+        """Whether every fix that a commit wrote in the changelog is that of an earlier pull request."""
+        return bool(judgement.entries) and all(
+            judgement.request not in references
+            and any(self.keys.is_request[row] for row in self._rows_of_keys(references))
+            for references in judgement.entries
+        )
+
+    def _add_key(self, unit: int, key: str, *, is_request: bool, is_open: bool) -> None:
+        value = _key_value(key)
+        # Most runs add a commit that names nothing, and never need the index.
+        if "_key_rows" in vars(self):
+            self._key_rows.setdefault(value, []).append(len(self.keys.value))
+        _append(self.keys, unit, value, is_request, is_open)
+
+    def _add_names(self, unit: int, logged: Logged, judgement: Judgement) -> None:
+        """Records what a new unit is known by, and then what its entries say of the units so far."""
+        verdict, landing = self.units.verdict[unit], self.units.landing[unit]
+        is_open = judgement.is_open and (verdict == NO_FIX or is_guess(verdict))
+        if judgement.request:
+            self._add_key(unit, judgement.request, is_request=True, is_open=is_open)
+        if is_open:
+            for key in {*judgement.tickets, *map(commit_key, [logged.commit, *logged.merged])}:
+                self._add_key(unit, key, is_request=False, is_open=True)
+        # Work that is listed as a feature and as a fix too is left to its message.
+        for keys, is_fix in ((judgement.names_others, False), (judgement.names_fixes, True)):
+            for row in self._rows_of_keys(keys):
+                named = self.keys.unit[row]
+                # Whether a commit's own entries make it a fix has been settled.
+                if (
+                    self.keys.is_open[row]
+                    and named not in self._named_units
+                    and not (is_fix and named == unit)
+                ):
+                    self._named_units.add(named)
+                    _append(self.namings, landing, named, is_fix)
+
     def _add(self, logged: Logged, latest: Latest, admits: Callable[[str], bool], is_repeat: bool) -> None:
-        commit, facts, record, fingerprints = logged
+        commit, facts, record, fingerprints, _ = logged
         edits, unit, landing = self.edits, len(self.units.time), len(self.landings.time) - 1
         is_merged_in, width = commit != self.commit_of(landing), 0
         for old_path, new_path, edited, is_source in record.files:
@@ -262,7 +366,10 @@ class Timeline:
             width += edited and judged
         names = map(self._number, (commit, *(*facts.parents, "", "")[:2]))
         time = min(facts.time, self.landings.time[landing])
-        _append(self.units, landing, *names, time, record.verdict or NO_FIX, width, record.lacks_renames)
+        judgement = record.judgement or Judgement(NO_FIX)
+        verdict = judgement.without_entries if self._is_catching_up(judgement) else judgement.verdict
+        _append(self.units, landing, *names, time, verdict, width, record.lacks_renames)
+        self._add_names(unit, logged, judgement)
         for fingerprint in fingerprints:
             _append(self.fingerprints, unit, fingerprint)
 
@@ -272,6 +379,7 @@ class Timeline:
         """Adds landings after their parent, in place of any that were there. Without it, they replace all."""
         fork = self.landed(landings[0][1].first_parent) if landings else 0
         self._cut_back(fork)
+        self._forget("_key_rows", "_named_units")
         latest, known = self._latest_after(fork), set(self.fingerprints.value)
         for commit, facts, units in landings:
             _append(self.landings, self._number(commit), self._number(facts.first_parent), facts.time)
@@ -281,5 +389,8 @@ class Timeline:
                 self._add(unit, latest, admits, is_repeat)
                 known.update(unit.fingerprints)
         self._latest = fork + len(landings), latest
-        for outdated in ("_landed", "_unit_rows"):
-            vars(self).pop(outdated, None)
+        self._forget("_landed", "_unit_rows", "_named_in")
+
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)

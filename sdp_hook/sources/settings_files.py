@@ -23,6 +23,7 @@ NAMES = (
     "thresholds",
     "careful",
     "issues",
+    "fixes",
     "not-fixes",
     "untested-from",
 )
@@ -195,6 +196,14 @@ def _commits(table: SettingsTable, name: str) -> tuple[str, ...]:
     return commits
 
 
+def _fixes(table: SettingsTable) -> tuple[str, ...]:
+    fixes, struck_out = _commits(table, "fixes"), _commits(table, "not-fixes")
+    for commit in fixes:
+        if commit.startswith(struck_out) or any(other.startswith(commit) for other in struck_out):
+            raise SdpError(f"{table.path.name}: {commit} is in both fixes and not-fixes")
+    return fixes
+
+
 def settings_from(table: SettingsTable) -> Settings:
     _check_names(table.values, NAMES, table.path.name)
     model = _text(table, "model")
@@ -208,6 +217,7 @@ def settings_from(table: SettingsTable) -> Settings:
         thresholds=_thresholds(table),
         careful=_patterns(table, "careful"),
         issues=_paths(table, "issues", "Jira.csv"),
+        fixes=_fixes(table),
         not_fixes=_commits(table, "not-fixes"),
         untested_from=_choice(table, "untested-from", LEVELS, "high"),
     )

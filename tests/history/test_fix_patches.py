@@ -38,9 +38,17 @@ NO_FIXES = {
     "TypeScript": patch("a.ts", ("const n: any = rows.get(k).size", "const n: number = rows.get(k)!.size")),
     "const": patch("a.c", ("char *name = find(k);", "const char *name = find(k);"), ("f();", "(void) f();")),
     "a Rust lint": patch("a.rs", ("", "#[allow(dead_code)]")),
-    "new code": patch("a.py", ("", NEW_FUNCTIONS), ("return text(rows)", "return export_1(rows)")),
+    "a release": patch("a.py", ('__version__ = "1.2.0"', '__version__ = "1.2.1"'))
+    + patch("a.go", ('const Version = "v1.2.0-dev"', 'const Version = "v1.2.1"')),
 }
 FIXES = {
+    "a long new helper": patch("a.py", ("", NEW_FUNCTIONS), ("return text(rows)", "return export_1(rows)")),
+    "a notice beside a larger repair": patch(
+        "a.py",
+        ("", 'warn("use --new", DeprecationWarning)'),
+        ("total = net", "if not items:\n    return 0\nrate = rate_of(items)\ntotal = net * rate"),
+    ),
+    "a check of a version": patch("a.py", ("if version < (3, 8):", "if version < (3, 9):")),
     "a guard": patch("a.py", ("", "if not items:\n    return 0")),
     "a bound": patch("a.c", ("if (i <= n) {", "if (i < n) {")),
     "the same slip twice": patch("a.c", ("a[i] = 0;", "a[j] = 0;"), ("b[i] = 0;", "b[j] = 0;")),

@@ -3,7 +3,7 @@
 import pytest
 
 from repos import by_path, report, scan, simple
-from sdp_hook.history.fragments import fragments_say_fix
+from sdp_hook.history.fragments import kind_of, kinds_say_fix
 
 JIRA = "Issue key,Issue Type\nSHOP-12,Bug\nSHOP-123,Story\n"
 WITH_JIRA = {".sdp.toml": 'issues = ["Jira.csv"]\n', "Jira.csv": JIRA}
@@ -88,13 +88,16 @@ def test_a_fragment_decides_only_for_the_commit_that_adds_it(shop):
         (["CHANGES/12.bugfix"], True),
         (["docs/changelog/12.bugfix.1.rst", "docs/changelog/13.doc.rst"], True),
         (["pkg/newsfragments/+basket.fixed.md"], True),
+        (["changelog/fix_rounding_2026.md"], True),
+        (["unreleased_history/bug_fixes/rounding.md"], True),
+        (["changelog/new_export.md"], False),
         (["changelog.d/SHOP-12.feature.md"], False),
         (["changelog/12.changed.md", "changelog/README.rst"], None),
         (["features/news/publish.feature", "exchange/12.bugfix.rst", "news/hot.fix.py"], None),
     ],
 )
 def test_fragments_are_known_by_name(added, verdict):
-    assert fragments_say_fix(added) is verdict
+    assert kinds_say_fix(set(map(kind_of, added))) is verdict
 
 
 def test_not_fixes_strikes_out_a_commit_or_the_pull_request_that_it_made_a_fix(shop):

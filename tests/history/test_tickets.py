@@ -24,16 +24,24 @@ TYPED_GITHUB = [{"number": 12, "issueType": {"name": "Bug"}}, {"number": 13, "is
     ("text", "tickets"),
     [
         (JIRA, JIRA_TICKETS),
-        ("Work item key,Work type\nshop-12,Defect\nSHOP-123,Task\nSHOP-5,\n", JIRA_TICKETS),
-        ('Title,Issue ID,Labels\nA,12,"ui,type::bug"\nB,13,\n', {"#12": True, "#13": False}),
-        ("ID,IID,Type,Labels\n9012,12,Task,bug\n9013,13,Issue,ui\n", {"#12": True, "#13": False}),
+        (
+            "Work item key,Work type\nshop-12,Defect\nSHOP-123,Task\nSHOP-5,\n",
+            JIRA_TICKETS | {"SHOP-5": None},
+        ),
+        ('Title,Issue ID,Labels\nA,12,"ui,type::bug"\nB,13,\n', {"#12": True, "#13": None}),
+        ("ID,IID,Type,Labels\n9012,12,Task,bug\n9013,13,Issue,ui\n", {"#12": True, "#13": None}),
+        (
+            "IID,Type,Labels\n12,Bug,\n13,Task,\n14,Issue,type::feature\n",
+            {"#12": True, "#13": None, "#14": False},
+        ),
+        ("Key,Type\nSHOP-1,Sub-task\nSHOP-2,Incident\n", {"SHOP-1": None, "SHOP-2": None}),
         ("IID,Labels,URL\n12,bug,https://example.invalid/a/b/-/issues/12\n", {"#12": True, "A/B#12": True}),
         (
             'ID,Work Item Type,Tags\n"12","Bug",""\n"13","User Story","bug"\n"14","Issue","ui; bug"\n',
             {"AB#12": True, "AB#13": False, "AB#14": True},
         ),
-        (json.dumps(GITHUB), {"#12": True, "#13": False}),
-        (json.dumps(TYPED_GITHUB), {"#12": True}),
+        (json.dumps(GITHUB), {"#12": True, "#13": None}),
+        (json.dumps(TYPED_GITHUB), {"#12": True, "#13": None}),
         ("# Our bugs\nSHOP-12  # the crash\n\nshop-14, #5\n", {"SHOP-12": True, "SHOP-14": True, "#5": True}),
         ("12\n", {"#12": True, "AB#12": True}),
         ("[]", {}),
@@ -59,9 +67,32 @@ def test_an_export_as_people_save_it(content):
     assert read_export(decode(content)) == JIRA_TICKETS
 
 
-@pytest.mark.parametrize("label", ["not a bug", "debug", "bug-bash", "error handling"])
-def test_labels_that_only_look_like_bug(label):
+@pytest.mark.parametrize(
+    "label", ["Needs triage", "good first issue", "debug", "bug-bash", "error handling", "feature flags"]
+)
+def test_a_label_that_names_no_kind_of_work_leaves_it_to_the_message(label):
+    assert read_export(f"IID,Labels\n12,{label}\n") == {"#12": None}
+
+
+@pytest.mark.parametrize(
+    "label", ["not a bug", "enhancement", "Type: Feature", "feature request", "kind/docs"]
+)
+def test_a_label_for_other_work_rules_out_a_fix(label):
     assert read_export(f"IID,Labels\n12,{label}\n") == {"#12": False}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Resumen,Clave de incidencia,Tipo de Incidencia\nError,SHOP-12,Error\nCesta,SHOP-123,Historia\n",
+        "Pai;Tipo de item;Chave da item\nSHOP-1;Bug;SHOP-12\nSHOP-1;Tarefa;SHOP-123\n",
+        "Export,,\n\nClé de ticket,Étiquettes,Type de ticket\nSHOP-12,,Bogue\nSHOP-123,bug,Récit\n",
+        "Schlüssel,Labels,Vorgangstyp\nSHOP-12,,Fehler\nSHOP-123,bug,Aufgabe\n",
+        "課題キー,課題タイプ\nSHOP-12,バグ\nSHOP-123,タスク\n",
+    ],
+)
+def test_jiras_columns_are_known_by_what_they_hold(text):
+    assert read_export(text) == JIRA_TICKETS
 
 
 @pytest.mark.parametrize(
@@ -87,7 +118,14 @@ def test_a_bad_export_is_refused_with_its_cause(text, cause):
         read_export(text)
 
 
-TICKETS = JIRA_TICKETS | {"#12": True, "#13": False, "TEAM/SHOP#12": True, "AB#70": True, "AB#71": False}
+TICKETS = JIRA_TICKETS | {
+    "#12": True,
+    "#13": False,
+    "#14": None,
+    "TEAM/SHOP#12": True,
+    "AB#70": True,
+    "AB#71": False,
+}
 
 
 @pytest.mark.parametrize(
@@ -106,6 +144,10 @@ TICKETS = JIRA_TICKETS | {"#12": True, "#13": False, "TEAM/SHOP#12": True, "AB#7
         ("Handle an empty basket (#12)", True),
         ("Handle an empty basket, GH-12", True),
         ("Coupons\n\nFixes #13", False),
+        ("Fix a crash, closes #14", None),
+        ("Fix a crash (#13, #14)", None),
+        ("Fix a crash\n\nIt came with SHOP-123.", None),
+        ("Merged in topic (pull request #12)\n\nBaskets", True),
         ("Work around other/library#12, &#12; and #120", None),
         ("Baskets\n\nCloses https://example.invalid/team/shop/issues/12", True),
         ("Baskets\n\nSee https://example.invalid/other/library/issues/12", None),
@@ -130,6 +172,10 @@ def test_commits(message, verdict):
         ("Merge pull request #9 from team/topic\n\nSHOP-12 baskets", True),
         ("Merged in SHOP-12-basket (pull request #13)", True),
         ("Merged PR 13: Baskets\n\nRelated work items: #70", True),
+        ("Merge pull request #12 from team/topic\n\nBaskets", True),
+        ("Merge pull request 'Baskets' (#12) from topic into main", True),
+        ("Pull request #12: Baskets\n\nMerge in SHOP/app from topic to main", True),
+        ("Merge branch 'topic' into 'main'\n\nBaskets\n\nSee merge request shop!12", None),
         ("Merge pull request #70 from team/topic\n\nBaskets", None),
         ("Merge branch 'main' into SHOP-12-basket", None),
         ("Merge pull request #9 from team/develop\n\nSHOP-12, SHOP-123", None),
