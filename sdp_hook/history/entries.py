@@ -5,6 +5,7 @@ Changelogs keep to neither standard, and mix the two, so this goes by the shape 
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from sdp_hook.history.fixes import is_fix
@@ -24,6 +25,8 @@ _OTHER_WORDS = frozenset(
     documentation documented typo typos test tests testing ci build packaging dependencies dependency deps
     chore chores maintenance internal refactor refactoring refactors style known contributors""".split()
 )
+# "Fixed issues" and "Fixes to the parser" are kinds, but "Fix command" and "Security headers" are areas.
+_AFTER_A_KIND = frozenset("issues problems advisories updates in for to since de".split())
 
 _BULLET = re.compile(r"([ \t]*)(?:[-*+•]|\d{1,3}[.)])[ \t]+(\S.*)")
 _HASHES = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Za-z]))(.*)")
@@ -35,8 +38,12 @@ _VERSION = re.compile(r"(?i)\d+\.[\dx]+|\d{4}-\d\d|\bunreleased\b")
 _DECORATION = re.compile(r"\]\([^)]*\)|<[^>]*>|:\w+:")
 # "Fixed a crash", "`FIX`: ...", "[BUG #12] ...", "#12: Fix ...", "parser: fix ..."
 _STARTS_AS_A_FIX = re.compile(
-    r"(?i)(?:[\W\d]|[\w/-]{1,30}\W{0,2}:)*?(?=(?:bug ?fix|fix|fixe[sd]|bug|security\W*:)\W)"
+    r"(?i)[\W\d]*+(?:[\w/-]{1,30}\W{0,2}:[\W\d]*+){0,2}?(?=(?:bug ?fix|fix|fixe[sd]|bug|security\W*:)\W)"
 )
+_PLACEHOLDER = re.compile(
+    r"(?i)\W*(?:none|nothing|n/?a|tb[ad]|todo|empty|placeholder|no \w+)?(?: yet| so far)?\W*"
+)
+_RELEASE = re.compile(r"(?i)\W*(?:<small>\W*)?(?:version |release |v)?\d+\.\d")
 
 # Labels rank below every real heading.
 _LABEL_STYLE = "label"
@@ -54,20 +61,22 @@ class _Heading(NamedTuple):
 
 
 def _words(heading: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+", _DECORATION.sub(" ", heading).lower())
+    plain = re.sub(r"what.?s new|new in\b|\(.*\)", " ", _DECORATION.sub(" ", heading[:MAX_ENTRY]).lower())
+    return re.findall(r"[^\W\d_]+", plain)
 
 
 def _heading_says_fix(heading: str) -> bool | None:
     words = _words(heading)
-    has_fixes, has_others = not _FIX_WORDS.isdisjoint(words), not _OTHER_WORDS.isdisjoint(words)
-    if has_fixes and ("and" in words or "&" in heading or "/" in _DECORATION.sub("", heading)):
+    # A release may be called "1.2.1, a bugfix release", and still list all kinds of work.
+    if not words or _RELEASE.match(heading):
+        return None
+    if not _FIX_WORDS.isdisjoint(words) and ("and" in words or re.search(r"\w ?[&/,] ?[A-Za-z]", heading)):
         # "Features and fixes" leaves it to each entry, unlike "Bug and security fixes".
         return True if _FIX_WORDS.issuperset(set(words) - {"and"}) else None
-    if has_others:
+    if not _OTHER_WORDS.isdisjoint(words):
         return False
-    # A release may be called "1.2.1, a bugfix release", and still list all kinds of work.
-    is_a_release = _VERSION.match(heading.lstrip("[vV ")) is not None or "release" in words
-    return True if has_fixes and len(words) <= 5 and not is_a_release else None
+    is_qualified = any(word in _FIX_WORDS and after in _AFTER_A_KIND for word, after in pairwise(words[:3]))
+    return True if is_qualified or (words[-1] in _FIX_WORDS and len(words) <= 4) else None
 
 
 def _is_only_a_kind(text: str) -> bool:
@@ -91,7 +100,7 @@ def _heading_at(lines: Sequence[str], index: int) -> tuple[str, str] | None:
     if line[0].isspace() or len(line) > MAX_HEADING:
         return None
     text = line.strip()
-    if re.match(r"(?i)\W*(?:version |release |v)?\d+\.\d", text):
+    if _RELEASE.match(text):
         return "version", text
     return (_LABEL_STYLE, text) if _LABEL.fullmatch(text) or _is_only_a_kind(text) else None
 
@@ -112,7 +121,11 @@ def _below(above: list[_Heading], style: str, text: str) -> list[_Heading]:
         return is_deeper or open_style in (style, _LABEL_STYLE)
 
     kept = next((depth for depth, each in enumerate(above) if is_ended(each.style)), len(above))
-    return [*above[:kept], _Heading(style, _heading_says_fix(text))]
+    says_fix = _heading_says_fix(text)
+    # Among features, security is an area.
+    if _words(text) == ["security"] and _verdict([each.says_fix for each in above[:kept]]) is False:
+        says_fix = None
+    return [*above[:kept], _Heading(style, says_fix)]
 
 
 def _verdict(said: Sequence[bool | None]) -> bool | None:
@@ -142,6 +155,12 @@ def _end_of_item(lines: Sequence[str], start: int) -> int:
     return end
 
 
+def _entry(place: range, lines: Sequence[str], says_fix: bool | None) -> Iterator[Entry]:
+    text = " ".join(" ".join(lines).split())[:MAX_ENTRY]
+    if not _PLACEHOLDER.fullmatch(text[:MAX_HEADING]):
+        yield Entry(place, text, says_fix)
+
+
 def _items(lines: Sequence[str], start: int, end: int, said: Sequence[bool | None]) -> Iterator[Entry]:
     """An item is one entry, unless it only names a kind or an area for the items below it."""
     bullet = _BULLET.match(lines[start])
@@ -150,8 +169,7 @@ def _items(lines: Sequence[str], start: int, end: int, said: Sequence[bool | Non
     first = next((index for index in range(start + 1, end) if lines[index].strip()), end)
     is_heading = _is_only_a_kind(text) or (len(text.split()) <= 3 and "#" not in text)
     if not (is_heading and first < end and _BULLET.match(lines[first]) and len(said) < 10):
-        whole = " ".join(" ".join([text, *lines[start + 1 : end]]).split())
-        yield Entry(range(start, end), whole[:MAX_ENTRY], _verdict(said))
+        yield from _entry(range(start, end), [text, *lines[start + 1 : end]], _verdict(said))
         return
     while first < end:
         if _BULLET.match(lines[first]):
@@ -186,6 +204,10 @@ def entries_in(lines: Sequence[str], start: int, stop: int) -> Iterator[Entry]:
             following += heading[0].startswith(("over", "under"))
         elif line.lstrip().startswith(("<!--", "```")):
             following = _end_of_aside(lines, index)
+        elif line[:1].isalpha() and above and above[-1].says_fix and not line.rstrip().endswith(":"):
+            # Some write each fix as a paragraph.
+            following = _end_of_item(lines, index)
+            yield from _entry(range(index, following), lines[index:following], says_fix=True)
         index = following
 
 

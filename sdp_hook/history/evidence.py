@@ -39,6 +39,7 @@ class Evidence(NamedTuple):
     kinds: Sequence[str] = ()  # of the fragments and notes that it adds
     changelog: "Edit | None" = None
     only_builds: bool = False  # tests aside, it edits build scripts alone
+    only_adds: bool = False  # it edits no source that was there before, so it has nothing to repair
     is_whole: bool = True  # false if a partial clone lacks a file that had to be read
 
 
@@ -111,7 +112,8 @@ def evidence_in(
         content = lru_cache(maxsize=8)(blobs.read)
         for commit, differences in changed.items():
             kinds = [kind for entry in _added(differences) if (kind := kind_of(entry.path))]
-            evidence = Evidence(kinds, only_builds=_only_builds(differences))
+            only_adds = not any(old.is_file and not is_evidence(old.path) for old, _ in differences)
+            evidence = Evidence(kinds, only_builds=_only_builds(differences), only_adds=only_adds)
             if not blobs_to_read(differences):
                 yield commit, evidence
                 continue

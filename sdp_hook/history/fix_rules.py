@@ -205,7 +205,7 @@ class FixRules:
             tickets = tickets_worked_on(message, is_merge=is_merge)
             is_open = bool(guess) or not announces_a_chore(title_of(message))
             judgement = Judgement(guess, is_open, request=request_of(message), tickets=tickets)
-            if evidence.changelog:
+            if evidence.changelog and not evidence.only_adds:
                 judgement = _by_entries(judgement, evidence.changelog, message)
         return with_names(judgement, evidence)
 
@@ -269,15 +269,18 @@ def _by_notes(kinds: Sequence[str], messages: Iterable[str]) -> int | None:
 
 
 def _by_entries(guessed: Judgement, edit: "Edit", message: str) -> Judgement:
-    from sdp_hook.history.fixes import announces_a_feature, announces_a_release
+    from sdp_hook.history.fixes import announces_a_release, announces_an_addition, is_typed_as_a_feature
     from sdp_hook.history.titles import title_of
 
     title, new = title_of(message), [entry for entry in edit.entries if entry.is_new]
     fixes = [entry.references for entry in new if entry.says_fix]
-    if announces_a_release(title) or (len(new) > FEW_ENTRIES and edit.opens_a_release):
+    is_release = announces_a_release(title)
+    if len(new) > FEW_ENTRIES and (is_release or edit.opens_a_release):
         return guessed._replace(verdict=NO_FIX, is_open=False)
+    if is_release:
+        return guessed._replace(is_open=False)
     # A feature may mend something on its way, and most of its lines are still no fix.
-    is_a_feature = len(fixes) < len(new) and announces_a_feature(title)
+    is_a_feature = is_typed_as_a_feature(title) or (len(fixes) < len(new) and announces_an_addition(title))
     if not fixes or is_a_feature or len(new) > FEW_ENTRIES:
         return guessed
     verdict = RELEASED_FIX if edit.opens_a_release else ENTRY_FIX

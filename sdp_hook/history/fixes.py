@@ -202,10 +202,13 @@ def announces_a_chore(title: str) -> bool:
     return _is_chore(subject) or _is_upkeep(subject)
 
 
-def announces_a_feature(title: str) -> bool:
-    title = title[:MAX_SUBJECT].lower()
-    typed = re.match(_TYPED, title)
-    return (typed is not None and typed[1] in ("feat", "feature", "enh")) or _adds(spaced(title))
+def is_typed_as_a_feature(title: str) -> bool:
+    typed = re.match(_TYPED, title[:MAX_SUBJECT].lower())
+    return typed is not None and typed[1] in ("feat", "feature", "enh")
+
+
+def announces_an_addition(title: str) -> bool:
+    return _adds(spaced(title[:MAX_SUBJECT]))
 
 
 def merge_is_fix(message: str, pattern: str | None = None, extra_pattern: str | None = None) -> bool | None:

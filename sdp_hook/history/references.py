@@ -13,7 +13,7 @@ _LINK = r"\[([^][]{0,200})\]\((http[^\s)]*)\)|`([^`<]{0,200})<(http[^\s>]*)>`_+|
 _ROLE = r"(?i)[:{](?:issue|issues|pr|pull|gh|ghpull|ghissue|ticket|bug|mr)[:}]`#?([\d, ]+)`"
 _NUMBER = r"(?i)(?:(?<![\w/&-])([#!])|\b(?:gh[-#]|(pr|mr|pull request) ?#?))(\d+)\b"
 # Elsewhere in a sentence, a name of this shape is more often a standard's.
-_TICKET = r"(?:^\W*|[(\[] ?|\d, )(?!(?:UTF|SHA|ISO|RFC|PEP|CVE|AES|UCS)-)([A-Z][A-Z\d]+-\d+)\b"
+_TICKET = r"(?:^\W*|[(\[] ?|\d, )(?!(?:GH|UTF|SHA|ISO|RFC|PEP|CVE|AES|UCS)-)([A-Z][A-Z\d]+-\d+)\b"
 _COMMIT = r"[(\[]`?(?=\d*[a-f])([0-9a-f]{7,40})`?[)\]]"
 # "A regression from #12" names the cause, and not the cure. "By @ann in #12" is how GitHub gives credit.
 _CREDIT = r"\bby \S+ in\b"
