@@ -1,14 +1,16 @@
 """What a commit wrote in its project's changelogs, from the two versions of each."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
+from itertools import compress, count
 from typing import NamedTuple
 
 from sdp_hook.history.entries import Entry, entries_in, names_a_release, tells_of_a_fix
 from sdp_hook.history.references import home_of, references_in
 from sdp_hook.support.text import decode
 
-BLOCK = 4_096
+BLOCK = 2_048
+LINES_FOR_HOME = 200
 # Among more new entries than this, it changes nothing that some are old ones reworded.
 MAX_COMPARED = 200
 
@@ -24,6 +26,17 @@ class Written(NamedTuple):
 class Edit(NamedTuple):
     entries: list[Written]
     opens_a_release: bool  # it wrote the heading of a version
+
+
+def _without_addresses(content: bytes) -> bytes:
+    """The addresses of links are often listed at the very end, where an edit would make us read it all."""
+    if not content[-BLOCK:].rstrip().rpartition(b"\n")[2].startswith(b"["):
+        return content
+    last_item = 0
+    for opening in (b"\n#", b"\n- ", b"\n* ", b"  - ", b"  * "):
+        last_item = max(last_item, content.rfind(opening, last_item))
+    end = content.find(b"\n\n[", last_item)
+    return content if end < 0 else content[: end + 1]
 
 
 def _without_shared_end(old: bytes, new: bytes) -> tuple[bytes, bytes]:
@@ -43,18 +56,19 @@ def _lines(content: bytes) -> list[str]:
     return decode(content).split("\n")
 
 
-def _changed_entries(lines: Sequence[str], changed: Collection[str]) -> Iterator[Entry]:
-    """Only the releases that hold a changed line are read, each from its heading."""
-    read_to = 0
-    for index, line in enumerate(lines):
-        # The addresses of links are often listed at the very end.
-        if index < read_to or line not in changed or re.match(r"\[[^]]*\]:|\.\. _", line):
-            continue
-        start = next((at for at in range(index, read_to, -1) if names_a_release(lines, at)), read_to)
-        read_to = next((at for at in range(index + 1, len(lines)) if names_a_release(lines, at)), len(lines))
-        for entry in entries_in(lines, start, read_to):
-            if any(lines[at] in changed for at in entry.lines):
-                yield entry
+def _places(lines: Sequence[str], wanted: Set[str]) -> Iterator[int]:
+    return compress(count(), map(wanted.__contains__, lines))
+
+
+def _changed_entries(lines: Sequence[str], changed: Set[str]) -> Iterator[Entry]:
+    """A release is read only if it holds a changed line, and only from its heading to the last of those."""
+    stops: dict[int, int] = {}  # by the line at which reading starts
+    start = searched_to = 0
+    for index in _places(lines, changed):
+        start = next((at for at in range(index, searched_to, -1) if names_a_release(lines, at)), start)
+        searched_to, stops[start] = index, index + 1
+    for start, stop in stops.items():
+        yield from entries_in(lines, start, stop, changed)
 
 
 def _words(entry: Entry) -> frozenset[str]:
@@ -67,7 +81,7 @@ def _is_reworded(words: frozenset[str], gone: Collection[frozenset[str]]) -> boo
 
 def read_edit(versions: Sequence[tuple[bytes, bytes]]) -> Edit:
     """Takes each changelog before and after. An entry that moved, even to another file, is not new."""
-    trimmed = [_without_shared_end(*pair) for pair in versions]
+    trimmed = [_without_shared_end(*map(_without_addresses, pair)) for pair in versions]
     before, after = [_lines(old) for old, _ in trimmed], [_lines(new) for _, new in trimmed]
     old_lines, new_lines = set().union(*before), set().union(*after)
     came, went = new_lines - old_lines, old_lines - new_lines
@@ -78,7 +92,8 @@ def read_edit(versions: Sequence[tuple[bytes, bytes]]) -> Edit:
         fresh = [entry for entry in fresh if not _is_reworded(_words(entry), gone)]
     # A project may keep two copies of its changelog.
     new_entries = set({entry.text: entry for entry in fresh}.values())
-    home = home_of("\n".join(line for lines in after for line in lines[:500])) if written else ""
+    has_links = any("http" in entry.text for _, entry in written)
+    home = home_of("\n".join(line for lines in after for line in lines[:LINES_FOR_HOME])) if has_links else ""
     entries = [
         Written(
             tells_of_a_fix(entry) or entry.says_fix, entry in new_entries, references_in(entry.text, home)
@@ -86,8 +101,8 @@ def read_edit(versions: Sequence[tuple[bytes, bytes]]) -> Edit:
         for _, entry in written
     ]
     opens_a_release = any(
-        line in came and "unreleased" not in line.lower() and names_a_release(lines, index)
+        names_a_release(lines, index) and "unreleased" not in lines[index].lower()
         for lines in after
-        for index, line in enumerate(lines)
+        for index in _places(lines, came)
     )
     return Edit(entries, opens_a_release)

@@ -4,7 +4,8 @@ Changelogs keep to neither standard, and mix the two, so this goes by the shape 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -65,6 +66,7 @@ def _words(heading: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", plain)
 
 
+@lru_cache(maxsize=256)
 def _heading_says_fix(heading: str) -> bool | None:
     words = _words(heading)
     # A release may be called "1.2.1, a bugfix release", and still list all kinds of work.
@@ -107,10 +109,12 @@ def _heading_at(lines: Sequence[str], index: int) -> tuple[str, str] | None:
 
 def names_a_release(lines: Sequence[str], index: int) -> bool:
     """Whether a line is the heading of a version."""
-    heading = _heading_at(lines, index)
-    if heading is None or heading[0] == _LABEL_STYLE:
+    if not lines[index] or lines[index].startswith(("- ", "* ", "  ")):
         return False
-    return _VERSION.search(heading[1]) is not None and _heading_says_fix(heading[1]) is None
+    heading = _VERSION.search(lines[index]) and _heading_at(lines, index)
+    if not heading or heading[0] == _LABEL_STYLE:
+        return False
+    return _heading_says_fix(heading[1]) is None
 
 
 def _below(above: list[_Heading], style: str, text: str) -> list[_Heading]:
@@ -134,7 +138,8 @@ def _verdict(said: Sequence[bool | None]) -> bool | None:
 
 
 def _indent(line: str) -> int:
-    return len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
+    line = line.expandtabs(4)
+    return len(line) - len(line.lstrip())
 
 
 def _end_of_item(lines: Sequence[str], start: int) -> int:
@@ -190,15 +195,25 @@ def _end_of_aside(lines: Sequence[str], start: int) -> int:
     return next(closers, len(lines)) + 1
 
 
-def entries_in(lines: Sequence[str], start: int, stop: int) -> Iterator[Entry]:
-    """Those that begin between two lines. `start` is the top of the file or the heading of a release."""
+def entries_in(lines: Sequence[str], start: int, stop: int, wanted: Set[str]) -> Iterator[Entry]:
+    """Those that begin between two lines and hold one of the wanted lines.
+
+    `start` is the top of the file or the heading of a release.
+    """
+    for entry in _entries_near(lines, start, stop, wanted):
+        if not wanted.isdisjoint(lines[entry.lines.start : entry.lines.stop]):
+            yield entry
+
+
+def _entries_near(lines: Sequence[str], start: int, stop: int, wanted: Set[str]) -> Iterator[Entry]:
     above: list[_Heading] = []
     index = start
     while index < stop:
         line, following = lines[index], index + 1
         if _BULLET.match(line):
             following = _end_of_item(lines, index)
-            yield from _items(lines, index, following, [each.says_fix for each in above])
+            if not wanted.isdisjoint(lines[index:following]):
+                yield from _items(lines, index, following, [each.says_fix for each in above])
         elif heading := _heading_at(lines, index):
             above = _below([] if names_a_release(lines, index) else above, *heading)
             following += heading[0].startswith(("over", "under"))

@@ -62,11 +62,16 @@ def is_evidence(path: str) -> bool:
     return is_changelog(path) or is_reno_note(path) or kind_of(path) is not None
 
 
+@lru_cache(maxsize=1 << 14)
+def _is_build_script(path: str) -> bool:
+    return re.search(_BUILD_SCRIPT, path.lower()) is not None
+
+
 def _only_builds(differences: Sequence[git.Difference]) -> bool:
     paths = (new.path for _, new in differences if language_of(new.path))
     found = False
     for path in paths:
-        if re.search(_BUILD_SCRIPT, path.lower()):
+        if _is_build_script(path):
             found = True
         elif not kind_by_path(path):
             return False

@@ -1,6 +1,7 @@
 """How each host writes the commit that lands a pull request. Judging and citing both read it from here."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 MAX_SUBJECT = 300
@@ -76,6 +77,7 @@ def _read_as(form: Form, subject: str, body: str) -> Merge | None:
     return Merge(parts.get("sign", form.sign) + parts["number"], parts.get("branch", ""), title.strip(), body)
 
 
+@lru_cache(maxsize=8)  # several rules ask about one message in turn
 def read_merge(message: str) -> Merge | None:
     """None if somebody wrote the subject. Some hosts write these forms for a squash too."""
     subject, _, body = message.strip().partition("\n")
