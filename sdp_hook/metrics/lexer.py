@@ -1,6 +1,7 @@
 """Splits brace languages into tokens where lizard does, so that Halstead's counts stay comparable."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from sdp_hook.metrics.reading import ParsedFile
@@ -72,10 +73,15 @@ def _split(text: str, language: str) -> list[str]:
 
 def lex(text: str, language: str) -> tuple[ParsedFile, set[int]]:
     """Tokens and comments by line, and the lines that carry on the one before without a real line break."""
+    return by_line(_split(text, language))
+
+
+def by_line(tokens: Iterable[str]) -> tuple[ParsedFile, set[int]]:
+    """As `lex`, for a text that is already split into tokens, comments and line breaks."""
     parsed, joined = ParsedFile(), set[int]()
     line = 1
     words: list[str] = []
-    for token in [*_split(text, language), "\n"]:
+    for token in [*tokens, "\n"]:
         if token == "\n":
             if words:
                 parsed.tokens[line] = words

@@ -25,6 +25,21 @@ def _swift(stream: Stream) -> Iterator[Correction]:
             yield at, ["_"]
         elif word == "," and after == "{":  # lizard passes over the token after a comma
             yield at, [",", "_"]
+    yield from _swift_parameters(stream)
+
+
+def _swift_parameters(stream: Stream) -> Iterator[Correction]:
+    """lizard takes the comma in `Result<A, B>` for one between parameters, so it is shown a name for each."""
+    tokens = stream.tokens
+    keywords = ("func", "init", "init?", "init!", "subscript")
+    for at in stream.find(keywords):
+        if tokens[at - 1] in (".", "import", "(", ",") or tokens[at + 1] == ":":
+            continue
+        opener = next((sign for sign in stream.level(at + 1) if tokens[sign] in ("(", "{", *keywords)), at)
+        count = sum(tokens[sign] == ":" for sign in stream.level(opener + 1)) if tokens[opener] == "(" else 0
+        if count:
+            yield opener, ["(", "a", *[",", "a"] * (count - 1)]
+            yield from ((inside, []) for inside in range(opener + 1, stream.end_of(opener)))
 
 
 def _body(stream: Stream, start: int, keyword: str) -> int | None:
@@ -85,8 +100,4 @@ def corrected(tokens: Sequence[str], language: str) -> Iterator[str]:
     shown: list[Sequence[str]] = [(token,) for token in tokens]
     for at, replacement in CORRECTIONS[language](Stream({1: [tokens[index] for index in places]})):
         shown[places[at]] = [*replacement, *"\n" * tokens[places[at]].count("\n")]
-    if language == "swift":  # `a ?? b` is a branch, and the type `A??` is none
-        for index in places:
-            if tokens[index] == "??" and tokens[index - 1].isspace():
-                shown[index] = ["||"]
     return chain.from_iterable(shown)

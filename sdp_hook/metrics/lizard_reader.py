@@ -1,7 +1,7 @@
 """The languages that lizard reads, with its misreadings set right. It also reads what a parser cannot."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import lizard_languages
@@ -17,8 +17,6 @@ from sdp_hook.metrics.stream import Definition, Stream
 
 # lizard chooses by extension and reads any that it does not know as C, so we name the extension ourselves.
 LIZARD_EXTENSIONS = {"python": "py", "kotlin": "kt", "objectivec": "m", "solidity": "sol"}
-# One more kind of token. A slash opens it where no value comes before, so that it cannot divide.
-_SWIFT_REGEX = r"|(?:(?<=[(\[])|(?<=[=,:] )|(?<=case )|(?<=try ))/(?![/*\s),])(?:\\.|[^/\\\n])+/"
 
 
 def _record(tokens: Iterable[str], line: int, reader: Any, parsed: ParsedFile) -> list[str]:
@@ -83,19 +81,17 @@ def _add_local_functions(parsed: ParsedFile, conditions: set[str]) -> None:
             outlines.append(local)
 
 
-def read(text: str, language: str) -> ParsedFile:
+def reader_for(language: str) -> Any:
     context = FileInfoBuilder(f"source.{LIZARD_EXTENSIONS.get(language, language)}")
     reader = lizard_languages.get_reader_for(context.fileinfo.filename)(context)
     if language == "python":
         reader.conditions = reader.conditions - {"finally"} | {"assert"}  # as radon counts
+    return reader
 
-    parsed = ParsedFile()
-    # Without an end for it to find, lizard searches the whole file again for each comment left open.
-    closed = text if language in ("python", "lua") else f"{text}\n/**/"
-    code = _record(
-        reader.generate_tokens(closed, _SWIFT_REGEX if language == "swift" else ""), 1, reader, parsed
-    )
-    tokens = corrected(code, language)
+
+def find_functions(code: Sequence[str], reader: Any, language: str, parsed: ParsedFile) -> None:
+    """`code` is what lizard gets to see: tokens and line breaks, without comments."""
+    context, tokens = reader.context, corrected(code, language)
     for step in (preprocessing, line_counter, condition_counter):
         tokens = step(tokens, reader)
     for _ in reader(tokens, reader):
@@ -106,4 +102,11 @@ def read(text: str, language: str) -> ParsedFile:
         _add_local_functions(parsed, reader.conditions)
     name_functions(parsed, language)
     parsed.outside_decisions = context.global_pseudo_function.cyclomatic_complexity - 1
+
+
+def read(text: str, language: str) -> ParsedFile:
+    reader, parsed = reader_for(language), ParsedFile()
+    # Without an end for it to find, lizard searches the whole file again for each comment left open.
+    closed = text if language in ("python", "lua") else f"{text}\n/**/"
+    find_functions(_record(reader.generate_tokens(closed), 1, reader, parsed), reader, language, parsed)
     return parsed

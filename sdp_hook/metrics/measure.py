@@ -54,6 +54,10 @@ def _read(text: str, dialect: str, with_tests: bool) -> ParsedFile:
         from sdp_hook.metrics import components
 
         return components.read(text)
+    if dialect == "swift":
+        from sdp_hook.metrics import swift_reader
+
+        return swift_reader.read(text)
     if dialect == "zig":
         from sdp_hook.metrics import zig_reader
 
