@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Measurement
+from sdp_hook.sources.languages import JAVASCRIPTS
 
-JAVASCRIPTS = frozenset({"javascript", "typescript", "vue", "svelte"})
 OPENERS, CLOSERS = frozenset(["(", "[", "{", "${", "#{"]), frozenset(")]}")
 MODIFIERS = frozenset(
     """public private protected internal fileprivate static final const constexpr readonly override virtual

@@ -12,7 +12,7 @@ from sdp_hook.diff.layout import compare, is_punctuation, is_same_code, line_key
 from sdp_hook.diff.matching import matching_lines
 from sdp_hook.diff.moves import FileLine, find_moves
 from sdp_hook.diff.pairing import FunctionId, pair_functions
-from sdp_hook.diff.strictness import Texts, strictly_edited
+from sdp_hook.diff.strictness import Texts, second_look
 from sdp_hook.metrics.values import CodeLine, Measurement
 
 
@@ -35,7 +35,16 @@ class Origin(NamedTuple):
 class Edit:
     """Lines that only moved are in no hunk. The attributes that tell of them are set by `link_edits`."""
 
-    def __init__(self, before: Measurement, after: Measurement, hunks: Sequence[Hunk]) -> None:
+    def __init__(
+        self,
+        before: Measurement,
+        after: Measurement,
+        hunks: Sequence[Hunk],
+        *,
+        differs_elsewhere: bool = False,
+    ) -> None:
+        """`differs_elsewhere` says that what runs may have changed, though no line of code shows it."""
+        self._differs_elsewhere = differs_elsewhere
         self.before, self.after, self.language = before, after, after.language or before.language
         self.moved: list[CodeLine] = []  # of the new file, wherever they came from
         self.departed: list[CodeLine] = []  # of the old file, which are now in another
@@ -67,7 +76,8 @@ class Edit:
 
     @property
     def changes_code(self) -> bool:
-        return bool(self.size or self.moved_count)
+        """False only if we can show that nothing but comments and layout changed."""
+        return bool(self.size or self.moved_count) or self._differs_elsewhere
 
     @cached_property
     def parts(self) -> list[tuple[list[Part], list[Part]]]:
@@ -109,8 +119,12 @@ def unlinked_edit(before: Measurement, after: Measurement, read: Callable[[], Te
         outline(old[i] for a, _ in ranges for i in a),
         outline(new[j] for _, b in ranges for j in b),
     )
-    if read and old and new and len(lost) == len(gained) and outline(old) == outline(new):
-        ranges = strictly_edited(before, after, found, read())
+    # Even a file without code does something by coming or going, as an `__init__.py` does.
+    differs_elsewhere = before.language != after.language or before.own_tests != after.own_tests
+    is_kept = bool(before.language and after.language)
+    if read and is_kept and len(lost) == len(gained) and outline(old) == outline(new):
+        is_same, ranges = second_look(before, after, found, read())
+        differs_elsewhere |= not (is_same or ranges)
     hunks = [
         Hunk(old[a.start : a.stop], new[b.start : b.stop], new[max(b.start - (not b), 0)] if new else None)
         for a, b in ranges
@@ -120,7 +134,8 @@ def unlinked_edit(before: Measurement, after: Measurement, read: Callable[[], Te
         for removed, added, anchor in hunks
     ]
     # A line of punctuation counts only where nothing else changed.
-    return Edit(before, after, worded if any(hunk.removed or hunk.added for hunk in worded) else hunks)
+    has_words = any(hunk.removed or hunk.added for hunk in worded)
+    return Edit(before, after, worded if has_words else hunks, differs_elsewhere=differs_elsewhere)
 
 
 def keep_own_part(edit: Edit, other_parent: Measurement) -> None:

@@ -7,20 +7,29 @@ Comments that only steer a linter, a formatter or a type checker are not among t
 import re
 from collections.abc import Iterator, Sequence
 
+_CONDITIONAL = r"^/[/*]+ *[#@](?:if|ifn?def|else|elif|endif)\b"  # for the preprocessors that builds plug in
 _JAVASCRIPT = (
-    r"^/// *<(?:reference|amd-)|@(?:jsx\w*|vite-ignore|ngInject)\b|[#@]__[A-Z_]+__|^/\* *webpack[A-Z]\w+:"
+    r"^/// *<(?:reference|amd-)|[#@]__[A-Z_]+__|^/\* *(?:webpack|turbopack)[A-Z]\w+:|^//= *\w|^ ?\*= *require"
+    r"|@(?:jsx\w*|vite-ignore|ngInject|flow|define|\w+-environment)\b|^/\* *GraphQL *\*/|" + _CONDITIONAL
 )
-_JVM_SCRIPT = r"^//(?:> using |(?:DEPS|JAVA|SOURCES|REPOS|\w+_OPTIONS) |/usr/bin/env )"
+# Java reads an escape for a line break or a star before it looks for the comment's end.
+_JVM = (
+    r"^//(?:> using |(?:DEPS|JAVA|SOURCES|REPOS|\w+_OPTIONS) |/usr/bin/env )|\\u+00(?:0[aAdD]|2[aA])|"
+    + _CONDITIONAL
+)
 _DIRECTIVES = {
-    "go": r"^//(?:go:\w|line |export |extern | ?\+build )",
-    "python": r"^#.*\bcoding[:=] *[-\w.]+ *(?:$|-\*-|;)|fileencoding=|^# *(?:cython|distutils): *\w+ *=",
+    "go": r"^//(?:go:\w|line |export |extern |sys(?:nb)?\s| ?\+\w)",
+    "python": r"^#.*\bcoding[:=] *[-\w.]+ *(?:$|-\*-|;)|fileencoding=|^# *(?:cython|distutils): *\w+ *="
+    r"|^# ?(?:pythran export|MAGIC|SBATCH|PBS) ",
     "ruby": r"(?i)^#(?:.*-\*-)? *(?:frozen.string.literal|(?:en)?coding|shareable.constant.value) *[:=] *\S+"
     r" *(?:$|-\*-|;)",
-    "php": r"@[A-Z]\w*[\\(]",  # annotations that Doctrine and Symfony read as the program runs
+    # Annotations that Doctrine and Symfony read as the program runs.
+    "php": r"(?<!\w)@(?:[A-Z][a-z]|[A-Z]\w*[\\(]|required\b)",
     "dart": r"^// *@dart *=",
+    "solidity": r"@custom:",
     "swift": r"^// *swift-tools-version",
     **dict.fromkeys(("javascript", "typescript", "vue", "svelte"), _JAVASCRIPT),
-    **dict.fromkeys(("java", "kotlin", "scala", "groovy"), _JVM_SCRIPT),
+    **dict.fromkeys(("java", "kotlin", "scala", "groovy"), _JVM),
 }
 Comment = tuple[int, str]  # its first line, and its text
 
@@ -60,7 +69,7 @@ def directive_lines(comments: Sequence[Comment], lines: Sequence[str], language:
     elif language == "python":
         obeyed += _script_metadata(comments)
     return {
-        number: " ".join(line.split())
+        number: line.strip()
         for first, text in obeyed
         for number, line in enumerate(text.split("\n"), first)
         if line.strip()

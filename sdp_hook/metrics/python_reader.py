@@ -21,6 +21,7 @@ TOKEN = re.compile(
     |\\\n|\.\.\.|->|(?:\*\*|//|<<|>>|[-+*/%&|^@<>=!:])=?|\S)""",
     re.VERBOSE | re.DOTALL,
 )
+_FORMATTED = re.compile(r"(?i)r?[ft]")  # such a string runs the code in it
 # Whatever radon counts or we set aside has one of these on its lines, if only inside an f-string.
 # `or` also finds `for`, but not the end of a longer word such as `error`.
 _KEYWORD = re.compile(r"(?:if|or|and|while|try|assert|match|def|class)\b(?<![a-z_][a-z_]or)")
@@ -146,7 +147,9 @@ def _record(text: str, parsed: ParsedFile) -> None:
         elif token[0] == "#":
             parsed.add_comment(line, token)
         elif token[-1] in "\"'\n":
-            if starts_statement and tokens[index + 1][0] in "\n#":  # a docstring
+            if (
+                starts_statement and tokens[index + 1][0] in "\n#" and not _FORMATTED.match(token)
+            ):  # a docstring
                 parsed.comment_lines.update(range(line, line + token.rstrip().count("\n") + 1))
             elif token != "\\\n":
                 parsed.add_token(line, token)

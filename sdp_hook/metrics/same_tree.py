@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from tree_sitter import Node
 
@@ -19,6 +18,18 @@ WRAPPERS = frozenset(
     required_parameter union_type statement_list""".split()
 )
 JUMPS = frozenset({"return_expression", "break_expression", "continue_expression"})
+PARSED = frozenset({*GRAMMARS, "python", "vue", "svelte"})
+MEMBER_LISTS = frozenset({"interface_body", "object_type"})  # TypeScript parts these by either sign
+BLOCK_ENDINGS = (
+    "block",
+    "body",
+    "statement_list",
+    "statements",
+    "declaration_list",
+    "program",
+    "file",
+    "unit",
+)
 STATEMENT_LISTS = frozenset({"program", "statement_block", "switch_case", "switch_default"})
 
 
@@ -41,15 +52,26 @@ def _python_tree(text: str) -> Iterator[object]:
             yield type(value), value
 
 
-def _says_nothing(child: Node, before: Node, parent: Node) -> bool:
+def _is_last_comma(before: Node, after: Node | None, parent: Node) -> bool:
+    """A comma after another, or after a bracket, leaves a hole. One after a sole item may make a tuple."""
+    if before.type in (",", "[", "(", "<") or (after and after.type not in (")", "]", "}", ">", "|")):
+        return False
+    if parent.type in ("array_pattern", "block_parameters", "destructured_parameter"):
+        return False  # in Ruby it stands for the remaining items
+    return not parent.type.startswith("tuple") or parent.named_child_count > 1
+
+
+def _says_nothing(before: Node, child: Node, after: Node | None, parent: Node) -> bool:
     """Whether the tree makes this sign, or this empty part, needless."""
     match child.type:
         case "(" | ")":
             return True
         case "|":
             return parent.type == "union_type"
-        case "," | ";":  # a comma after another, or after a bracket, leaves a hole in an array
-            return before.type not in (",", "[")
+        case ",":
+            return parent.type in MEMBER_LISTS or _is_last_comma(before, after, parent)
+        case ";":
+            return after is None or parent.type in MEMBER_LISTS or parent.type.endswith(BLOCK_ENDINGS)
         case "empty_statement":
             return parent.type in STATEMENT_LISTS
         case "arguments":
@@ -67,7 +89,33 @@ def _telling_children(node: Node) -> list[Node]:
             inside = inside[0].children[:1]  # rustfmt gives these a semicolon, which changes nothing
         if len(inside) == 1 and not inside[0].type.endswith(("_statement", "_declaration")):
             children[-1] = inside[0]  # rustfmt puts braces around a long value
-    return [child for before, child in pairwise([node, *children]) if not _says_nothing(child, before, node)]
+    neighbours = zip([node, *children], children, [*children[1:], None], strict=False)
+    return [child for before, child, after in neighbours if not _says_nothing(before, child, after, node)]
+
+
+def _between_children(source: bytes, node: Node, is_string: bool) -> str:
+    """A grammar may give no node to a sign, or to a part of a string."""
+    edges = [node.start_byte, *(edge for child in node.children for edge in child.byte_range), node.end_byte]
+    gaps = [source[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    is_text = is_string or node.type == "interpolation_format_clause"
+    hidden = b"\5".join(gaps) if is_text else b"".join(gaps).translate(None, b" \t\n\f;\\")
+    return hidden.decode(errors="replace")
+
+
+def _may_regroup(source: bytes, brackets: Node) -> bool:
+    """Whether brackets may matter though the tree is the same without them.
+
+    In Rust `(a.b)()` calls a field and `a.b()` a method, and some grammars rank only the common operators.
+    """
+    if not brackets.type.startswith("parenthesized"):
+        return False
+    if source.startswith((b"(", b"[", b".", b"?", b"!!", b"&.", b"->", b"::"), brackets.end_byte):
+        return True
+    signs = [
+        node and node.child_by_field_name("operator") for node in (brackets.parent, brackets.named_child(0))
+    ]
+    written = {text_of(source, sign) if sign else "=" for sign in signs}
+    return "=" not in written and not written <= {"+", "-", "*", "/", "%"}
 
 
 def _ends_optional_chain(node: Node) -> bool:
@@ -122,11 +170,20 @@ def _grammar_tree(text: str, dialect: str) -> str:
             pieces.append(f"\4{written}\2" if is_string and not is_key else f"\3{written}\2")
         else:
             children = _telling_children(node)
-            if kind not in WRAPPERS or len(children) != 1 or _ends_optional_chain(node):
-                pieces.append(f"\1{kind}\1")
+            is_wrapper = kind in WRAPPERS and len(children) == 1
+            if not is_wrapper or (
+                _ends_optional_chain(node) if is_javascript else _may_regroup(source, node)
+            ):
+                pieces.append(f"\1{kind}\1{_between_children(source, node, kind in grammar.strings)}")
                 pending.append(None)
             pending += reversed(children)
     return "".join(pieces)
+
+
+def _markup(text: str) -> list[str]:
+    """Spaces and line breaks show in a page, so only empty lines may differ, and not in every element."""
+    verbatim = re.findall(r"(?s)<(?:pre|textarea)\b.*?(?:</(?:pre|textarea)>|\Z)", text)
+    return verbatim + [line for line in text.split("\n") if line.strip()]
 
 
 def _tree(path: str, text: str, language: str) -> object:
@@ -134,14 +191,18 @@ def _tree(path: str, text: str, language: str) -> object:
         return list(_python_tree(text))
     if language in ("vue", "svelte"):
         component = components.split(text)
-        return _grammar_tree(component.script, component.dialect), component.markup.split()
+        return _grammar_tree(component.script, component.dialect), _markup(component.markup)
+    if language == "php":  # all that stands outside the tags is printed
+        return _grammar_tree(text, language), re.findall(r"(?s)(?:\A|\?>).*?(?:<\?|\Z)", text)
+    if language == "ruby":  # a program can read what follows its end
+        return _grammar_tree(text, language), text.partition("\n__END__\n")[2]
     return _grammar_tree(text, dialect_of(path, language))
 
 
 def same_tree(path: str, before: str, after: str, language: str | None = None) -> bool | None:
     """None if we have no parser for the language, or if either text has an error in it."""
     language = language or language_of(path) or ""
-    if language not in (*GRAMMARS, "python", "vue", "svelte"):
+    if language not in PARSED:
         return None
     try:
         return _tree(path, before, language) == _tree(path, after, language)

@@ -18,5 +18,6 @@ def read(text: str, with_tests: bool) -> ParsedFile:
     parsed = lizard_reader.read(code, "zig")
     lines = enumerate(zip(text.split("\n"), code.split("\n"), strict=True), 1)
     parsed.uncounted_lines = {number for number, (before, after) in lines if before != after}
-    parsed.own_tests = crc32("".join(word for test in tests for word in test[0].split()).encode()) or 1
+    written = (line.lstrip() for test in tests for line in test[0].split("\n"))
+    parsed.own_tests = crc32("\n".join(filter(None, written)).encode()) or 1
     return parsed

@@ -26,6 +26,7 @@ EXTENSIONS = {
     "zig": ".zig",
     "solidity": ".sol",
 }
+JAVASCRIPTS = frozenset({"javascript", "typescript", "vue", "svelte"})
 # We do not read these, and say so. Markup, styles, data and build settings are not source.
 OTHER_EXTENSIONS = {
     "ABAP": ".abap", "ActionScript": ".as", "Ada": ".ada .adb .ads", "Agda": ".agda",

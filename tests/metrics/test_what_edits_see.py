@@ -127,7 +127,7 @@ def test_markup_is_lines_without_its_comments():
         ("a.rb", "a('#{b}')", 'a("#{b}")', False),
         ("a.php", "<?php a('b');", '<?php a("b",);', True),
         ("a.vue", "<p>{{a}} {{b}}</p>", "<p>{{a}}{{b}}</p>", False),
-        ("a.vue", "<p>\n a</p><script>b('c')</script>", '<p> a</p><script>b("c");</script>', True),
+        ("a.vue", "\n<p> a</p><script>b('c')</script>", '<p> a</p><script>b("c");</script>', True),
         ("a.js", "a(", "a (", None),
         ("a.c", "int a;", "int  a;", None),
     ],
