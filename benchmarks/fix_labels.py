@@ -35,9 +35,9 @@ YEARS = 6
 CHANGES_XML = "src/changes/changes.xml"
 REFERENCE = r"#\d+|[A-Z]+-\d+"
 TYPE = r"(?m)^(fix|feat|perf|refactor|chore|docs|style|test|deps|ci|build)(?:\([^)]*\))?!?: "
-# Also those whose kind our rules do not know, such as RuboCop's `change_`.
 FRAGMENT = r"(?i)^(?:docs/)?(?:changelog|changes|unreleased_history)/"
-OTHER_FRAGMENT = r"^changelog/change_|^unreleased_history/(?:behavior|public_api|performance)"
+# RocksDB has kinds of its own, which our rules do not know.
+OTHER_FRAGMENT = r"^unreleased_history/(?:behavior|public_api|performance)"
 
 
 class Label(NamedTuple):

@@ -53,7 +53,7 @@ def _without_shared_end(old: bytes, new: bytes) -> tuple[bytes, bytes]:
 
 
 def _lines(content: bytes) -> list[str]:
-    return decode(content).split("\n")
+    return decode(content).split("\n") if content else []
 
 
 def _places(lines: Sequence[str], wanted: Set[str]) -> Iterator[int]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
 from sdp_hook.git.blobs import open_blobs
+from sdp_hook.history.build_scripts import is_build_script
 from sdp_hook.history.fragments import is_reno_note, kind_of, kinds_in_reno_note
 from sdp_hook.skipped import KILLED, NOT_IN_CLONE, OUT_OF_MEMORY
 from sdp_hook.sources.conventions import kind_by_path
@@ -25,13 +26,6 @@ _CHANGELOG_WORDS = ("change", "history", "news", "release", "whats")
 _CHANGELOG = (
     r"(?:^|[/._-])(?:change[-_]?logs?|changes|history|news|release[-_ ]?notes|releases|whats[-_]?new)"
     r"(?:[._-][^/]*)?(?:/[^/]+){0,2}$|(?:^|/)release/[^/]*\d[^/]*$"
-)
-_BUILD_SCRIPT = (
-    r"(?:^|/)(?:\.github|\.ci|\.circleci|\.buildkite|buildsrc|build-logic)/|^(?:ci|project)/[^/]+\.(?:sh|scala)$"
-    r"|^(?:(?:packages|libs|plugins|bindings)/[^/]+/|python/)?setup\.py$|^docs?/(?:\w+/)?conf\.py$"
-    r"|^(?!(?:.*/)?src/)(?:.*/)?build\.(?:rs|zig|sh|ps1)$|\.(?:gradle|gradle\.kts|sbt|gemspec|podspec|rake)$"
-    r"|(?:^|/)(?:(?:nox|conan|mage|gulp|grunt|rake|fast)file(?:\.\w+)?|package\.swift|hatch_build\.py)$"
-    r"|(?:^|/)(?:webpack|rollup|vite|esbuild|tsup|babel|eslint|jest|vitest|karma)\.(?:\w+\.)?conf(?:ig)?\.[\w.]+$"
 )
 
 
@@ -62,16 +56,11 @@ def is_evidence(path: str) -> bool:
     return is_changelog(path) or is_reno_note(path) or kind_of(path) is not None
 
 
-@lru_cache(maxsize=1 << 14)
-def _is_build_script(path: str) -> bool:
-    return re.search(_BUILD_SCRIPT, path.lower()) is not None
-
-
 def _only_builds(differences: Sequence[git.Difference]) -> bool:
     paths = (new.path for _, new in differences if language_of(new.path))
     found = False
     for path in paths:
-        if _is_build_script(path):
+        if is_build_script(path):
             found = True
         elif not kind_by_path(path):
             return False

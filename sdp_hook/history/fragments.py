@@ -9,7 +9,7 @@ OTHER_KINDS = frozenset(
     breaking doc docs documentation removal removals removed deprecation deprecations deprecated misc trivial
     contrib packaging vendor internal process maintenance chore refactor dependencies""".split()
 )
-_KINDS = FIX_KINDS | OTHER_KINDS
+_KINDS = FIX_KINDS | OTHER_KINDS | {"change", "changed"}
 
 _FOLDER = r"(?:^|[/._-])(?:change(?:s|log)|news|whats_?new|fragments|release[-_]?notes|unreleased|upcoming)"
 # Towncrier's names are a ticket or a slug, the kind, and perhaps a counter and an extension. Without the

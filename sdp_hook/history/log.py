@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from sdp_hook import git
 from sdp_hook.git import Commit
 from sdp_hook.git.diffs import differences_and_gaps
-from sdp_hook.history.fix_rules import NO_FIX, FixRules, Judgement, with_names
+from sdp_hook.history.fix_rules import FEW_COMMITS, NO_FIX, FixRules, Judgement, with_names
 from sdp_hook.sources.languages import any_language_of, extension_of, language_of, may_be_source
 from sdp_hook.sources.workspace import Workspace
 
@@ -197,6 +197,22 @@ class Log:
             record = record._replace(judgement=judgement)
         return Logged(own, self._graph[own], record, [_fingerprint(self._graph[c]) for c in commits], merged)
 
+    def _with_request(self, landing: str, units: list[Logged]) -> list[Logged]:
+        """A short pull request with no title stands for its commits, and so does its number."""
+        if not 0 < len(units) <= FEW_COMMITS or units[0].commit == landing:
+            return units
+        from sdp_hook.history.hosts import read_merge  # imported late: most landings are one unit
+
+        merge = read_merge(self._graph[landing].message)
+        if merge is None or not merge.number or merge.is_release:
+            return units
+        numbered = []
+        for unit in units:
+            own = unit.record.judgement or Judgement(NO_FIX)
+            record = unit.record._replace(judgement=own._replace(tickets=[*own.tickets, merge.number]))
+            numbered.append(unit._replace(record=record))
+        return numbered
+
     def landings(self, head: str, *, every_commit: bool) -> list[tuple[str, Commit, list[Logged]]]:
         """Oldest first, each with its units. With `every_commit`, no pull request is kept whole."""
         merges = [commit for commit, facts in self._graph.items() if len(facts.parents) > 1]
@@ -206,7 +222,10 @@ class Log:
         # Newest first, which is how git packs its trees.
         names = [commits[0] for own in reversed(units.values()) for commits in own]
         records |= self._records([commit for commit in names if commit not in records])
+        logged = {
+            c: [self._logged(commits, records[commits[0]]) for commits in own] for c, own in units.items()
+        }
         return [
-            (landing, self._graph[landing], [self._logged(commits, records[commits[0]]) for commits in own])
-            for landing, own in units.items()
+            (landing, self._graph[landing], self._with_request(landing, own))
+            for landing, own in logged.items()
         ]

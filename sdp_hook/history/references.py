@@ -19,11 +19,9 @@ _COMMIT = r"[(\[]`?(?=\d*[a-f])([0-9a-f]{7,40})`?[)\]]"
 _CREDIT = r"\bby \S+ in\b"
 _ASIDE = (
     r"(?i)\b(?:in|by|from|since|after|of|with|when|to|reverts?|reverted|reverting|upstream|broke)"
-    r" (?:the )?(?:pr |mr |pull request |commit |issue )?[(\[]*(?:[#!]\d+|`?[0-9a-f]{7,40}\b)"
+    r" (?:the )?(?:pr |mr |pull request |commit |issue )?\[*(?:[#!]\d+|`?[0-9a-f]{7,40}\b)"
     r"(?:\]?(?:,| and) \[?[#!]\d+)*"
 )
-# With no brackets around it, a number after these words is part of the sentence.
-_CLOSES_A_SENTENCE = r"\b(in|by|from|since|after|of|with|when|to) (?=\()"
 
 
 def home_of(changelog: str) -> str:
@@ -53,8 +51,7 @@ def _without_links(text: str, home: str) -> str:
 def references_in(entry: str, home: str) -> list[str]:
     text = _without_links(entry, home) if "http" in entry else entry
     text = re.sub(_ROLE, lambda role: ", ".join(f"#{n}" for n in re.findall(r"\d+", role[1])), text)
-    text = re.sub(_CLOSES_A_SENTENCE, "", re.sub(_CREDIT, "", text))
-    text = re.sub(_ASIDE, "", text)
+    text = re.sub(_ASIDE, "", re.sub(_CREDIT, "", text))
     keys = [*re.findall(_TICKET, text), *map(commit_key, re.findall(_COMMIT, text))]
     for sign, word, number in re.findall(_NUMBER, text):
         keys += [f"#{number}", f"!{number}"] if word else [f"{sign or '#'}{number}"]

@@ -97,6 +97,13 @@ def test_a_later_entry_names_a_request_a_ticket_or_a_commit(shop):
     assert fixes(shop) == dict.fromkeys(named, "later changelog entry")
 
 
+def test_the_number_of_an_untitled_request_names_its_commits_unless_it_is_a_release(shop):
+    _, inside = merged(shop, "Merge pull request #12 in SHOP/app from halves to main", "Halves")
+    merged(shop, "Merge pull request #13 in SHOP/app from develop to main", "Export")
+    shop.commit("Notes", changelog(shop, ["Halves (#12, #13)"]))
+    assert list(fixes(shop)) == [inside]
+
+
 def test_work_that_was_listed_as_a_feature_or_struck_out_is_not_made_a_fix(shop):
     edit(shop, "Export (#7)", changelog(shop, added=["Export (#7)"]))
     struck_out = edit(shop, "Halves (#12)")
