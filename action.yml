@@ -26,6 +26,12 @@ inputs:
   comment-key:
     description: A name that keeps this job's comment apart from other jobs'.
     default: ""
+  probe:
+    description: A shell command that runs the tests. Pieces of the change are taken out, and those that it does not notice are reported. Refused under pull_request_target and workflow_run.
+    default: ""
+  probe-budget:
+    description: The seconds that probing may take. By default, 300.
+    default: ""
   token:
     description: Fetches history and writes the comment.
     default: ${{ github.token }}
@@ -123,6 +129,8 @@ runs:
         SDP_MODEL: ${{ inputs.model }}
         SDP_COMMENT: ${{ inputs.comment }}
         SDP_COMMENT_KEY: ${{ inputs.comment-key }}
+        SDP_PROBE: ${{ inputs.probe }}
+        SDP_PROBE_BUDGET: ${{ inputs.probe-budget }}
         SDP_SARIF_FILE: ${{ inputs.sarif-file }}
         SDP_WORKING_DIRECTORY: ${{ inputs.working-directory }}
       run: |
@@ -130,4 +138,5 @@ runs:
         "$SDP_OWN_PYTHON" -I -m sdp_hook.apps.github --fail-on="$SDP_FAIL_ON" --paths="$SDP_PATHS" \
           --model="$SDP_MODEL" --comment="$SDP_COMMENT" --comment-key="$SDP_COMMENT_KEY" \
           --coverage="$SDP_COVERAGE" --untested-from="$SDP_UNTESTED_FROM" \
+          --probe="$SDP_PROBE" --probe-budget="$SDP_PROBE_BUDGET" \
           --sarif-file="$SDP_SARIF_FILE" --working-directory="$SDP_WORKING_DIRECTORY"

@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from math import log, log2
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sdp_hook.skipped import Skipped
+
+if TYPE_CHECKING:  # a hook has no use for it
+    from sdp_hook.probe_report import Probe
 
 Level = Literal["low", "elevated", "high"]
 Mode = Literal["scan", "change"]
@@ -12,6 +15,7 @@ HistoryState = Literal["full", "partial", "shallow", "none"]
 Overlap = Literal["lines", "function", "file"]
 OPENING_LINES = {"function": 10, "change": 10, "file": 100}
 LEVELS: tuple[Level, ...] = ("low", "elevated", "high")
+DEFAULT_BUDGET = 300  # of a probe, in seconds
 
 
 class Metrics(NamedTuple):
@@ -334,6 +338,7 @@ class Report(NamedTuple):
     untested_from: str = "high"
     tests_to_run: Sequence[TestsToRun] = ()  # for a change, the most telling first
     lost_tests: Sequence[LostTest] = ()
+    probe: "Probe | None" = None  # None unless one was asked for
 
     @property
     def shown(self) -> list[tuple[Finding, Explanation]]:

@@ -253,12 +253,23 @@ def _opened(path: PathLike, model: PathLike | None) -> Workspace:
     return open_workspace([Path(path)], Options(model=Path(model) if model else None, jobs=1))
 
 
-def scan(path: PathLike = ".", *, model: PathLike | None = None) -> Report:
-    """Rank the files at or below a path, as they stand."""
+def scan(
+    path: PathLike = ".",
+    *,
+    model: PathLike | None = None,
+    probe: str | None = None,
+    budget: float | None = None,
+    in_place: bool = False,
+) -> Report:
+    """Rank the files at or below a path, as they stand. `probe` is a shell command that runs the tests."""
+    from sdp_hook.api import probes
+
+    request = probes.request_of(probe, budget, in_place=in_place)
     workspace = _opened(path, model)
-    report = rank_files(workspace, scopes_of(workspace, [Path(path)]), View())
+    scopes = scopes_of(workspace, [Path(path)])
+    report = rank_files(workspace, scopes, View())
     require_judged(report, workspace.settings.fail_on)
-    return report
+    return probes.with_probe(report, workspace, scopes, None, request)
 
 
 def judge(
@@ -268,14 +279,20 @@ def judge(
     head: str | None = None,
     staged: bool = False,
     model: PathLike | None = None,
+    probe: str | None = None,
+    budget: float | None = None,
+    in_place: bool = False,
 ) -> Report:
     """Judge a change at or below a path: what is staged, all since `base`, or else all uncommitted work."""
+    from sdp_hook.api import probes
+
+    request = probes.request_of(probe, budget, in_place=in_place)
     workspace = _opened(path, model)
     proposal = proposal_of(workspace, base, head, staged)
     scopes = scopes_of(workspace, [Path(path)], [base or "HEAD", head or "HEAD"])
     report = judge_change(workspace, proposal, scopes, View())
     require_judged(report, workspace.settings.fail_on)
-    return report
+    return probes.with_probe(report, workspace, scopes, proposal, request)
 
 
 def suspects(

@@ -12,7 +12,7 @@ from sdp_hook import __version__
 from sdp_hook.api import Options
 from sdp_hook.errors import SdpError
 from sdp_hook.formats import DEFAULT_TOP, VIEWS
-from sdp_hook.report import LEVELS
+from sdp_hook.report import DEFAULT_BUDGET, LEVELS
 from sdp_hook.settings import GATES
 from sdp_hook.sources.languages import any_language_of
 from sdp_hook.sources.workspace import default_jobs
@@ -73,6 +73,14 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="rank the commits likely behind the trace in FILE (- is standard input)",
     )
+    add(
+        "--probe",
+        metavar="COMMAND",
+        help="take pieces out of the code, and show those that this test command does not notice; "
+        "{tests} in it stands for the likeliest test files",
+    )
+    add("--budget", type=positive, metavar="SECONDS", help=f"for --probe (default: {DEFAULT_BUDGET})")
+    add("--in-place", action="store_true", help="probe in this clean checkout, and not in a copy: for CI")
     add("--format", choices=VIEWS, default="text")
     add("--output", type=Path, metavar="FILE", help="write the report here")
     add(
@@ -146,6 +154,20 @@ def _check_suspects(parser: argparse.ArgumentParser, arguments: argparse.Namespa
         raise SdpError("--suspects takes one trace, and at most one folder to say which repository")
 
 
+def _check_probe(arguments: argparse.Namespace, is_hook: bool) -> None:
+    if arguments.probe is None:
+        if arguments.budget or arguments.in_place:
+            raise SdpError(f"{'--budget' if arguments.budget else '--in-place'} needs --probe COMMAND")
+        return
+    if is_hook:
+        raise SdpError("a hook runs no tests: use --probe with --staged or --base")
+    for name in ("commits", "compare", "explain"):
+        if getattr(arguments, name) is not None:
+            raise SdpError(f"--probe does not go with --{name}")
+    if arguments.format in ("csv", "tests"):
+        raise SdpError(f"--format {arguments.format} has no place for what --probe finds: try json")
+
+
 def _holds_coverage(path: Path) -> bool:
     if any_language_of(path.name) or not path.is_file():
         return False
@@ -184,6 +206,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         _check_suspects(parser, arguments)
         return arguments
     is_hook = arguments.hook or arguments.push_hook or arguments.agent_hook
+    _check_probe(arguments, is_hook)
     _tell_reports_from_paths(arguments, is_hook)
     if is_hook and (arguments.format != "text" or arguments.output or arguments.explain):
         raise SdpError(

@@ -6,11 +6,13 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from sdp_hook import api, formats
+from sdp_hook.api import probes
 from sdp_hook.api.gates import doubt_about
 from sdp_hook.apps.arguments import is_change, options_of, parse
 from sdp_hook.apps.output import check_output, write_report
 from sdp_hook.errors import SdpError
 from sdp_hook.formats.context import Context
+from sdp_hook.formats.probes import notes as probe_notes
 from sdp_hook.formats.sentences import gate_lines
 from sdp_hook.report import Report, View
 from sdp_hook.sources.workspace import Workspace
@@ -51,20 +53,28 @@ def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) 
     view = _view(arguments)
     if view.sort == "untested" and not workspace.settings.coverage:
         raise SdpError("--sort untested needs --coverage")
+    request = probes.request_of(arguments.probe, arguments.budget, in_place=arguments.in_place, say=note)
     if not is_change(arguments):
-        return [_scanned(workspace, paths or [Path()], arguments, view)]
+        report = _scanned(workspace, paths or [Path()], arguments, view)
+        if request:
+            scopes = api.scopes_of(workspace, paths or [Path()])
+            report = probes.with_probe(report, workspace, scopes, None, request)
+        return [report]
     revisions = ("HEAD", arguments.base, arguments.head, *(arguments.commits or "").split(".."))
     scopes = api.scopes_of(workspace, paths, list(filter(None, revisions)))
     if arguments.commits is not None:
         return api.judge_commits(workspace, arguments.commits, scopes, view)
     proposal = api.proposal_of(workspace, arguments.base, arguments.head, arguments.staged)
-    return [api.judge_change(workspace, _without_reports(workspace, proposal, arguments), scopes, view)]
+    proposal = _without_reports(workspace, proposal, arguments)
+    report = api.judge_change(workspace, proposal, scopes, view)
+    return [probes.with_probe(report, workspace, scopes, proposal, request)]
 
 
 def _notes(report: Report, arguments: Namespace, gate: str) -> list[str]:
     lists_skipped = arguments.format in ("text", "json")
     skipped = report.skipped if arguments.verbose else () if lists_skipped else report.unread
-    return [*report.notes, *(item.message for item in skipped), *gate_lines(report, gate)]
+    on_probe = probe_notes(report.probe) if report.probe and arguments.format != "text" else ()
+    return [*report.notes, *(item.message for item in skipped), *on_probe, *gate_lines(report, gate)]
 
 
 def _rendered(workspace: Workspace, reports: Iterable[Report], arguments: Namespace) -> Iterable[str]:

@@ -2,11 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sdp_hook.formats import sentences
+from sdp_hook.formats import probes, sentences
 from sdp_hook.formats.steps import RUN
+from sdp_hook.probe_report import Gap
 from sdp_hook.report import Explanation, Finding, Level, LostTest, Mode, Report
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import percent
@@ -28,7 +30,7 @@ class Alert(NamedTuple):
 
     @property
     def severity(self) -> Level:
-        """A revert or a lost test is worth a notice at any level."""
+        """A revert, a lost test or a gap is worth a notice at any level."""
         return "high" if self.finding and self.finding.level == "high" else "elevated"
 
     @property
@@ -63,9 +65,18 @@ def _on_lost(lost: Sequence[LostTest]) -> Alert:
     return Alert(LOST_TEST, "Drops a fix's test", path, line, line, message, fix.commit)
 
 
+def _on_gaps(gaps: Sequence[Gap]) -> Iterator[Alert]:
+    seen: Counter[str] = Counter()  # a function may hold the same piece twice
+    for gap in sorted(gaps, key=lambda gap: (gap.path, gap.line)):
+        seen[identity := probes.identity(gap)] += 1
+        message, where = _as_sentences([probes.sentence(gap)]), (gap.path, gap.line, gap.line)
+        yield Alert(probes.RULE, probes.TITLE, *where, message, f"{identity}\0{seen[identity]}")
+
+
 def alerts_of(report: Report) -> list[Alert]:
     on_files = (_on_file(report, *pair) for pair in risky(report))
-    return [*map(_on_lost, sentences.lost_by_fix(report)), *on_files]
+    on_gaps = _on_gaps(report.probe.gaps if report.probe else ())
+    return [*map(_on_lost, sentences.lost_by_fix(report)), *on_files, *on_gaps]
 
 
 def as_json(document: object) -> str:

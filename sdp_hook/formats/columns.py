@@ -2,7 +2,7 @@
 
 import textwrap
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sdp_hook.formats import sentences
 from sdp_hook.formats.steps import RUN
@@ -68,15 +68,18 @@ def _new_files(report: Report, new: Sequence[tuple[Finding, Explanation]], colou
         yield from point(said)
 
 
-def blocks(report: Report, colour: bool) -> Iterator[list[str]]:
-    """The lines of each entry: the lost tests, and then the files in order, with the new ones as one."""
+def blocks(report: Report, colour: bool, endings: Mapping[str, Sequence[str]] = {}) -> Iterator[list[str]]:
+    """The lines of each entry: the lost tests, and then the files in order, with the new ones as one.
+
+    `endings` are further lines, by path, for the files that have an entry to themselves.
+    """
     for lost in sentences.lost_by_fix(report):
         said = (line for text in sentences.lost_lines(lost) for line in point(text))
         yield [*wrapped(lost[0].test.path, f"{'lost test':<15}"), *said]
     new = [pair for pair in report.shown if sentences.is_new_file(pair[0])]
     for finding, explanation in report.shown:
         if not sentences.is_new_file(finding):
-            yield list(entry(report, finding, explanation, colour))
+            yield [*entry(report, finding, explanation, colour), *endings.get(finding.path, ())]
         elif finding is new[0][0]:
             yield list(_new_files(report, new, colour))
 

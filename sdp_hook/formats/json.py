@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from time import gmtime, strftime
 from typing import Any
 
-from sdp_hook.formats import views
+from sdp_hook.formats import probes, views
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.steps import next_step
 from sdp_hook.report import (
@@ -196,6 +196,8 @@ def document(report: Report) -> dict[str, Any]:
         "skipped": [{"path": item.path, "reason": item.reason} for item in report.skipped],
         "notes": list(report.notes),
     }
+    if report.probe:
+        found["probe"] = probes.document(report.probe)
     if report.view.by == "function":
         found |= _ranked_functions(report)
     if report.view.by == "folder":

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from urllib.parse import quote
 
-from sdp_hook.formats import sentences, views
+from sdp_hook.formats import probes, sentences, views
 from sdp_hook.formats.alerts import risky
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import code, folded, prose, table
@@ -213,8 +213,9 @@ def _meaning(report: Report) -> str:
 
 def _document(report: Report, context: Context, rows: int) -> str:
     style, notes = _style(context), [f"Note: {prose(note)}" for note in report.notes]
+    gaps = list(probes.markdown_blocks(report.probe, style, rows)) if report.probe else []
     if report.comparison or report.view.by != "file":
-        blocks = [*_view(report, style), *notes, *_folds(report._replace(files=()), context, [], rows)]
+        blocks = [*_view(report, style), *gaps, *notes, *_folds(report._replace(files=()), context, [], rows)]
     else:
         # One that undoes a fix may be far down the list, and must not be cut from it.
         shown = sorted(risky(report), key=lambda pair: pair[0].undone is None)[: context.in_full][:rows]
@@ -223,6 +224,7 @@ def _document(report: Report, context: Context, rows: int) -> str:
             _verdict(report, context.label),
             *(_numbered(rank, *entry) for rank, entry in enumerate(_entries(report, shown, rows, style), 1)),
             f"And {counted(unlisted, 'more risky file')}." if unlisted else "",
+            *gaps,
             sentences.credit(report, style),
             *map(prose, list(sentences.gate_lines(report, context.gate))[:rows]),
             *notes,
@@ -235,6 +237,8 @@ def _document(report: Report, context: Context, rows: int) -> str:
 def render(report: Report, context: Context) -> str:
     """To fit a limit, every list is shortened from its end: the text is never cut."""
     rows = max(len(report.files), len(report.skipped), len(report.lost_tests), len(report.tests_to_run))
+    if report.probe:
+        rows = max(rows, len(report.probe.gaps), len(report.probe.not_probed))
     while True:
         document = _document(report, context, rows)
         if context.max_bytes is None or len(document.encode()) <= context.max_bytes or not rows:

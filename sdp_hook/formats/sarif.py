@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from sdp_hook import __version__
+from sdp_hook.formats import probes
 from sdp_hook.formats.alerts import LOST_TEST, RULES, Alert, alerts_of, as_json
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.sentences import EVENTS
@@ -47,7 +48,7 @@ LOST_TEST_RULE = {
 }
 
 
-def _result(alert: Alert) -> dict[str, Any]:
+def _result(alert: Alert, rule_index: int) -> dict[str, Any]:
     location = {
         "artifactLocation": {"uri": quote(alert.path, errors="surrogateescape")},
         # GitHub wants columns. We know only lines, and that the last one is not empty.
@@ -55,7 +56,7 @@ def _result(alert: Alert) -> dict[str, Any]:
     }
     return {
         "ruleId": alert.rule,
-        "ruleIndex": int(alert.rule == LOST_TEST),
+        "ruleIndex": rule_index,
         "level": SEVERITIES[alert.severity],
         "message": _message(" ".join(alert.message)),
         "locations": [{"physicalLocation": location}],
@@ -66,13 +67,19 @@ def _result(alert: Alert) -> dict[str, Any]:
 
 
 def render(report: Report, context: Context) -> str:
-    unread = [item.message for item in report.unread]
-    notes = [{"level": "note", "message": _message(printable(text))} for text in (*report.notes, *unread)]
-    rules = [_rule(report.mode), *[LOST_TEST_RULE] * bool(report.lost_tests)]
+    said = [*report.notes, *(item.message for item in report.unread)]
+    rules = [_rule(report.mode)]
+    if report.lost_tests:
+        rules.append(LOST_TEST_RULE)
+    if report.probe:
+        rules.append(probes.SARIF_RULE)
+        said += probes.notes(report.probe)
+    notes = [{"level": "note", "message": _message(printable(text))} for text in said]
+    indexes = {rule["id"]: index for index, rule in enumerate(rules)}
     run = {
         "tool": {"driver": {"name": "sdp-hook", "version": __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notes}],
-        "results": list(map(_result, alerts_of(report)[:MAX_RESULTS])),
+        "results": [_result(alert, indexes[alert.rule]) for alert in alerts_of(report)[:MAX_RESULTS]],
         "properties": {"verdict": report.verdict._asdict()} if report.verdict else {},
     }
     return as_json({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from sdp_hook.formats import sentences, views
+from sdp_hook.formats import probes, sentences, views
 from sdp_hook.formats.columns import COLOURS, blocks, entries, point, rated, unjudged, wrapped
 from sdp_hook.formats.context import Context
 from sdp_hook.report import Report
@@ -68,6 +68,8 @@ def _summary(report: Report) -> Iterator[str]:
     if report.verdict and (report.files or report.verdict.review != "skim"):
         yield from wrapped(sentences.verdict_line(report.verdict), "", "  ")
     yield from wrapped(sentences.credit(report), "", "  ")
+    for said in probes.notes(report.probe) if report.probe else ():
+        yield from wrapped(said, "", "  ")
     yield from _tally(report)
     yield from _poorly_covered(report)
     if left_out := Counter(item.reason for item in report.skipped if item.is_expected):
@@ -77,15 +79,21 @@ def _summary(report: Report) -> Iterator[str]:
     yield from unjudged(report)
 
 
+def _spaced(paragraphs: Iterable[list[str]]) -> list[str]:
+    return [line for paragraph in paragraphs for line in (*paragraph, "")]
+
+
 def render(report: Report, context: Context) -> str:
+    probe, with_entry = report.probe, []
     if report.comparison or report.view.by == "folder":
-        body: Iterable[str] = (line for table in views.tables(report) for line in _aligned(table))
+        body = [line for table in views.tables(report) for line in _aligned(table)]
+    elif report.view.by == "function":
+        body = list(_functions(report, context))
     else:
-        body = (
-            _functions(report, context)
-            if report.view.by == "function"
-            else (line for block in blocks(report, context.colour) for line in (*block, ""))
-        )
+        body = _spaced(blocks(report, context.colour, probes.text_points(probe) if probe else {}))
+        with_entry = [finding.path for finding, _ in report.shown if not sentences.is_new_file(finding)]
+    if probe:
+        body += _spaced(probes.text_blocks(probe, with_entry))
     return "\n".join([*body, *_summary(report), ""])
 
 

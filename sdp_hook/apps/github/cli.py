@@ -7,16 +7,18 @@ from functools import partial
 from pathlib import Path
 
 from sdp_hook.api.gates import require_judged
+from sdp_hook.api.probes import Request
 from sdp_hook.apps.github import comment
 from sdp_hook.apps.github.api import ApiError, Refused
 from sdp_hook.apps.github.event import Event, read_events
 from sdp_hook.apps.github.inputs import Inputs, parse
+from sdp_hook.apps.github.probing import probe_request
 from sdp_hook.apps.github.pulls import has_moved_on
 from sdp_hook.apps.github.review import Review, review_event
 from sdp_hook.apps.github.runner import MAX_SUMMARY_BYTES, Runner, read_runner
 from sdp_hook.apps.output import check_output, write_report
 from sdp_hook.errors import SdpError
-from sdp_hook.formats import github, json, markdown, sarif, tests
+from sdp_hook.formats import github, json, markdown, probes, sarif, tests
 from sdp_hook.formats.alerts import risky
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import prose
@@ -80,8 +82,15 @@ def _warn(troubles: Sequence[str], report: Report, write: Callable[[str], None])
         note(" ".join(troubles))
 
 
-def _judge(runner: Runner, event: Event, inputs: Inputs, room: int, write: Callable[[str], None]) -> int:
-    review = review_event(runner, event, inputs)
+def _judge(
+    runner: Runner,
+    event: Event,
+    inputs: Inputs,
+    probe: Request | None,
+    room: int,
+    write: Callable[[str], None],
+) -> int:
+    review = review_event(runner, event, inputs, probe)
     report = review.report
 
     _write_results(runner, event, inputs, report)
@@ -99,6 +108,7 @@ def _judge(runner: Runner, event: Event, inputs: Inputs, room: int, write: Calla
     for message in (
         *report.notes,
         *(item.message for item in report.unread),
+        *(probes.notes(report.probe) if report.probe else ()),
         *gate_lines(report, review.gate),
     ):
         note(message)
@@ -126,14 +136,17 @@ def _check_sarif_file(path: Path, checkout: Path) -> None:
 
 def _run(argv: Sequence[str], write: Callable[[str], None]) -> int:
     runner = read_runner(os.environ)
-    inputs, events = parse(argv, runner.workspace), read_events(os.environ, runner)
+    inputs = parse(argv, runner.workspace)
+    probe = probe_request(inputs, os.environ, runner.api.token)
+    events = read_events(os.environ, runner)
     if inputs.sarif_file:
         _check_sarif_file(inputs.sarif_file, inputs.checkout)
     if not events:
         note(NO_PULL_REQUEST)
         runner.add_to_summary(f"{NO_PULL_REQUEST}\n")
         return 0
-    return max(_judge(runner, event, inputs, MAX_SUMMARY_BYTES // len(events), write) for event in events)
+    room = MAX_SUMMARY_BYTES // len(events)
+    return max(_judge(runner, event, inputs, probe, room, write) for event in events)
 
 
 def run(argv: Sequence[str]) -> int:

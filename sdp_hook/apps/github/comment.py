@@ -28,7 +28,8 @@ def marker(key: str) -> str:
 def deserves_comment(report: Report, level: str, gate: str) -> bool:
     """A failed job needs its reasons, and silencing a file must not also silence the news of it."""
     silences = any(item.newly_marked for item in report.skipped)
-    return silences or report.undoes_a_fix or report.reaches(level) or report.reaches(gate)
+    has_gap = bool(report.probe and report.probe.gaps)
+    return silences or has_gap or report.undoes_a_fix or report.reaches(level) or report.reaches(gate)
 
 
 def _own_login(api: Api, authors: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 from sdp_hook import __version__
 from sdp_hook.apps.arguments import EPILOG
 from sdp_hook.errors import SdpError
-from sdp_hook.report import EVERYTHING, LEVELS
+from sdp_hook.report import DEFAULT_BUDGET, EVERYTHING, LEVELS
 from sdp_hook.settings import GATES
 
 COMMENT_FROM = "high"
@@ -23,6 +23,8 @@ OPTIONS = {
     "model": "a folder with a model from sdp-train fit",
     "comment": f"comment if a file reaches this level: never, high or elevated (default: {COMMENT_FROM})",
     "comment-key": "a name that keeps this job's comment apart from other jobs'",
+    "probe": "a command that runs the tests, to find the pieces of the change that they do not notice",
+    "probe-budget": f"the seconds that probing may take (default: {DEFAULT_BUDGET})",
     "sarif-file": "also write SARIF here",
     "working-directory": "where the repository is checked out (default: GITHUB_WORKSPACE)",
 }
@@ -39,6 +41,8 @@ class Inputs:
     comment_key: str
     sarif_file: Path | None
     checkout: Path
+    probe: str | None
+    probe_budget: int | None
 
 
 def _choice(name: str, text: str, choices: Sequence[str]) -> str:
@@ -63,6 +67,12 @@ def _reports(text: str, workspace: Path) -> tuple[Path, ...] | None:
     return () if text.lower() == "none" else tuple(workspace / line for line in _lines(text)) or None
 
 
+def _seconds(text: str) -> int:
+    if not (text.isdecimal() and int(text) > 0):
+        raise SdpError(f"probe-budget cannot be {text!r}: give a whole number of seconds, from 1 up")
+    return int(text)
+
+
 def parse(argv: Sequence[str], workspace: Path) -> Inputs:
     description = "Judge a GitHub Actions event's change. Reads GITHUB_* variables and GITHUB_TOKEN."
     parser = argparse.ArgumentParser("sdp-github", description=description, epilog=EPILOG, allow_abbrev=False)
@@ -83,4 +93,6 @@ def parse(argv: Sequence[str], workspace: Path) -> Inputs:
         comment_key=given.comment_key,
         sarif_file=workspace / given.sarif_file if given.sarif_file else None,
         checkout=(workspace / given.working_directory).resolve(),
+        probe=given.probe or None,
+        probe_budget=_seconds(given.probe_budget) if given.probe_budget else None,
     )

@@ -36,4 +36,7 @@ def at_head(repository: git.Repository, report: Report, head: str) -> Report:
         mapper = partial(line_mapper, blobs, merge, head)
         files = [_moved(finding, mapper(finding.path)) for finding in report.files]
         lost_tests = [lost._replace(line=mapper(lost.path)(lost.line)) for lost in report.lost_tests]
+        if probe := report.probe:
+            gaps = [gap._replace(line=mapper(gap.path)(gap.line)) for gap in probe.gaps]
+            report = report._replace(probe=probe._replace(gaps=gaps))
     return report._replace(commit=head, files=files, lost_tests=lost_tests)

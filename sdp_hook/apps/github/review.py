@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sdp_hook import api, git
-from sdp_hook.api import checkouts
+from sdp_hook.api import checkouts, probes
 from sdp_hook.apps.github.bounds import Bounds, complete_change, find_bounds
 from sdp_hook.apps.github.event import Event
 from sdp_hook.apps.github.exports import choose_exports
@@ -96,7 +96,9 @@ def _standing(workspace: Workspace, commit: str, report: Report) -> dict[str, Fi
     return {finding.path: finding for finding in api.rank_files(workspace, paths, View(top=0), commit).files}
 
 
-def _review(runner: Runner, event: Event, inputs: Inputs, scratch: Path) -> Review:
+def _review(
+    runner: Runner, event: Event, inputs: Inputs, probe: probes.Request | None, scratch: Path
+) -> Review:
     workspace = _open_checkout(inputs.checkout)
     repository = workspace.require_repository()
     remote = Remote(repository, runner.server_url, runner.api.token)
@@ -112,6 +114,7 @@ def _review(runner: Runner, event: Event, inputs: Inputs, scratch: Path) -> Revi
         # What else is read, such as the past of a deleted test, is rare and cannot be foreseen.
         workspace = workspace._replace(repository=remote.on_demand)
     report = api.judge_change(workspace, proposal, inputs.scopes, View())
+    report = probes.with_probe(report, workspace, inputs.scopes, proposal, probe)
     if remote.gave_up:
         notes.append("The history could not be fetched. Give actions/checkout fetch-depth: 0.")
     return Review(
@@ -122,8 +125,8 @@ def _review(runner: Runner, event: Event, inputs: Inputs, scratch: Path) -> Revi
     )
 
 
-def review_event(runner: Runner, event: Event, inputs: Inputs) -> Review:
+def review_event(runner: Runner, event: Event, inputs: Inputs, probe: probes.Request | None) -> Review:
     if event.head is None:
         return Review(Report("change", None, "none", [], [], verdict=Verdict()))
     with TemporaryDirectory() as scratch:
-        return _review(runner, event, inputs, Path(scratch))
+        return _review(runner, event, inputs, probe, Path(scratch))

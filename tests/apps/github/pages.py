@@ -1,4 +1,4 @@
-"""The recipes that docs/ci.md shows. As a script, it writes the workflows among them into a folder."""
+"""The recipes that the docs show. As a script, it writes the workflows among them into a folder."""
 
 import re
 import sys
@@ -6,11 +6,15 @@ from pathlib import Path
 
 import yaml
 
-PAGE = Path(__file__).parents[3] / "docs/ci.md"
+PAGES = [Path(__file__).parents[3] / "docs" / name for name in ("ci.md", "probe.md")]
+
+
+def all_text():
+    return "".join(page.read_text(encoding="utf-8") for page in PAGES)
 
 
 def blocks():
-    return re.findall(r"(?ms)^```yaml\n(.*?)^```", PAGE.read_text(encoding="utf-8"))
+    return re.findall(r"(?ms)^```yaml\n(.*?)^```", all_text())
 
 
 def recipe(word):

@@ -12,7 +12,7 @@ import pytest
 import yaml
 
 from apps.github.jobs import open_pull
-from apps.github.pages import recipe
+from apps.github.pages import all_text, recipe
 from apps.github.server import REPOSITORY, TOKEN
 from repos import report, simple, tangled
 from sdp_hook.apps.github import inputs
@@ -175,7 +175,7 @@ def test_the_documented_workflow_fills_the_default_branchs_cache():
 
 
 def test_every_input_is_passed_on_and_documented():
-    judge, page = ACTION["runs"]["steps"][-1], (ROOT / "docs/ci.md").read_text(encoding="utf-8")
+    judge, page = ACTION["runs"]["steps"][-1], all_text()
     passed = {
         name: judge["env"][variable] for name, variable in re.findall(r'--([\w-]+)="\$(\w+)"', judge["run"])
     }

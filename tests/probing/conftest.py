@@ -1,0 +1,1 @@
+from apps.github.conftest import github, jobs, origin, waits  # noqa: F401
