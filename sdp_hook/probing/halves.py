@@ -58,20 +58,19 @@ def _new_cases(versions: Sequence[Versions], read: Read) -> Iterator[tuple[str, 
                         yield case.name, {entry.path: file._replace(content=trapped)}
 
 
-def _as_fix(workspace: Workspace, proposal: Proposal, paths: Sequence[str]) -> tuple[str | None, str] | None:
+def _as_fix(workspace: Workspace, proposal: Proposal, paths: Sequence[str]) -> tuple[str, str] | None:
     """A fix's commit and subject. A branch goes by its first commit to the code, which later ones mend."""
     repository, (base, commit, _), rules = (
         workspace.require_repository(),
         proposal.moment,
         FixRules(workspace),
     )
-    added = [new.path for new, old, _ in proposal.versions if old.mode == git.ABSENT]
     tip = commit or git.find_commit(repository, "HEAD")
     commits = commits_to(repository, paths, base, tip) if base and tip else []
     if not commits:
-        return (None, "") if rules.verdict("", "", added) else None
+        return None
     message = git.commit_messages(repository, commits[:1])[commits[0]]
-    return (commits[0], title_of(message)) if rules.verdict(commits[0], message, added) else None
+    return (commits[0], title_of(message)) if rules.verdict(commits[0], message) else None
 
 
 def _with_new_tests(path: str, old: File, new: File) -> File | None:
