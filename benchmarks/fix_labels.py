@@ -24,7 +24,7 @@ from sdp_hook import git
 from sdp_hook.git.patches import FilePatch, commit_patches
 from sdp_hook.history import evidence
 from sdp_hook.history.fix_patches import repairs_a_bug
-from sdp_hook.history.fix_rules import FixRules, is_guess
+from sdp_hook.history.fix_rules import FRAGMENT_FIX, FixRules, is_guess
 from sdp_hook.history.fragments import kind_of, kinds_say_fix
 from sdp_hook.history.log import SWEEPING, WINDOW, YEAR, Unit
 from sdp_hook.history.past import Past
@@ -108,16 +108,17 @@ def labels_in(workspace: Workspace, units: Sequence[Unit], *, typed: bool = Fals
 @contextmanager
 def labels_hidden(shown: Callable[[str], str]) -> Iterator[None]:
     """The rules see no fragment, and only what is shown of each message."""
-    is_evidence, commit_graph = evidence.is_evidence, git.commit_graph
+    evidence_in, commit_graph = evidence.evidence_in, git.commit_graph
 
-    def is_other_evidence(path: str) -> bool:
-        return is_evidence(path) and not re.match(FRAGMENT, path)
+    def other_evidence(repository: git.Repository, changed: Mapping[str, Sequence[git.Difference]]) -> Any:
+        others = {c: [d for d in own if not re.match(FRAGMENT, d.new.path)] for c, own in changed.items()}
+        return evidence_in(repository, others)
 
     def graph_as_shown(*arguments: Any) -> dict[str, git.Commit]:
         return {name: c._replace(message=shown(c.message)) for name, c in commit_graph(*arguments).items()}
 
     with (
-        patch.object(evidence, "is_evidence", is_other_evidence),
+        patch.object(evidence, "evidence_in", other_evidence),
         patch.object(git, "commit_graph", graph_as_shown),
     ):
         yield
@@ -143,6 +144,7 @@ def cases_in(folder: Path, *, typed: bool) -> Iterator[Case]:
     workspace = find_workspace([folder])._replace(use_cache=False)
     with labels_hidden(shown):
         units = citable_units(workspace)
+    assert all(unit.verdict != FRAGMENT_FIX for unit in units), "the rules have seen a label"
     labels, rules = list(labels_in(workspace, units, typed=typed)), FixRules(workspace)
     units = [label.unit for label in labels]
     written = git.commit_messages(workspace.require_repository(), [unit.commit for unit in units])

@@ -35,7 +35,7 @@ _UNDERLINE = re.compile(r"""([-=~^"'+*#_.`:])\1{2,}\s*""")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 # A line that is all bold, or a few words and a colon, serves as a heading.
 _LABEL = re.compile(r"(?:\*\*|__|<summary>|\.\. rubric::).*(?:\*\*|__|>|\w):?|[^.:]{1,40}:|\[[\w ]+\]")
-_VERSION = re.compile(r"(?i)\d+\.[\dx]+|\d{4}-\d\d|\bunreleased\b")
+_VERSION = re.compile(r"(?i)\d\.[\dx]|\d{4}-\d\d|\bunreleased\b")
 _DECORATION = re.compile(r"\]\([^)]*\)|<[^>]*>|:\w+:")
 # "Fixed a crash", "`FIX`: ...", "[BUG #12] ...", "#12: Fix ...", "parser: fix ..."
 _STARTS_AS_A_FIX = re.compile(
