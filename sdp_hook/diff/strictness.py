@@ -86,17 +86,19 @@ def _differs_only_in_comment_lines(before: Measurement, after: Measurement, text
 
 def _is_same_program(before: Measurement, after: Measurement, texts: Texts) -> bool | None:
     """None if the tokens are the same, but a parser cannot confirm that the program is."""
+    from sdp_hook.metrics.grammars import PARSED
     from sdp_hook.metrics.same_text import token_text
 
     if _differs_only_in_comment_lines(before, after, texts):
         return True
-    from sdp_hook.metrics.same_tree import PARSED, same_tree
-
     old_breaks = list(_telling_breaks(before, texts.before.split("\n")))
     if old_breaks != list(_telling_breaks(after, texts.after.split("\n"))):
         return False
     # A tree leaves out the comments that tools obey, and takes in the tests that the file holds.
-    if before.own_tests == after.own_tests and _uncounted(before) == _uncounted(after):
+    is_rest_same = before.own_tests == after.own_tests and _uncounted(before) == _uncounted(after)
+    if is_rest_same and after.language in PARSED:
+        from sdp_hook.metrics.same_tree import same_tree
+
         by_tree = same_tree(*texts, after.language)
         if by_tree is not None:
             return by_tree

@@ -64,7 +64,7 @@ def directive_lines(comments: Sequence[Comment], lines: Sequence[str], language:
             if found := search(text):
                 start = text.rfind("\n", 0, found.start()) + 1  # any lines above it are prose
                 obeyed.append((number + text.count("\n", 0, start), text[start:]))
-    if language == "go":
+    if language == "go" and '"C"' in "".join(lines):
         obeyed += _cgo_preambles(comments, lines)
     elif language == "python":
         obeyed += _script_metadata(comments)

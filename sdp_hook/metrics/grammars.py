@@ -153,6 +153,7 @@ GRAMMARS = {
         stand_ins=((rb"\b(?:infix|inline|transparent)(?= (?:\w+ ){0,3}def )", b"final"),),
     ),
 }
+PARSED = frozenset({*GRAMMARS, "python", "vue", "svelte"})  # the languages of which we get a tree
 
 
 def dialect_of(path: str, language: str) -> str:

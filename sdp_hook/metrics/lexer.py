@@ -13,6 +13,9 @@ _CHARACTER = r"'(?:[^'\\\n]|\\[^\n][\w{}]*+)'"
 _INTERPOLATED = r'(?<=\w)"(?:\$\$|\$\{(?:[^{}\n]++|\{[^{}\n]*+\})*+\}|[^"\\\n]|\\.)*+"?'
 _ACCENTS = r"\u0300-\u036f"  # when saved apart from their letters
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
+# Comments in Rust and Scala may nest. Where one does, this finds only its opener.
+_FLAT_COMMENT = r"/\*(?:(?:[^*/]++|\*(?!/)|/(?!\*))*+\*/)?"
+_RAW_STRING = r"""[bc]?r(?:"[^"]*+"?|\#".*?(?:"\#|\Z)|\#+")"""
 _FRACTION = r"\d*\.\d+(?:[eE][-+]?\d+)?|\d+\."
 # Each pattern ends a comment or a string that is left open, so that no text is searched twice.
 _LITERALS = {
@@ -22,10 +25,9 @@ _LITERALS = {
     "go": rf"{_COMMENT}|//[^\n]*|{_STRING}|{_CHARACTER}|`[^`]*+`?",
     "java": rf"""{_COMMENT}|//[^\n]*|{_TEXT_BLOCK}|{_STRING}|{_CHARACTER}|{_FRACTION}""",
     # A run of comment lines is one token, which is quicker: documentation is half of many a Rust file.
-    "rust": r"""/\*|//[^\n]*(?:\n[ ]*+//[^\n]*)*+|"(?:[^"\\]++|\\.)*+"?|[bc]?r\#*"|r\#\w+|"""
-    + _CHARACTER
-    + r"|'\w+",
-    "scala": rf'''/\*|//[^\n]*|""".*?(?:"""(?!")|\Z)|{_INTERPOLATED}|{_STRING}|{_CHARACTER}''',
+    "rust": rf"""{_FLAT_COMMENT}|//[^\n]*(?:\n[ ]*+//[^\n]*)*+|"(?:[^"\\]++|\\.)*+"?|{_RAW_STRING}|r\#\w+
+        |{_CHARACTER}|'\w+""",
+    "scala": rf'''{_FLAT_COMMENT}|//[^\n]*|""".*?(?:"""(?!")|\Z)|{_INTERPOLATED}|{_STRING}|{_CHARACTER}''',
 }
 LEXED = frozenset(_LITERALS)
 # What no regular expression without groups can find the end of: a nesting comment, or a fenced string.
@@ -54,21 +56,27 @@ def _end_of(opener: re.Match[str], text: str) -> int:
     return len(text)
 
 
-def _split(text: str, language: str) -> list[str]:
-    pattern = _pattern(language)
-    text = text.rstrip()
-    tokens: list[str] = pattern.findall(text)
-    if not any(map(_OPENER.fullmatch, set(tokens))):
-        return tokens
+def _split_one_by_one(text: str, pattern: re.Pattern[str]) -> list[str]:
     tokens, position = [], 0
     while match := pattern.match(text, position):
         token, position = match[1], match.end()
         if token[-1] in '*"(' and (opener := _OPENER.fullmatch(text, match.start(1), position)):
             position = _end_of(opener, text)
-            # A leading quote marks Rust's raw string as a literal.
-            token = '"' * (opener[1] is not None) + text[opener.start() : position]
+            token = text[opener.start() : position]
         tokens.append(token)
     return tokens
+
+
+def _split(text: str, language: str) -> list[str]:
+    pattern, text = _pattern(language), text.rstrip()
+    tokens: list[str] = pattern.findall(text)
+    opened = set(filter(_OPENER.match, set(tokens)))
+    if any(map(_OPENER.fullmatch, opened)):
+        tokens = _split_one_by_one(text, pattern)
+        opened = set(filter(_OPENER.match, tokens))
+    # A leading quote marks Rust's raw string as a literal.
+    raw = {token for token in opened if token[0] != "/"} if language == "rust" else None
+    return [f'"{token}' if token in raw else token for token in tokens] if raw else tokens
 
 
 def lex(text: str, language: str) -> tuple[ParsedFile, set[int]]:

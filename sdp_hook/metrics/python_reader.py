@@ -137,8 +137,9 @@ def _record(text: str, parsed: ParsedFile) -> None:
     tokens = [*TOKEN.findall(text.rstrip()), "\n"]
     line, brackets, starts_statement = 1, 0, True
     by_line = parsed.tokens
+    special = {token for token in set(tokens) if token[-1] in "\"'\n([{}])" or token[0] == "#"}
     for index, token in enumerate(tokens):
-        if token[-1] not in "\"'\n([{}])" and token[0] != "#":
+        if token not in special:
             by_line[line].append(token)
         elif token == "\n":
             line += 1

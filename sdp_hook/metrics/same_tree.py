@@ -2,13 +2,13 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 
 from tree_sitter import Node
 
 from sdp_hook.errors import Unreadable
 from sdp_hook.metrics import components, python_reader
-from sdp_hook.metrics.grammars import COMMENTS, GRAMMARS, INTERPOLATIONS, dialect_of
+from sdp_hook.metrics.grammars import COMMENTS, GRAMMARS, INTERPOLATIONS, PARSED, dialect_of
 from sdp_hook.metrics.trees import parse, text_of
 from sdp_hook.sources.languages import language_of
 
@@ -18,7 +18,6 @@ WRAPPERS = frozenset(
     required_parameter union_type statement_list""".split()
 )
 JUMPS = frozenset({"return_expression", "break_expression", "continue_expression"})
-PARSED = frozenset({*GRAMMARS, "python", "vue", "svelte"})
 MEMBER_LISTS = frozenset({"interface_body", "object_type"})  # TypeScript parts these by either sign
 BLOCK_ENDINGS = (
     "block",
@@ -37,8 +36,30 @@ def _is_docstring(value: object) -> bool:
     return isinstance(value, ast.Expr) and isinstance(getattr(value.value, "value", None), str)
 
 
-def _python_tree(text: str) -> Iterator[object]:
-    pending: list[object] = [python_reader.parse(text)]
+def _as_written(statement: ast.stmt, lines: Sequence[str]) -> object:
+    first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+    return statement.col_offset, lines[first - 1 : statement.end_lineno]
+
+
+def _python_trees(before: str, after: str) -> tuple[ast.Module, ast.Module]:
+    """Without the statements that stand in the same place in both, and are written alike."""
+    old_lines, new_lines = before.split("\n"), after.split("\n")
+    trees = python_reader.parse(before), python_reader.parse(after)
+    pending = [(trees[0].body, trees[1].body)]
+    while pending:
+        old, new = pending.pop()
+        for body in (old, new):
+            body[:] = [statement for statement in body if not _is_docstring(statement)]
+        for at, (was, now) in enumerate(zip(old, new, strict=False)):
+            if _as_written(was, old_lines) == _as_written(now, new_lines):
+                old[at] = new[at] = ast.Pass()
+            elif isinstance(was, python_reader.Definition) and isinstance(now, python_reader.Definition):
+                pending.append((was.body, now.body))
+    return trees
+
+
+def _python_tree(tree: ast.Module) -> Iterator[object]:
+    pending: list[object] = [tree]
     while pending:
         value = pending.pop()
         if isinstance(value, ast.AST):
@@ -141,12 +162,9 @@ def _literal(kind: str, written: str, is_javascript: bool) -> str:
     return written.lower() if kind.endswith(("int_literal", "float_literal")) else written
 
 
-def _grammar_tree(text: str, dialect: str) -> str:
+def _grammar_tree(source: bytes, root: Node, dialect: str, untouched: Container[Node]) -> str:
     """The tree as text, in which control characters mark where each node and token starts and ends."""
-    grammar, source = GRAMMARS[dialect], text.encode()
-    root = parse(grammar, source)
-    if root.has_error:
-        raise SyntaxError
+    grammar = GRAMMARS[dialect]
     is_javascript = dialect in ("javascript", "typescript", "tsx")
     pieces: list[str] = []
     pending: list[Node | None] = [root]
@@ -163,7 +181,7 @@ def _grammar_tree(text: str, dialect: str) -> str:
         if kind == "jsx_text" or is_space:  # a line break counts as a space only between words
             written = " " if is_space else text_of(source, node)
             pieces.append(" ".join(filter(None, re.split(r"(?<!\s)\s*\n\s*", written))))
-        elif is_string or not (node.child_count or node == root):
+        elif is_string or node in untouched or not (node.child_count or node == root):
             written = _literal(kind, text_of(source, node), is_javascript)
             # The quotes around a key in JavaScript are optional.
             is_key = is_javascript and pieces[-1:] == ["\1pair\1"]
@@ -186,17 +204,51 @@ def _markup(text: str) -> list[str]:
     return verbatim + [line for line in text.split("\n") if line.strip()]
 
 
-def _tree(path: str, text: str, language: str) -> object:
-    if language == "python":
-        return list(_python_tree(text))
-    if language in ("vue", "svelte"):
-        component = components.split(text)
-        return _grammar_tree(component.script, component.dialect), _markup(component.markup)
+def _untouched(old_source: bytes, old_root: Node, new_source: bytes, new_root: Node) -> Iterator[Node]:
+    """Nodes of several lines that stand in the same place in both trees, and are written alike."""
+    pending = [(old_root, new_root)]
+    while pending:
+        old, new = (
+            [child for child in node.children if child.type not in COMMENTS] for node in pending.pop()
+        )
+        if [child.type for child in old] != [child.type for child in new]:
+            continue
+        for was, now in zip(old, new, strict=True):
+            written = old_source[was.start_byte : was.end_byte]
+            if written != new_source[now.start_byte : now.end_byte]:
+                pending.append((was, now))
+            elif b"\n" in written:
+                yield from (was, now)
+
+
+def _same_by_grammar(before: str, after: str, dialect: str) -> bool:
+    old_source, new_source = before.encode(), after.encode()
+    old, new = parse(GRAMMARS[dialect], old_source), parse(GRAMMARS[dialect], new_source)
+    if old.has_error or new.has_error:
+        raise SyntaxError
+    untouched = set(_untouched(old_source, old, new_source, new))
+    return _grammar_tree(old_source, old, dialect, untouched) == _grammar_tree(
+        new_source, new, dialect, untouched
+    )
+
+
+def _outside_tree(text: str, language: str) -> object:
     if language == "php":  # all that stands outside the tags is printed
-        return _grammar_tree(text, language), re.findall(r"(?s)(?:\A|\?>).*?(?:<\?|\Z)", text)
-    if language == "ruby":  # a program can read what follows its end
-        return _grammar_tree(text, language), text.partition("\n__END__\n")[2]
-    return _grammar_tree(text, dialect_of(path, language))
+        return re.findall(r"(?s)(?:\A|\?>).*?(?:<\?|\Z)", text)
+    return text.partition("\n__END__\n")[2] if language == "ruby" else None  # which the program can read
+
+
+def _is_same(path: str, before: str, after: str, language: str) -> bool:
+    if language == "python":
+        old_tree, new_tree = _python_trees(before, after)
+        return list(_python_tree(old_tree)) == list(_python_tree(new_tree))
+    if language in ("vue", "svelte"):
+        old, new = components.split(before), components.split(after)
+        return _markup(old.markup) == _markup(new.markup) and _same_by_grammar(
+            old.script, new.script, new.dialect
+        )
+    is_same = _same_by_grammar(before, after, dialect_of(path, language))
+    return is_same and _outside_tree(before, language) == _outside_tree(after, language)
 
 
 def same_tree(path: str, before: str, after: str, language: str | None = None) -> bool | None:
@@ -205,6 +257,6 @@ def same_tree(path: str, before: str, after: str, language: str | None = None) -
     if language not in PARSED:
         return None
     try:
-        return _tree(path, before, language) == _tree(path, after, language)
+        return _is_same(path, before, after, language)
     except (SyntaxError, ValueError, RecursionError, TimeoutError, Unreadable):
         return None

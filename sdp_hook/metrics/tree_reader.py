@@ -6,7 +6,7 @@ from sdp_hook.metrics.grammars import COMMENTS, FRAGMENTS, GRAMMARS, INTERPOLATI
 from sdp_hook.metrics.lexer import LEXED, lex
 from sdp_hook.metrics.reading import ParsedFile
 from sdp_hook.metrics.tree_functions import find_functions
-from sdp_hook.metrics.trees import find_all, parse_leniently, text_of
+from sdp_hook.metrics.trees import find_all, kind_ids, parse_leniently, text_of
 
 
 def _add_leaf(parsed: ParsedFile, node: Node, written: str, is_string: bool) -> None:
@@ -29,13 +29,14 @@ def _walk(grammar: Grammar, source: bytes, root: Node) -> tuple[ParsedFile, list
     parsed, structure = ParsedFile(), list[Node]()
     whole = COMMENTS | FRAGMENTS | MARKUP_TEXT
     structural = grammar.structure
-    notable = structural | grammar.strings | whole
+    notable = kind_ids(grammar, structural | grammar.strings | whole)
     line_end, words = -1, list[str]()
     # An explicit stack, because a long chain of operators is a very deep tree.
     stack = [iter(root.children)]
     while stack:
         for node in stack[-1]:
-            if (kind := node.type) in notable:  # one node in ten
+            if node.kind_id in notable:  # one node in ten
+                kind = node.type
                 is_string = kind in grammar.strings and all(
                     c.type not in INTERPOLATIONS for c in node.children
                 )

@@ -56,6 +56,13 @@ def _padded(stand_in: bytes, found: re.Match[bytes]) -> bytes:
 
 
 @cache
+def kind_ids(grammar: Grammar, kinds: frozenset[str]) -> frozenset[int]:
+    """A node gives the number of its kind sooner than the name."""
+    language = _language(grammar)
+    return frozenset(n for n in range(language.node_kind_count) if language.node_kind_for_id(n) in kinds)
+
+
+@cache
 def _query(grammar: Grammar, kinds: frozenset[str]) -> Query:
     language = _language(grammar)
     patterns = (f"({kind})" if language.id_for_node_kind(kind, True) else f'"{kind}"' for kind in kinds)
