@@ -6,12 +6,13 @@
 It samples the files that a scan would judge, at each clone's HEAD. A function that the grammar parses without
 an error is right if we have one that ends on its last line and starts between its first line and its body.
 One of ours that matches none is extra, or not judged if it lies in a macro or in what the grammar fails on.
-The baseline is lizard by itself.
+The baseline is lizard by itself. Times are processor time, and lizard's leaves out Halstead's counts.
 """
 
 import argparse
 import random
 import subprocess
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from importlib import import_module
@@ -170,8 +171,15 @@ def main() -> None:
     for clone in options.clones:
         for language, path, text in sample(clone, options.files, options.language):
             places, unknown, has_error = by_grammar(language, path, text)
+            started = time.process_time_ns()
             ours = [(f.start, f.end) for f in measure(path, text).functions] if language_of(path) else []
+            measured = time.process_time_ns()
             theirs = lizard.analyze_file.analyze_source_code(path, text).function_list
+            totals[language].update(
+                characters=len(text),
+                our_time=measured - started,
+                their_time=time.process_time_ns() - measured,
+            )
             wrong, extra = compare(ours, places, unknown)
             totals[language].update(
                 files=1,
@@ -186,12 +194,14 @@ def main() -> None:
                 print(f"{clone} {path}: wrong {wrong}, extra {extra}")
     print(
         "| Language | Functions | Wrong | lizard alone | Extra | Not judged | Files | With grammar errors |"
+        " ms for 100 kB | lizard's |"
     )
-    print("| --- " * 8 + "|")
+    print("| --- " * 10 + "|")
     for language, n in sorted(totals.items()):
         shares = (f"{n[key] / max(n['functions'], 1):.2%}" for key in ("wrong", "baseline"))
         counts = (n[key] for key in ("extra", "unjudged", "files", "errors"))
-        print("|", " | ".join(map(str, (language, n["functions"], *shares, *counts))), "|")
+        times = (round(n[key] / max(n["characters"], 1) / 10) for key in ("our_time", "their_time"))
+        print("|", " | ".join(map(str, (language, n["functions"], *shares, *counts, *times))), "|")
 
 
 if __name__ == "__main__":
