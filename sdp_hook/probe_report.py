@@ -7,7 +7,7 @@ from sdp_hook.errors import SdpError
 
 # `fix` and `change` are the whole source half of a change, which is a fix or is not.
 Kind = Literal["condition", "operand", "call", "fix", "change"]
-Stop = Literal["budget", "clean run", "gaps"]
+Stop = Literal["budget", "clean run", "gaps", "unsteady"]
 
 
 class Gap(NamedTuple):
@@ -20,6 +20,7 @@ class Gap(NamedTuple):
     keyword: str = ""  # an operand's `and` or `or` as it is written, and `unless` for an inverted condition
     fix: str | None = None  # the commit that wrote the line as a fix, or that makes the change one
     fix_subject: str = ""
+    is_from_fix: bool = False  # the fix brought this very piece, and did not just rewrite its line
     tests: Sequence[str] = ()  # cases that the change adds, which ran and passed without it
 
     @property
@@ -38,7 +39,8 @@ class Probe(NamedTuple):
     untried: int = 0
     gaps: Sequence[Gap] = ()  # in the order that they were tried
     not_probed: Sequence[NotProbed] = ()
-    # Why it ended early. `clean run` means that the budget did not last for even that.
+    # Why it ended early. `clean run` means that the budget did not last for even that,
+    # and `unsteady` that the tests passed once and never again, even with nothing taken out.
     stopped: Stop | None = None
 
 

@@ -43,16 +43,17 @@ def with_probe(
     """Of a change or, with no proposal, of a scan."""
     if request is None:
         return report
-    from sdp_hook.probing import plans
+    from sdp_hook.probing.of_changes import plan_change
+    from sdp_hook.probing.of_scans import plan_scan
     from sdp_hook.probing.trials import carry_out
 
     # What is probed must not depend on how much the report happens to show.
     if proposal is None:
         ranked = api.rank_files(workspace, scopes, View(by="function", top=0, detailed=False))
-        plan = plans.for_scan(workspace, ranked)
+        plan = plan_scan(workspace, ranked)
     else:
         whole = report if report.view == View() else api.judge_change(workspace, proposal, scopes, View())
-        plan = plans.for_change(workspace, proposal, whole, in_place=request.in_place)
+        plan = plan_change(workspace, proposal, whole, in_place=request.in_place)
     try:
         return report._replace(probe=carry_out(plan, workspace, request))
     except CleanRunFailed as failure:

@@ -20,6 +20,10 @@ SARIF_RULE = {
     "help": {"text": "Add a test that fails without the piece, or delete the piece if nothing needs it."},
     "properties": {"tags": ["maintainability"]},
 }
+NO_RESULT = {
+    "clean run": "the budget ran out before the tests had passed once",
+    "unsteady": "the tests passed once, and then failed even with nothing taken out",
+}
 MAX_CODE = 80
 MAX_SUBJECT = 72
 FILES_NAMED = 3
@@ -55,18 +59,17 @@ def sentence(gap: Gap, style: Style = PLAIN, as_code: Callable[[str], str] = _in
         fact = f"{piece} on {line} is left out of its {as_code(gap.keyword)}"
     else:
         fact = f"the call {piece} on {line} is left out"
-    return f"No test notices if {fact}" + (f". The fix {_fix_named(gap, style)} added it" if gap.fix else "")
+    if gap.fix:
+        fact += f". The fix {_fix_named(gap, style)} {'added it' if gap.is_from_fix else 'wrote that line'}"
+    return f"No test notices if {fact}"
 
 
 def summary(probe: Probe) -> str:
     """How much was tried, and why no more."""
     if not (probe.tried or probe.untried):
         return "Probe: found no piece to take out, so no test was run."
-    if probe.stopped == "clean run":
-        return (
-            "Probe: the budget ran out before the tests had passed once. "
-            f"{counted(probe.untried, 'piece')} not tried."
-        )
+    if probe.stopped in NO_RESULT:
+        return f"Probe: {NO_RESULT[probe.stopped]}. {counted(probe.untried, 'piece')} not tried."
     found = counted(len(probe.gaps), "gap") if probe.gaps else "no gap"
     said = f"Probe: tried {counted(probe.tried, 'piece')}, and found {found}."
     if not probe.untried:

@@ -50,11 +50,9 @@ def borrow(repository: Repository, folder: Path, commit: str | None, index: Sequ
     Repository(folder, git_dir, git_dir, environment).run("update-index", "-z", "--index-info", stdin=rows)
 
 
-def commits_to(repository: Repository, paths: Sequence[str], base: str, tip: str) -> list[str]:
-    """Those after `base` that edit any of the paths, oldest first, without merges."""
+def commits_after(repository: Repository, base: str, tip: str, paths: Sequence[str] = ()) -> list[str]:
+    """Oldest first. Given paths, only those that edit any of them."""
     asked = "".join(
         f"{line}\n" for line in (f"{base}..{tip}", "--", *(f":(literal){path}" for path in paths))
     )
-    return repository.run(
-        "rev-list", "--no-merges", "--topo-order", "--reverse", "--stdin", stdin=asked
-    ).split()
+    return repository.run("rev-list", "--topo-order", "--reverse", "--stdin", stdin=asked).split()

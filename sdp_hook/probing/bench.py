@@ -18,7 +18,7 @@ from sdp_hook.probing.patches import Edits
 from sdp_hook.probing.plans import Plan
 from sdp_hook.probing.request import Request
 from sdp_hook.probing.running import Outcome, Warden, unwinding_on_signals, with_tests
-from sdp_hook.probing.tree import Tree, Writer, own_files, read
+from sdp_hook.probing.tree import Spares, Tree, Writer, own_files, read
 from sdp_hook.sources.work_tree import work_tree_versions
 from sdp_hook.sources.workspace import Workspace
 
@@ -29,6 +29,7 @@ class OutOfTime(Exception):
 
 class Bench(NamedTuple):
     tree: Tree
+    spares: Spares
     warden: Warden
     command: str
     environment: Mapping[str, str]
@@ -37,6 +38,7 @@ class Bench(NamedTuple):
         self, edits: Edits, tests: Sequence[str], limits: Mapping[str, float]
     ) -> tuple[Outcome, set[str]]:
         """How the run ended, and the files that it altered. No tests means the whole suite."""
+        self.spares.restore()
         self.tree.edit(edits)
         outcome = self.warden.run(with_tests(self.command, tests), self.environment, limits)
         return outcome, self.tree.restore()
@@ -72,12 +74,24 @@ def _listing(repository: git.Repository | None, root: Path) -> list[str]:
     ]
 
 
-def _copy(plan: Plan, workspace: Workspace, copy: Path, scratch: Path, check: Callable[[], None]) -> set[str]:
-    """Returns the files to guard."""
+def _tracked(repository: git.Repository) -> Iterator[str]:
+    """With the files of its submodules."""
+    for entry in git.index_entries(repository):
+        folder = repository.root / entry.path
+        if entry.has_blob:
+            yield entry.path
+        elif (folder / ".git").exists() and (nested := git.find_repository(folder)):
+            yield from (f"{entry.path}/{path}" for path in _tracked(nested))
+
+
+def _copy(
+    plan: Plan, workspace: Workspace, copy: Path, scratch: Path, check: Callable[[], None]
+) -> tuple[set[str], set[str]]:
+    """Returns the files that git knows or would add, and the project's other files."""
     repository, version = workspace.repository, plan.version
     entries = copying.entries_of(repository, version) if repository else []
     tracked = {entry.path for entry in entries}
-    copying.copy_files(workspace.root, copy, scratch, tracked, check)
+    copied = copying.copy_files(workspace.root, copy, scratch, tracked, check)
     if repository:
         borrow(repository, copy, None if version == copying.INDEX else version, entries)
         if version:
@@ -86,7 +100,8 @@ def _copy(plan: Plan, workspace: Workspace, copy: Path, scratch: Path, check: Ca
     for path, file in plan.files.items():
         if read(copy / path) != file:
             Writer(copy).write(path, file)
-    return tracked | plan.files.keys() | own_files(copy, _listing(repository, copy))
+    guarded = tracked | plan.files.keys() | own_files(copy, _listing(repository, copy))
+    return guarded, {path for path in own_files(copy, copied) - guarded if (copy / path).is_file()}
 
 
 @contextmanager
@@ -104,11 +119,13 @@ def open_bench(plan: Plan, workspace: Workspace, request: Request, deadline: flo
         stack.callback(warden.close)
         environment = {name: value for name, value in request.environment.items() if name not in LOCATORS}
         if request.in_place:
-            guarded = {entry.path for entry in git.index_entries(workspace.require_repository())}
+            if scratch.is_relative_to(root):
+                raise SdpError("--in-place keeps its backups in TMPDIR, which must be outside the checkout")
+            guarded, ignored = set(_tracked(workspace.require_repository())), set[str]()
         else:
             request.say("Probe: copying the checkout")
             root.mkdir(parents=True)
-            guarded = _copy(plan, workspace, root, scratch, check_time)
+            guarded, ignored = _copy(plan, workspace, root, scratch, check_time)
             environment = copying.environment_in(root, workspace.root, scratch, environment)
         (scratch / "tmp").mkdir()  # for what a stopped run leaves behind
         environment |= dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch / "tmp"))
@@ -116,4 +133,4 @@ def open_bench(plan: Plan, workspace: Workspace, request: Request, deadline: flo
         if request.in_place:
             stack.callback(tree.restore)
         stack.callback(warden.stop)
-        yield Bench(tree, warden, request.command, environment)
+        yield Bench(tree, Spares(workspace.root, root, ignored), warden, request.command, environment)

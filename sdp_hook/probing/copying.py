@@ -81,9 +81,11 @@ def _require_room(size: int, root: Path, scratch: Path) -> None:
         raise SdpError(f"{root} is too large to copy, at more than {limit}: use --in-place in a clean clone")
 
 
-def copy_files(root: Path, copy: Path, scratch: Path, tracked: set[str], check: Callable[[], None]) -> None:
-    """`check` is called again and again, and may raise. A repository inside gets a `.git` of its own."""
-    folders = {str(parent) for path in tracked for parent in Path(path).parents}
+def copy_files(
+    root: Path, copy: Path, scratch: Path, tracked: set[str], check: Callable[[], None]
+) -> list[str]:
+    """Returns the files. `check` is called often, and may raise. A repository inside gets its own `.git`."""
+    folders = {parent.as_posix() for path in tracked for parent in Path(path).parents}
     entries, size = [], 0
     for path, entry in _entries(root, scratch, folders):
         check()
@@ -104,6 +106,7 @@ def copy_files(root: Path, copy: Path, scratch: Path, tracked: set[str], check: 
         elif entry.is_file():
             with suppress(PermissionError, FileNotFoundError):  # the tests could not read it either
                 _copy_file(path, entry, root, copy, path in tracked)
+    return [path for path, entry in entries if entry.name != ".git" and entry.is_file(follow_symlinks=False)]
 
 
 def is_code(path: str) -> bool:

@@ -1,41 +1,25 @@
 """Which pieces to try, and in what order."""
 
-import os
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
-from sdp_hook import git
-from sdp_hook.analysis.testing.pairing import usual_tests
-from sdp_hook.diff.changes import FileEdit, read_change
-from sdp_hook.diff.matching import matching_lines
-from sdp_hook.diff.proposals import Moment, Proposal
-from sdp_hook.diff.touched import touched_functions
 from sdp_hook.errors import Unreadable
-from sdp_hook.git.commits import head_and_time
-from sdp_hook.history.lines import FilePast
-from sdp_hook.history.past import Past
-from sdp_hook.history.titles import title_of
 from sdp_hook.probe_report import Gap, NotProbed
-from sdp_hook.probing import tree
-from sdp_hook.probing.copying import INDEX, stored_file
-from sdp_hook.probing.halves import whole_change
-from sdp_hook.probing.patches import File
-from sdp_hook.probing.pieces import SourceFile
-from sdp_hook.probing.trial import Trial
-from sdp_hook.report import Coverage, Finding, Report, ScoredFunction
-from sdp_hook.sources.work_tree import IN_WORK_TREE
-from sdp_hook.sources.workspace import Workspace
-from sdp_hook.support.text import source_text
+from sdp_hook.probing.patches import Edits, File
+from sdp_hook.probing.pieces import NOT_PROBED, PROBED, SourceFile
+from sdp_hook.report import Coverage, Report, ScoredFunction
 
-GAPS_IN_A_CHANGE = 5
-FUNCTIONS_IN_A_SCAN = 100
-# A scan finishes so many functions before it starts on the next, or it would never go deep into the riskiest.
-FUNCTIONS_AT_ONCE = 10
-LIKELIEST_TESTS = 5
+
+class Trial(NamedTuple):
+    """One thing to take out. Its files are made only in its turn, since a large change has thousands."""
+
+    gap: Gap  # what to report if no test notices
+    tests: Sequence[str]  # the files that are likeliest to notice
+    edits: Callable[[], Edits]
+    breakages: Callable[[], Iterable[tuple[str, File]]]  # each file that the tests must be shown to load
+    new_cases: Sequence[tuple[str, Edits]] = ()  # each name, with an edit that fails the case if it runs
 
 
 class Plan(NamedTuple):
@@ -46,6 +30,15 @@ class Plan(NamedTuple):
     most_gaps: int | None = None
 
 
+class Line(NamedTuple):
+    """Who wrote a line: a past fix, or else the change."""
+
+    # Whether its writer brought a piece, which is given without white space, and did not just keep it.
+    brought: Callable[[str], bool] = lambda code: False
+    fix: str | None = None
+    fix_subject: str = ""
+
+
 class Subject(NamedTuple):
     """A file, and all that bears on the choice of its pieces."""
 
@@ -53,11 +46,9 @@ class Subject(NamedTuple):
     language: str
     file: File
     functions: Sequence[ScoredFunction]
-    lines: Collection[int]  # the numbers of those to probe
-    fixes: Mapping[int, str]  # by line, the past fix that wrote it
+    lines: Mapping[int, Line]  # those to probe, by number
     untested: Collection[int]
     tests: Sequence[str]
-    replaced: Mapping[int, Sequence[str]] = {}  # by line, the old lines whose place its hunk takes
 
 
 class _Group(NamedTuple):
@@ -67,26 +58,29 @@ class _Group(NamedTuple):
     trials: Sequence[Trial]
 
 
-def _owners(functions: Sequence[ScoredFunction]) -> dict[int, ScoredFunction]:
+def owners_of(functions: Sequence[ScoredFunction]) -> dict[int, ScoredFunction]:
     """By line, the innermost function."""
     outer_first = sorted(functions, key=lambda function: (function.start, -function.end))
     return {line: function for function in outer_first for line in range(function.start, function.end + 1)}
 
 
-def _trial(subject: Subject, source: SourceFile, line: int, owner: ScoredFunction | None) -> Trial | None:
-    if (site := source.piece_on(line, subject.replaced.get(line, ()))) is None:
+def untested_in(coverages: Iterable[Coverage | None]) -> set[int]:
+    return {line for coverage in coverages if coverage for line in coverage.untested_lines}
+
+
+def _trial(subject: Subject, source: SourceFile, number: int, owner: ScoredFunction | None) -> Trial | None:
+    path, file, line = subject.path, subject.file, subject.lines[number]
+    if (site := source.piece_on(number, line.brought)) is None:
         return None
-    path, file, name = subject.path, subject.file, owner.qualified_name if owner else None
+    code = source.code(site)
+    gap = Gap(
+        path, number, owner.qualified_name if owner else None, site.kind, code=code, keyword=site.keyword
+    )
+    if line.fix:
+        is_from_fix = line.brought(code.replace(" ", ""))
+        gap = gap._replace(fix=line.fix, fix_subject=line.fix_subject, is_from_fix=is_from_fix)
     return Trial(
-        Gap(
-            path,
-            line,
-            name,
-            site.kind,
-            code=source.code(site),
-            keyword=site.keyword,
-            fix=subject.fixes.get(line),
-        ),
+        gap,
         subject.tests,
         lambda: {path: file._replace(content=source.without(site))},
         lambda: [(path, file._replace(content=source.broken()))],
@@ -97,25 +91,31 @@ def _groups(subject: Subject) -> list[_Group]:
     """Raises Unreadable."""
     source, owners = (
         SourceFile(subject.path, subject.language, subject.file.content),
-        _owners(subject.functions),
+        owners_of(subject.functions),
     )
-    by_start: dict[int, list[Trial]] = defaultdict(list)
     risks = {function.start: function.risk for function in subject.functions}
-    for line in sorted(set(subject.lines) - set(subject.untested), key=lambda n: (n not in subject.fixes, n)):
-        if trial := _trial(subject, source, line, owner := owners.get(line)):
+    by_start: dict[int, list[Trial]] = defaultdict(list)
+    for number in sorted(subject.lines.keys() - subject.untested):
+        if trial := _trial(subject, source, number, owner := owners.get(number)):
             by_start[owner.start if owner else 0].append(trial)
-    return [_Group(risks.get(start, 0.0), trials) for start, trials in by_start.items()]
+    return [_Group(risks.get(start, 0.0), _fixes_first(trials)) for start, trials in by_start.items()]
+
+
+def _fixes_first(trials: Iterable[Trial]) -> list[Trial]:
+    return sorted(trials, key=lambda trial: trial.gap.fix is None)
 
 
 def _spread(groups: Sequence[_Group]) -> list[Trial]:
     """Each function's first piece, then each one's second, and so on."""
-    return [trial for turn in zip_longest(*(group.trials for group in groups)) for trial in turn if trial]
+    turns = zip_longest(*(group.trials for group in groups))
+    return [trial for turn in turns for trial in _fixes_first(filter(None, turn))]
 
 
-def _plan(workspace: Workspace, report: Report, subjects: Iterable[Subject], at_once: int | None) -> Plan:
+def plan_of(report: Report, subjects: Iterable[Subject], functions_at_once: int | None = None) -> Plan:
     groups, files = [], {}
     not_probed = [NotProbed(*item) for item in report.unread]
-    for subject in subjects:
+    not_probed += [NotProbed(file.path, NOT_PROBED) for file in report.files if file.language not in PROBED]
+    for subject in (subject for subject in subjects if subject.language in PROBED):
         try:
             if found := _groups(subject):
                 groups += found
@@ -123,144 +123,8 @@ def _plan(workspace: Workspace, report: Report, subjects: Iterable[Subject], at_
         except Unreadable as error:
             not_probed.append(NotProbed(subject.path, str(error)))
     groups.sort(key=lambda group: -group.risk)
-    step = at_once or len(groups) or 1
+    step = functions_at_once or len(groups) or 1
     trials = [
         trial for start in range(0, len(groups), step) for trial in _spread(groups[start : start + step])
     ]
-    fixes = sorted({trial.gap.fix for trial in trials if trial.gap.fix})
-    messages = git.commit_messages(workspace.require_repository(), fixes) if fixes else {}
-    titled = [
-        t._replace(gap=t.gap._replace(fix_subject=title_of(messages.get(t.gap.fix or "", ""))))
-        for t in trials
-    ]
-    return Plan(titled, files, not_probed)
-
-
-def _untested(coverages: Iterable[Coverage | None]) -> set[int]:
-    return {line for coverage in coverages if coverage for line in coverage.untested_lines}
-
-
-def _lines_of_fixes(past: FilePast | None, old: bytes, new: bytes) -> dict[int, str]:
-    """By their numbers in the new version, the lines that are still as a fix wrote them."""
-    if past is None:
-        return {}
-    fixes = {work.commit for work in past.recent(past.known) if work.is_fix}
-    kept = matching_lines(source_text(old).split("\n"), source_text(new).split("\n")) if fixes else {}
-    writers = {now + 1: past.line(then + 1).writer for now, then in kept.items()}
-    return {line: writer for line, writer in writers.items() if writer in fixes}
-
-
-def _likeliest(finding: Finding, report: Report) -> list[str]:
-    tests = finding.explanation and finding.explanation.tests
-    own = [*tests.changed, *tests.usual] if tests else []
-    others = [each.path for each in report.tests_to_run if each.why == "changed" or not own]
-    return list(dict.fromkeys([*own, *others]))[:LIKELIEST_TESTS]
-
-
-def _changed_subject(
-    finding: Finding, edited: FileEdit, file: File, fixes: Mapping[int, str], tests: Sequence[str]
-) -> Subject:
-    edit, functions = edited.edit, finding.explanation.functions if finding.explanation else ()
-    touched = {(each.after.start, each.after.end) for each in touched_functions(edit)}
-    owners = _owners(functions)
-    near = {n: fix for n, fix in fixes.items() if n in owners and (owners[n].start, owners[n].end) in touched}
-    replaced: dict[int, Sequence[str]] = {}
-    for hunk in edit.hunks:
-        old = ["".join(line.text.split()) for line in hunk.removed]
-        replaced |= dict.fromkeys((line.number for line in hunk.added), old)
-    untested = _untested([finding.coverage, *(function.coverage for function in functions)])
-    return Subject(
-        finding.path, edit.language, file, functions, {*replaced, *near}, near, untested, tests, replaced
-    )
-
-
-def _version(repository: git.Repository, proposal: Proposal) -> str | None:
-    """Only a change that ends in the work tree has a file there for its new side."""
-    if proposal.moment.commit:
-        return proposal.moment.commit
-    return None if any(each.new.blob == IN_WORK_TREE for each in proposal.versions) else INDEX
-
-
-def for_change(workspace: Workspace, proposal: Proposal, report: Report, *, in_place: bool) -> Plan:
-    """Its added lines, and past fixes' lines in the functions that it edits. `report` explains every file."""
-    repository, moment = workspace.require_repository(), proposal.moment
-    edited = {file.path: file for file in read_change(workspace, proposal.versions).files}
-    findings = [finding for finding in report.files if finding.path in edited]
-    versions = {each.new.path: each for each in proposal.versions}
-    old_paths = [path for finding in findings if (path := edited[finding.path].old_path)]
-    pasts = Past(workspace, moment.base, moment.now).lines(old_paths, moment)
-    tests = {finding.path: _likeliest(finding, report) for finding in findings}
-    with git.open_blobs(repository) as blobs:
-        in_tree = {each.new for each in proposal.versions if in_place or each.new.blob == IN_WORK_TREE}
-        known: dict[git.Entry, File] = {}
-
-        def read(entry: git.Entry) -> File:
-            if entry not in known:
-                present = tree.read(workspace.root / entry.path) if entry in in_tree else None
-                known[entry] = present or stored_file(repository, blobs, entry)
-            return known[entry]
-
-        def subject(finding: Finding) -> Subject:
-            new, old, _ = versions[finding.path]
-            before = read(old).content if old.is_file else b""
-            fixes = _lines_of_fixes(pasts.get(old.path), before, read(new).content)
-            return _changed_subject(finding, edited[finding.path], read(new), fixes, tests[finding.path])
-
-        plan = _plan(workspace, report, map(subject, findings), None)
-        if whole := whole_change(workspace, proposal, [edited[f.path] for f in findings], read, tests):
-            files = {finding.path: read(versions[finding.path].new) for finding in findings}
-            plan = plan._replace(trials=[whole, *plan.trials], files=files)
-    return plan._replace(version=_version(repository, proposal), most_gaps=GAPS_IN_A_CHANGE)
-
-
-def _scanned_past(
-    workspace: Workspace, files: Mapping[str, File]
-) -> tuple[dict[str, dict[int, str]], dict[str, Sequence[str]]]:
-    """By path, the lines of past fixes and the usual tests."""
-    if (repository := workspace.repository) is None:
-        return {}, {}
-    head, now = head_and_time(repository)
-    moment, past, fixes = Moment(head, None, now), Past(workspace, head, now), {}
-    with git.open_blobs(repository) as blobs:
-        pasts = past.lines(list(files), moment)
-        for entry in git.tree_entries(repository, head, list(pasts)) if head and pasts else ():
-            with suppress(Unreadable):
-                fixes[entry.path] = _lines_of_fixes(
-                    pasts[entry.path], blobs.read(entry.blob), files[entry.path].content
-                )
-    return fixes, {
-        path: tests.usual for path, tests in usual_tests(workspace, past, moment, list(files)).items()
-    }
-
-
-def for_scan(workspace: Workspace, report: Report) -> Plan:
-    """Every line of the riskiest functions. `report` ranks all of them."""
-
-    def from_root(shown: str) -> str:
-        return shown if workspace.repository else workspace.relative(Path(os.path.abspath(shown)))  # noqa: PTH100
-
-    by_file = defaultdict(list)
-    for function in report.functions:
-        by_file[from_root(function.path)].append(function)
-    riskiest = {(f.path, f.start) for f in report.functions[:FUNCTIONS_IN_A_SCAN]}
-    chosen = [path for path, own in by_file.items() if (own[0].path, own[0].start) in riskiest]
-    files = {path: file for path in chosen if (file := tree.read(workspace.root / path))}
-    languages = {from_root(finding.path): finding.language for finding in report.files}
-    fixes, tests = _scanned_past(workspace, files)
-
-    def subject(path: str) -> Subject:
-        functions = by_file[path]
-        lines = [line for line, owner in _owners(functions).items() if (owner.path, owner.start) in riskiest]
-        untested = _untested(function.coverage for function in functions)
-        return Subject(
-            path,
-            languages[path],
-            files[path],
-            functions,
-            lines,
-            fixes.get(path, {}),
-            untested,
-            tests.get(path, ()),
-        )
-
-    return _plan(workspace, report, map(subject, files), FUNCTIONS_AT_ONCE)
+    return Plan(trials, files, not_probed)

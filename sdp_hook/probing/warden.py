@@ -92,7 +92,7 @@ def _keep_tail(pipe: IO[bytes], tail: bytearray) -> None:
 
 
 def _run(order: dict[str, Any], root: Path, orders: "queue.Queue[str]") -> dict[str, Any]:
-    start, free, tail = time.monotonic(), shutil.disk_usage(root).free, bytearray()
+    start, free, tail = time.monotonic(), shutil.disk_usage(root.parent).free, bytearray()
     shell = subprocess.Popen(
         order["command"],
         shell=True,

@@ -4,7 +4,7 @@ import codecs
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable
 from functools import cached_property
 
 from sdp_hook.errors import Unreadable
@@ -67,15 +67,19 @@ class SourceFile:
     def code(self, site: Site) -> str:
         return " ".join(site.code.of(self._plain).decode().split()).removesuffix(";")
 
-    def piece_on(self, line: int, old_lines: Collection[str] = ()) -> Site | None:
-        """Raises Unreadable. `old_lines` are those that a change replaced, without their white space.
+    def piece_on(self, line: int, is_new: Callable[[str], bool] = bool) -> Site | None:
+        """Raises Unreadable. `is_new` is asked about a piece's code, without its white space.
 
         What is new comes first. Then an operand does, since a test of the whole condition can miss it.
         """
 
         def preference(site: Site) -> tuple[bool, bool, bool, int]:
-            is_new = not any(self.code(site).replace(" ", "") in old for old in old_lines)
-            return is_new, site.kind == "operand", site.kind == "condition", site.code.start
+            return (
+                is_new(self.code(site).replace(" ", "")),
+                site.kind == "operand",
+                site.kind == "condition",
+                site.code.start,
+            )
 
         return max(self._sites.get(line, ()), key=preference, default=None)
 

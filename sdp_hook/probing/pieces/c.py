@@ -11,6 +11,9 @@ from sdp_hook.metrics.lexer import lex
 from sdp_hook.probing.pieces.sites import BROKEN, Found, Site, Span, Splice, inserting
 
 _GAP = re.compile(r"(?:\s|\\\n)*+")
+_CONDITIONAL = re.compile(rb"(?m)^[ \t]*+#[ \t]*+(if|endif)")
+# An include guard, or the body of a library that is one header.
+_WRAPS_THE_FILE = re.compile(rb"\s*#\s*if(?:ndef\s+(\w+)\s+#\s*define\s+\1\b|.*_IMPLEMENTATION\b)")
 CLOSERS = {"(": ")", "[": "]", "{": "}"}
 JOINERS = (".", "->", "::")
 NO_CALLEES = frozenset(
@@ -20,6 +23,7 @@ NO_CALLEES = frozenset(
 # Between these and `||` there is no operand to speak of: they bind less tightly.
 LOOSER = frozenset({",", "?", ":", ";", "=", "+=", "-=", "|=", "&=", "^="})
 NEUTRAL = {"||": b"((%b) && 0)", "&&": b"((%b) || 1)"}
+NEVER = b"(%b) && 0"
 TRAP = b" *(volatile int *)0 = 0; "
 
 
@@ -90,6 +94,10 @@ class _Finder:
             keyword = next((operator for operator in NEUTRAL if operator in words), None)
             if len(outer) == 1 and self.word(first) == "(":
                 waiting.append((first + 1, stop - 1))
+            elif (loose := next((i for i in outer if self.word(i) in LOOSER), 0)) and self.word(loose) == "?":
+                span, branches = self.span(first, loose - 1), self.span(loose, stop - 1)
+                yield Site("condition", span, Splice(span, NEVER), span, governs=[branches])
+                waiting.append((first, loose))
             elif keyword and LOOSER.isdisjoint(words):
                 cuts = [first - 1, *(index for index in outer if self.word(index) == keyword), stop]
                 for before, after in pairwise(cuts):
@@ -110,7 +118,7 @@ class _Finder:
         span = self.span(first, stop - 1)
         declares = not {";", "="}.isdisjoint(map(self.word, self.outermost(first, stop)))
         is_constant = stop == first + 1 and self.word(first) in ("0", "1", "true", "false")
-        removal = None if declares or is_constant else Splice(span, b"(%b) && 0")
+        removal = None if declares or is_constant else Splice(span, NEVER)
         yield Site("condition", span, removal, span, governs=governs)
         yield from self.operands(first, stop)
 
@@ -145,6 +153,9 @@ class _Finder:
                 has_parameters = False
             index += 1
 
+    def follows_label(self, index: int) -> bool:
+        return self.word(index - 1) == ":" and self.word(index - 3) in ("case", "::", ";", "{", "}", ":")
+
     def sites(self, body: int) -> Iterator[Site]:
         for index in range(body + 1, self.closer[body]):
             word = self.word(index)
@@ -154,8 +165,18 @@ class _Finder:
                 yield from self.operands(index + 1, end)
             if word in ("if", "while", "for") and index + 1 in self.closer:
                 yield from self.call(self.closer[index + 1] + 1)
-            elif self.word(index - 1) in (";", "{", "}", "else", ":"):
+            elif self.word(index - 1) in (";", "{", "}", "else") or self.follows_label(index):
                 yield from self.call(index)
+
+
+def _conditional(source: bytes) -> Iterator[Span]:
+    """What stands between `#if` and `#endif`, which may not be compiled here at all."""
+    opened: list[re.Match[bytes]] = []
+    for directive in _CONDITIONAL.finditer(source):
+        if directive[1] == b"if":
+            opened.append(directive)
+        elif opened and not _WRAPS_THE_FILE.match(source, (start := opened.pop()).start()):
+            yield Span(start.start(), directive.end())
 
 
 def find(source: bytes) -> Found:
@@ -165,4 +186,5 @@ def find(source: bytes) -> Found:
         [site for body in bodies for site in finder.sites(body)],
         inserting(0, b"#error " + BROKEN + b"\n"),
         {brace.line: inserting(brace.span.end, TRAP) for brace in (finder.tokens[body] for body in bodies)},
+        list(_conditional(source)),
     )

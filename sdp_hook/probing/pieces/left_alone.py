@@ -19,8 +19,9 @@ _OBSERVING_WORDS = frozenset(
     dcheck invariant sleep usleep nanosleep""".split()
 )
 _OBSERVING_CALL = re.compile(
-    r"""(?x) (?:(?:fmt|System\.(?:out|err))\.)?(?:e?[pP]rint(?:ln|f)?|puts|perror|printStackTrace)!?$
-    | (?:info|error)!$ | (?:clearTimeout|clearInterval|unreachable!)$ | .*\.(?:unref|print_exc)$"""
+    r"""(?x) (?:(?:fmt|System\.(?:out|err))\.)?(?:e?[pP]rint(?:ln|f)?|puts)!?$
+    | (?:info!|error!|unreachable!|perror|trigger_error|clearTimeout|clearInterval)$
+    | .*\.(?:unref|print_exc|printStackTrace)$"""
 )
 _SURROUNDINGS = re.compile(
     rb"""(?x) \b(?:
@@ -71,7 +72,7 @@ class _Blanked:
 def worth_trying(found: Found, source: bytes) -> list[Site]:
     """Whatever lies in an observing call is left alone with it, as is a branch that holds nothing else."""
     blanked = _Blanked(source)
-    for span in found.assertions:
+    for span in found.set_aside:
         blanked.strike(span)
     # Inner sites come first, so that an outer branch sees what is left of its body.
     for site in sorted(found.sites, key=lambda site: (site.kind != "call", -site.code.start)):

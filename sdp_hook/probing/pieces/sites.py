@@ -40,7 +40,8 @@ class Found(NamedTuple):
     breakage: Splice
     # By the line that opens a block, what makes running the block fail.
     traps: Mapping[int, Splice]
-    assertions: Sequence[Span] = ()  # those that are no calls
+    # Assertions that are no calls, and code that is compiled only for some platforms or options.
+    set_aside: Sequence[Span] = ()
 
 
 BROKEN = b'"sdp-scan broke this on purpose"'

@@ -18,6 +18,7 @@ class Syntax(NamedTuple):
     # Bodies whose last statement is their value, and so is more than a call.
     valued: str = ""
     assertions: str = ""
+    attributes: str = ""  # `#[cfg(...)]` is one, and makes what follows it depend on the build
     patterns: str = ""  # conditions that bind names, and so must stay
     # Whether an operand is made neutral and not deleted, so that the names in it are still used.
     keeps_operands: bool = False
@@ -77,6 +78,7 @@ SYNTAX = {
         statements="expression_statement",
         blocks="block",
         wrappers="try_expression await_expression",
+        attributes="attribute_item",
         patterns="let_condition let_chain",
         no_call=b"if false { %b }",
         trap=b"if true { panic!(%b) }" % BROKEN,

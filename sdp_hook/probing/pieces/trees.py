@@ -87,6 +87,15 @@ def _trap(block: Node, source: bytes, syntax: Syntax) -> Splice:
     return inserting(block.start_byte + 1 if has_brace else block.start_byte, syntax.trap)
 
 
+def _conditional(attributes: list[Node], source: bytes) -> Iterator[Span]:
+    for attribute in attributes:
+        if source.startswith(b"#[cfg(", attribute.start_byte):
+            item: Node | None = attribute
+            while item and (item.type == attribute.type or "comment" in item.type):
+                item = item.next_named_sibling
+            yield _span(item or attribute)
+
+
 def find(source: bytes, dialect: str) -> Found:
     grammar, syntax = GRAMMARS[dialect], SYNTAX[dialect]
     try:
@@ -104,7 +113,7 @@ def find(source: bytes, dialect: str) -> Found:
         [site for kinds, sites in finders for node in nodes(kinds) for site in sites(node, source, syntax)],
         inserting(first.start_byte, syntax.breakage),
         {block.start_point.row + 1: _trap(block, source, syntax) for block in reversed(nodes(syntax.blocks))},
-        list(map(_span, nodes(syntax.assertions))),
+        [*map(_span, nodes(syntax.assertions)), *_conditional(nodes(syntax.attributes), source)],
     )
 
 
