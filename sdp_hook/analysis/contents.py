@@ -1,48 +1,38 @@
 """The text of any version of any file, for the facts that look beyond the measured source."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 
 from sdp_hook import git
-from sdp_hook.diff.unparsed import is_code
 from sdp_hook.errors import Unreadable
-from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.work_tree import read_entry
 from sdp_hook.support.text import source_text
 
-# The versions of a file share most of their lines, so each line is looked at once.
-LINES_KEPT = 100_000
+FILES_KEPT = 64
 
 
 class Contents:
+    """Each answer is empty where the entry is no file, and None where it is one that cannot be read."""
+
     def __init__(self, repository: git.Repository, blobs: git.Blobs) -> None:
         self._root, self._blobs = repository.root, blobs
-        self.of = lru_cache(maxsize=64)(self._text)
+        self.raw = lru_cache(maxsize=FILES_KEPT)(self._raw)
 
-    def _text(self, entry: git.Entry) -> str | None:
-        """Empty where the entry is no file, and None where it is one that cannot be read."""
-        if not entry.is_file:
-            return ""
+    def _raw(self, entry: git.Entry) -> bytes | None:
         with suppress(Unreadable):
-            return source_text(read_entry(self._root, self._blobs, entry))
+            return read_entry(self._root, self._blobs, entry) if entry.is_file else b""
         return None
 
-    def rough_lines(self, entry: git.Entry) -> Counter[str]:
-        """For a first look, which spares a silent hook the decoder's import. Only ASCII comes out right."""
+    def of(self, entry: git.Entry) -> str | None:
         with suppress(Unreadable):
-            content = read_entry(self._root, self._blobs, entry) if entry.is_file else b""
-            return Counter(
-                line.strip().decode("latin-1") for line in content.replace(b"\0", b"").splitlines()
-            )
-        return Counter()
+            return None if (content := self.raw(entry)) is None else source_text(content)
+        return None
 
-    def at(self, commit: str, path: str) -> str | None:
-        """None if the commit has no such file, or it cannot be read."""
-        # git takes one request a line, so a name that holds a line break would be read as two.
-        return None if "\n" in path else self.of(git.Entry(path, "100644", f"{commit}:{path}"))
+    def line(self, entry: git.Entry, number: int) -> str:
+        """One line as people should see it, without its indentation."""
+        return "".join((self.of(entry) or "").split("\n")[number - 1 : number]).strip()
 
 
 @contextmanager
@@ -53,20 +43,3 @@ def open_contents(repository: git.Repository) -> Iterator[Contents]:
 
 def word_set(text: str) -> set[str]:
     return set(re.findall(r"\w+", text))
-
-
-@lru_cache(maxsize=LINES_KEPT)
-def _statement(language: str | None, line: str) -> str:
-    words = line.split()
-    if not (is_code(line.strip(), language) and "".join(words).strip("()[]{},;\"'")):
-        return ""
-    return (line[: -len(line.lstrip())] if language == "python" else "") + " ".join(words)
-
-
-def statements(path: str, text: str) -> dict[int, str]:
-    """By its index, each line that says something, with single spaces between its words.
-
-    Comments and lines of punctuation are left out. In Python a line keeps its indentation.
-    """
-    found = map(partial(_statement, language_of(path)), text.split("\n"))
-    return {at: line for at, line in enumerate(found) if line}

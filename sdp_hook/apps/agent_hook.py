@@ -45,6 +45,7 @@ def _facts(report: Report) -> set[str]:
         *(f"{f.path} {f.level} {f.undone and f.undone.commit}" for f, _ in report.shown),
         *(f"{f.path} {fix.commit}" for f, why in report.shown for fix in why.past_fixes if fix.lines),
         *(f"{lost.test.path} {lost.test.case} lost" for lost in report.lost_tests),
+        *(f"{each.path} {each.fix.commit} {each.old}" for each in report.weakenings),
     }
 
 

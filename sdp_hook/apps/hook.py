@@ -97,7 +97,7 @@ def _with_absent_files(workspace: Workspace, change: Proposal, scopes: frozenset
 
 def _is_news(report: Report, gate: str) -> bool:
     """The `untested` gate may look at files below `high`. Those that pass it need no word."""
-    if report.unexpected or report.lost_tests or any(f.is_worth_showing("high") for f in report.files):
+    if report.unexpected or report.undoes_a_fix or any(f.is_worth_showing("high") for f in report.files):
         return True
     return report.reaches(gate) or any(finding.coverage is None for finding in report.gated(gate))
 

@@ -20,7 +20,8 @@ MICROSECONDS = 1_000_000  # in a second
 OPENINGS = {
     "json": r'\{\s*"schema_version": ?\d+,\s*"mode": ?"(?:scan|change|suspects|fixes)"',
     "sarif": r'\{\s*"\$schema":[^[]*\[\s*\{\s*"tool": ?\{\s*"driver": ?\{\s*"name": ?"sdp-hook"',
-    "gitlab": r'\[\s*(?:\]\s*\Z|\{\s*"description":.*\s*"check_name": ?"(?:risky-(?:change|file)|lost-test))',
+    "gitlab": r"""(?x: \[\s*(?:\]\s*\Z | \{\s*"description":.*\s*"check_name":\ ?
+        "(?:risky-(?:change|file)|lost-test|weakened-fix|probe-\w+)))""",
     "csv": r"path,(?:language,risk,level|qualified_name,start,end,risk|expected_fixes),|movement,path,",
     "fixes": r"commit,date,subject,why\b|Fixes, newest first|No fix among",
     "html": r"<!doctype html>\s*(?:<(?:html|head|meta)\b.*\s*)*<title>sdp-scan",
@@ -30,10 +31,10 @@ OPENINGS = {
         | Most\ likely\ causes\ among\ the
         | Nothing\ in\ this\ text\ matches\ the | There\ is\ no\ commit\ (?:since\ \w+|of\ the\ last\ year)\.
     )""",
-    "github": r"::(?:warning|notice) file=.*,title=(?:\w+ defect risk|(?:Undoes|Reverts|Drops) a fix.*)::",
+    "github": r"::(?:warning|notice) file=.*,title=(?:\w+ defect risk|[\w ]+ a fix.*)::",
     "line": r".+:\d+:1: (?:high|elevated|low): ",
     "text": r"""(?x:
-        (?:high|elevated|low)\ +<?\d+%\ \  | lost\ test\ {2}
+        (?:high|elevated|low)\ +<?\d+%\ \  | (?:lost\ test|altered\ test|weakened\ fix)\ {2}
         | commit\ [0-9a-f]{12}\ \  | Whole\ change:\ <?\d+%\ risk
         | No\ (?:changed\ )?(?:source\ )?files?\ (?:was\ judged|to\ judge)\.
         | [\d,]+\ (?:changed\ )?(?:source\ )?files?(?:\ not\ read,|\ in\ 0\ folders|:\ [\d,]+\ high,)

@@ -1,19 +1,37 @@
 """Where a file's import statements are."""
 
+import re
 from collections.abc import Iterator
+from functools import cache
 
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Measurement
 
-_LEADS = {
-    "python": "import, from",
-    "c": "# include, # import, using",
-    "cpp": "# include, # import, using",
-    "objectivec": "# include, # import, @ import",
-    "csharp": "using, global using",
-    "rust": "use, pub use, pub ( crate ) use, pub ( super ) use, mod, pub mod, extern crate",
-    "php": "use",
-    "ruby": "require, require_relative",
+# How an import starts, in a reader's tokens or a patch's words. Each space stands for the tab between them.
+_NATIVE = r"# ?(?:include|import)\b|@ ?import |using [^(]"
+_OPENINGS = {
+    "python": r"(?:import|from) ",
+    "c": _NATIVE,
+    "cpp": _NATIVE,
+    "objectivec": _NATIVE,
+    "csharp": r"(?:global )?using (?!\(|var )",
+    "go": r"import\b",
+    "rust": r"(?:pub ?(?:\( ?\w+ ?\) )?)?(?:use |mod \w+ ?;)|extern crate ",
+    "php": r"use [^(]",
+    "ruby": r"require(?:_relative)?\b",
 }
+_ANY_OTHER = r"import [^(.:]"
+
+
+@cache
+def _opening(language: str | None) -> re.Pattern[str]:
+    return re.compile(_OPENINGS.get(language or "", _ANY_OTHER).replace(" ", TOKEN_SEPARATOR))
+
+
+def is_import(line: CodeLine, language: str | None) -> bool:
+    """Whether an import starts on this line. In a function, `use` and `using` mean other things."""
+    if line.function >= 0 and language != "rust" and line.text.startswith("us"):
+        return False
+    return _opening(language).match(line.text) is not None
 
 
 def _bracket_balance(line: CodeLine) -> int:
@@ -23,18 +41,10 @@ def _bracket_balance(line: CodeLine) -> int:
 def import_lines(measurement: Measurement) -> Iterator[range]:
     """The positions in `code` of each import statement."""
     code, language, end = measurement.code, measurement.language, 0
-    listed = _LEADS.get(language, "import").split(", ")
-    leads = tuple(f"{lead} ".replace(" ", TOKEN_SEPARATOR) for lead in listed)
-    for start in [at for at, line in enumerate(code) if line.text.startswith(leads)]:
-        line = code[start]
-        tokens = line.text.split(TOKEN_SEPARATOR)
-        is_other_code = (
-            (line.function >= 0 and tokens[0] in ("using", "use") and language != "rust")
-            or (tokens[1] in ("(", ".", ":") and language not in ("go", "rust", "ruby"))
-            or ("mod" in tokens[:2] and tokens[-1] != ";")
-        )
-        if start >= end and not is_other_code:
-            end, depth = start + 1, _bracket_balance(line)
+    opens = _opening(language).match
+    for start in [at for at, line in enumerate(code) if opens(line.text)]:
+        if start >= end and is_import(code[start], language):
+            end, depth = start + 1, _bracket_balance(code[start])
             while depth > 0 and end < len(code):
                 end, depth = end + 1, depth + _bracket_balance(code[end])
             yield range(start, end)

@@ -47,6 +47,16 @@ def is_punctuation(line: CodeLine) -> bool:
     return not line.text.strip(f"(),;{TOKEN_SEPARATOR}")
 
 
+def says_something(line: CodeLine) -> bool:
+    """Which of two like brackets a commit wrote is a matter of opinion."""
+    return bool(line.text.strip(f"{{}}[](),;\"'`{TOKEN_SEPARATOR}")) and line.text != "end"
+
+
+def code_numbers(lines: Iterable[CodeLine]) -> set[int]:
+    """Their numbers, with those of the lines that a long string runs over."""
+    return {line.number + below for line in lines for below in range(line.text.count("\n") + 1)}
+
+
 def outline(lines: Iterable[CodeLine]) -> bytes:
     """Quick and rough: code with another outline is surely edited, but code with the same may be too."""
     text = "".join([line.text for line in lines])

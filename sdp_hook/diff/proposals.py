@@ -10,8 +10,7 @@ from sdp_hook import git
 from sdp_hook.errors import SdpError
 from sdp_hook.git.commits import head_and_time
 from sdp_hook.git.pushes import newest_published
-from sdp_hook.git.staging import staged_in
-from sdp_hook.git.versions import Versions, committed_versions
+from sdp_hook.git.versions import Versions, committed_versions, staged_versions
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.work_tree import work_tree_versions
 
@@ -32,7 +31,8 @@ class Proposal(NamedTuple):
 
 
 def staged(repository: git.Repository) -> Proposal:
-    head, now, listed = staged_in(repository)
+    head, now = head_and_time(repository)
+    listed = staged_versions(repository, head or git.empty_tree(repository))
     # git lists a file in conflict as deleted.
     if any(versions.new.mode == git.ABSENT for versions in listed):
         for path in filter(may_be_source, git.unmerged_paths(repository)):

@@ -1,7 +1,8 @@
 """Reads an edit from a patch, which is too little to parse, by the same rules as from two measured files."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sdp_hook.diff.alignment import Ranges, in_order
@@ -13,6 +14,8 @@ from sdp_hook.sources.languages import language_of
 
 # A patch that only repunctuates this few lines was meant. One that does more is taken for a formatter's.
 FEW_LINES = 3
+# The versions of a file share most of their lines, and so do its patches.
+LINES_KEPT = 100_000
 _COMMENT_SIGNS = {"lua": ("--",), **dict.fromkeys(("python", "ruby", "perl", None), ("#",))}
 _SLASHES = ("//", "/*", "*/", "* ", "*\t", "<!--")
 _WORDS = re.compile(rf"""(?:[^\s"'`]++|{STRING}|\S)++""")
@@ -56,6 +59,27 @@ def _words(text: str, language: str | None) -> str:
     return TOKEN_SEPARATOR.join(words).removesuffix("\t\\")
 
 
+@lru_cache(maxsize=LINES_KEPT)
+def _words_and_indent(line: bytes, language: str | None) -> tuple[str, int] | None:
+    """None for a line that is no code.
+
+    A patch does not say what encoding its file has. Latin-1 keeps every byte apart, and without its zero
+    bytes, UTF-16 reads the same.
+    """
+    content = line.replace(b"\0", b"").decode("latin-1").expandtabs()
+    text = content.strip()
+    return (_words(text, language), content.find(text[0])) if is_code(text, language) else None
+
+
+def code_lines(lines: Iterable[bytes], language: str | None) -> list[CodeLine]:
+    """The one reading of lines that no reader has parsed. `layout.line_key` then makes them comparable."""
+    return [
+        CodeLine(number, 0, OUTSIDE, *found)
+        for number, line in enumerate(lines, 1)
+        if (found := _words_and_indent(line, language))
+    ]
+
+
 class _Stretch(NamedTuple):
     """The code in one excerpt, and where git says that it differs."""
 
@@ -70,11 +94,11 @@ def _stretch(excerpt: Excerpt, language: str | None) -> _Stretch:
     _, old, new, changed = stretch = _Stretch(new_number, [], [], [])
     i = j = 0
     for line in body:
-        in_old, in_new, content = line[:1] != b"+", line[:1] != b"-", line[1:].decode("latin-1").expandtabs()
+        in_old, in_new = line[:1] != b"+", line[:1] != b"-"
         old_number, new_number = old_number + in_old, new_number + in_new
-        if not is_code(text := content.strip(), language):
+        if (found := _words_and_indent(line[1:-1], language)) is None:
             continue
-        words, indent = _words(text, language), content.find(text[0])
+        words, indent = found
         if in_old and in_new:
             changed.append((range(i, len(old)), range(j, len(new))))
             i, j = len(old) + 1, len(new) + 1

@@ -8,7 +8,7 @@ from sdp_hook.features.subjects import FunctionSubject
 from sdp_hook.history.log import DAY, WINDOW, YEAR
 
 if TYPE_CHECKING:
-    from sdp_hook.history.replay import Work
+    from sdp_hook.history.lines import Work
 
 FILE_HISTORY = ("activity", "recent_activity", "fixes", "fix_lean", "days_since_fix", "folder_fixes", "age")
 

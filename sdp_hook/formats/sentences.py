@@ -3,12 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sdp_hook.formats.steps import case_alone, case_named, dropping, next_step, touched_test_line
+from sdp_hook.formats.steps import next_step, touched_test_line
 from sdp_hook.formats.style import PLAIN, Style, linked_lines
 from sdp_hook.report import (
     Explanation,
     Finding,
-    LostTest,
     Mode,
     PastFix,
     Place,
@@ -100,7 +99,7 @@ def other_fixes(explanation: Explanation, style: Style = PLAIN) -> list[str]:
     return [earlier_fix(fix, style) for fix in explanation.past_fixes if fix.commit != told]
 
 
-def _some(names: Sequence[str]) -> str:
+def some_of(names: Sequence[str]) -> str:
     return listed([*names[:MAX_TESTS], *[f"{len(names) - MAX_TESTS:,} more"] * (len(names) > MAX_TESTS)])
 
 
@@ -108,7 +107,7 @@ def tests_line(path: str, tests: Tests, style: Style = PLAIN) -> str:
     """For details that are folded away."""
     if tests.changed:
         others = [style.name(test) for test in tests.changed if test != path]
-        return f"Tests changed: {_some(others)}" if others else "The tests inside it changed"
+        return f"Tests changed: {some_of(others)}" if others else "The tests inside it changed"
     start = "Tests changed, but none that we can tie to it" if tests.others else "No test changed"
     if not tests.usual:
         return start
@@ -118,26 +117,6 @@ def tests_line(path: str, tests: Tests, style: Style = PLAIN) -> str:
     return f"{start}. " + (
         "It has tests inside it" if tests.usual[0] == path else f"{usual} is named after it"
     )
-
-
-def lost_by_fix(report: Report) -> list[list[LostTest]]:
-    found: dict[str, list[LostTest]] = {}
-    for lost in report.lost_tests:
-        found.setdefault(lost.fix.commit, []).append(lost)
-    return list(found.values())
-
-
-def lost_lines(lost: Sequence[LostTest], style: Style = PLAIN) -> list[str]:
-    """For the lost tests of one fix: the fact, and the step."""
-    fix, test = lost[0].fix, lost[0].test
-    tests = "the test" if len(fix.tests or ()) == 1 else "a test" if len(lost) == 1 else "tests"
-    named = _some([case_named(each.test, style) for each in lost])
-    if all(each.test.case and each.test.path == test.path for each in lost):
-        named = f"{_some([case_alone(each.test, style) for each in lost])} in {style.name(test.path)}"
-    return [
-        f"{dropping(test).capitalize()} {tests} of the fix {fix_named(fix, style)}",
-        f"The fixed code remains. Restore {named}",
-    ]
 
 
 def is_new_file(finding: Finding) -> bool:
@@ -158,7 +137,7 @@ def new_file_lines(
         untested += [] if tests.changed or tests.others else [(finding, explanation)]
     changed = dict.fromkeys(test for _, each in new for test in (each.tests or Tests()).changed)
     if changed:
-        lines.append(f"Tests came: {_some([style.name(test) for test in changed])}")
+        lines.append(f"Tests came: {some_of([style.name(test) for test in changed])}")
     elif not untested:
         lines.append(f"Tests changed, but none names {'them' if len(new) > 1 else 'it'}")
     return [*lines, *filter(None, [next_step(*(untested or new)[0], style)])]

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from sdp_hook.formats.style import PLAIN, Style, clipped, linked_lines, short
 from sdp_hook.report import Explanation, Finding, FixTest, PastFix, Tests
 
-RUN = "Run: "
+RUN, WAS, NOW = "Run: ", "Was: ", "Now: "
+# What follows one of these is code, which is never wrapped and takes no full stop.
+QUOTING = (RUN, WAS, NOW)
 
 
 def case_alone(test: FixTest, style: Style = PLAIN) -> str:
@@ -45,45 +47,46 @@ def touched_test_line(fix: PastFix, style: Style = PLAIN) -> str:
 
 
 def _for_a_fix(fix: PastFix, is_rewritten: bool, tests: Tests, style: Style) -> str:
-    present = _first(fix, "kept", "edited")
+    present = _first(fix, "kept") or _first(fix, "edited")
     if is_rewritten and (removed := _first(fix, "removed")):
         return f"Also {dropping(removed)} its test. Restore and run {case_named(removed, style)}"
+    if present and not _first(fix, "kept"):
+        return ""  # the change edits them all, so its author knows of them
     if present and fix.command:
         return _run(fix.command, style)
     if present:
         which = "the tests that read its fixture" if present.is_fixture else "its test"
         return f"Run {which}: {case_named(present, style)}"
-    if not is_rewritten or fix.tests is None:
+    # A test that went with the code that it calls is not to be restored, and there was one.
+    if not is_rewritten or fix.tests is None or any(test.state != "gone" for test in fix.tests):
         return ""
     if (gone := _first(fix, "gone")) and gone.is_skipped:
         return f"That fix's test is skipped. Switch on and run {case_named(gone, style)}"
     if gone:
         lack = f"That fix's test, {style.name(gone.case or gone.path)}, is gone"
     else:
-        lack = "That fix came with no test" + ", and this change brings none" * (
-            not (tests.changed or tests.others)
-        )
+        lack = "That fix came with no test"
+        lack += "" if tests.changed or tests.others else ", and this change brings none"
     if tests.home is None:
         return f"{lack}. Check by hand that its bug stays fixed ({style.command(f'git show {short(fix)}')})"
     return f"{lack}. Add one{_in_home(tests, style)}"
 
 
 def _for_the_file(finding: Finding, function: str | None, tests: Tests, style: Style) -> str:
-    is_untested = not (tests.changed or tests.others)
+    is_untested, about = not (tests.changed or tests.others), style.name(function) if function else ""
     adds_paths = finding.change and finding.metrics.cyclomatic > finding.change.before.cyclomatic
     if tests.deleted and not tests.changed:
         deleted = "the tests inside it" if finding.path in tests.deleted else style.name(tests.deleted[0])
         return f"Deletes {deleted}. Add a test{_in_home(tests, style)}"
-    if tests.home is None and not tests.command:
-        return f"We found no tests for it. Try {style.name(function) if function else 'it'} by hand"
+    if tests.changed:
+        return ""  # the author has just written them, and CI will run them
+    if tests.home is None:
+        return "" if tests.others else f"We found no tests for it. Try {about or 'it'} by hand"
     if is_untested and (adds_paths or not tests.usual):
-        about = f" for {style.name(function)}" if function else ""
-        return f"No test changed. Add one{about}{_in_home(tests, style)}"
+        return f"No test changed. Add one{about and ' for '}{about}{_in_home(tests, style)}"
     if tests.command:
         return _run(tests.command, style)
-    if tests.home and not tests.is_home_new:
-        return f"Run the tests in {style.name(tests.home)}"
-    return f"Check that a test covers {style.name(function) if function else 'it'}"
+    return f"Run the tests in {style.name(tests.usual[0])}" if tests.usual else ""
 
 
 def _for_untested(finding: Finding, lines: Sequence[int], tests: Tests, style: Style) -> str:

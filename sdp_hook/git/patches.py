@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from io import BytesIO
 from posixpath import splitext
 from typing import NamedTuple
@@ -11,7 +11,9 @@ from sdp_hook.git.diffs import SIMILAR_RENAMES
 from sdp_hook.git.repository import Repository
 
 HUNK_HEADER = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
-COMMIT_HEADER = re.compile(rb"[0-9a-f]{40,64}\n")
+COMMIT_HEADER = re.compile(rb"\n([0-9a-f]{40,64})(?=\n|\Z)")
+FILE_HEADER = b"diff --git "
+CONTEXT = 2  # unchanged lines on each side of a hunk
 # Windows takes 32,767 characters on a command line. Past this we ask for every file, and pick afterwards.
 MAX_PATHSPEC_LENGTH = 25_000
 
@@ -35,6 +37,14 @@ class FilePatch(NamedTuple):
     new: str  # empty for a deleted one
     hunks: list[PatchHunk]
     excerpts: Sequence[Excerpt] = ()
+
+
+class PatchText(NamedTuple):
+    """One file's patch, as git wrote it."""
+
+    old: str
+    new: str
+    text: bytes
 
 
 def _path(written: bytes, prefix: int) -> str:
@@ -64,35 +74,39 @@ def _read_excerpt(header: re.Match[bytes], lines: Iterator[bytes], hunks: list[P
     return excerpt
 
 
-def parse_patches(output: Iterable[bytes]) -> Iterator[tuple[str, list[FilePatch]]]:
-    lines = (line for line in output if not line.startswith(b"\\"))  # "\ No newline at end of file"
-    commit = ""
-    files: list[FilePatch] = []
-    excerpts: list[Excerpt] = []
-    for line in lines:
-        if header := HUNK_HEADER.match(line):
-            excerpts.append(_read_excerpt(header, lines, files[-1].hunks))
-        elif line.startswith(b"diff --git "):
-            files.append(FilePatch("", "", [], excerpts := []))
-        elif line.startswith((b"--- ", b"rename from ")):
-            files[-1] = files[-1]._replace(
-                old=_path(line[4:], 2) if line[:1] == b"-" else _path(line[12:], 0)
-            )
-        elif line.startswith((b"+++ ", b"rename to ")):
-            files[-1] = files[-1]._replace(
-                new=_path(line[4:], 2) if line[:1] == b"+" else _path(line[10:], 0)
-            )
-        elif COMMIT_HEADER.fullmatch(line):
-            if commit:
-                yield commit, files
-            commit, files = line.strip().decode(), []
-    if commit:
-        yield commit, files
+def _paths(text: bytes) -> tuple[str, str]:
+    """The old and the new path in the header of one file's patch."""
+    old = new = ""
+    for line in BytesIO(text):
+        if line.startswith(b"@@"):
+            break
+        if line.startswith(b"--- "):
+            old = _path(line[4:], 2)
+        elif line.startswith(b"+++ "):
+            new = _path(line[4:], 2)
+        elif line.startswith(b"rename from "):
+            old = _path(line[12:], 0)
+        elif line.startswith(b"rename to "):
+            new = _path(line[10:], 0)
+    return old, new
 
 
-def commit_patches(
-    repository: Repository, parents: Mapping[str, str | None], paths: Collection[str], *, exact: bool = False
-) -> dict[str, list[FilePatch]]:
+def split_by_file(text: bytes) -> list[PatchText]:
+    """Every line of a file's content has a sign before it, so none can pass for a header."""
+    pieces = [FILE_HEADER + piece + b"\n" for piece in (b"\n" + text[:-1]).split(b"\n" + FILE_HEADER)[1:]]
+    return [PatchText(*_paths(piece), piece) for piece in pieces]
+
+
+def parse_patch(patch: PatchText) -> FilePatch:
+    lines = (line for line in BytesIO(patch.text) if line[:1] != b"\\")  # "\ No newline at end of file"
+    hunks: list[PatchHunk] = []
+    headers = filter(None, map(HUNK_HEADER.match, lines))
+    return FilePatch(patch.old, patch.new, hunks, [_read_excerpt(header, lines, hunks) for header in headers])
+
+
+def patch_texts(
+    repository: Repository, parents: Mapping[str, str | None], paths: Collection[str], *, exact: bool = True
+) -> dict[str, list[PatchText]]:
     """Each commit's patch to the paths, against the given commit, unless this clone lacks its content.
 
     Unless `exact`, a line that differs only in its spaces is the same line.
@@ -100,7 +114,7 @@ def commit_patches(
     if not (parents and paths):
         return {commit: [] for commit in parents}
     asked = "".join(f"{commit} {parent or ''}".strip() + "\n" for commit, parent in parents.items())
-    options = ("--stdin", "-r", "--root", "-p", "-U2", "--text", "--no-ext-diff", "--no-textconv")
+    options = ("--stdin", "-r", "--root", "-p", f"-U{CONTEXT}", "--text", "--no-ext-diff", "--no-textconv")
     pathspecs = [f":(literal){path}" for path in sorted(paths)]
     if sum(map(len, pathspecs)) > MAX_PATHSPEC_LENGTH:
         pathspecs = sorted({f"*{splitext(path)[1]}" for path in paths})
@@ -108,30 +122,27 @@ def commit_patches(
     with repository.start("diff-tree", *options, *spacing, *SIMILAR_RENAMES, "--", *pathspecs) as process:
         output, _ = process.communicate(asked.encode())
     if not process.returncode:
-        found = dict(parse_patches(BytesIO(output)))
-        return {c: [p for p in found.get(c, []) if p.old in paths or p.new in paths] for c in parents}
+        _, *pieces = COMMIT_HEADER.split(b"\n" + output[:-1])
+        texts = {
+            name.decode(): text[1:] + b"\n" for name, text in zip(pieces[::2], pieces[1::2], strict=True)
+        }
+        return {
+            commit: [p for p in split_by_file(texts.get(commit, b"")) if p.old in paths or p.new in paths]
+            for commit in parents
+        }
+    # One commit that git cannot show must not cost the others their patches.
     pairs, middle = list(parents.items()), len(parents) // 2
     halves = (pairs[:middle], pairs[middle:]) if middle else ()
     return {
         commit: patches
         for half in halves
-        for commit, patches in commit_patches(repository, dict(half), paths, exact=exact).items()
+        for commit, patches in patch_texts(repository, dict(half), paths, exact=exact).items()
     }
 
 
-def hunks_between(repository: Repository, old: str, new: str, path: str) -> list[PatchHunk]:
-    """How one file differs between two commits. Nothing where this clone lacks either version."""
-    patches = commit_patches(repository, {new: old}, [path], exact=True).get(new, [])
-    return [hunk for patch in patches for hunk in patch.hunks]
-
-
-def line_after(hunks: Iterable[PatchHunk], line: int) -> int:
-    """A line's number once the hunks are applied. One that they remove goes to where it stood."""
-    shift = 0
-    for position, removed, added in hunks:
-        if line + shift <= position:
-            break
-        if line + shift <= position + len(removed):
-            return position + 1 if added else max(position, 1)
-        shift += len(added) - len(removed)
-    return line + shift
+def commit_patches(
+    repository: Repository, parents: Mapping[str, str | None], paths: Collection[str], *, exact: bool = False
+) -> dict[str, list[FilePatch]]:
+    """`patch_texts`, parsed."""
+    texts = patch_texts(repository, parents, paths, exact=exact)
+    return {commit: list(map(parse_patch, patches)) for commit, patches in texts.items()}

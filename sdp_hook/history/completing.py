@@ -8,7 +8,7 @@ from sdp_hook.git.fetching import Remote, is_partial, rename_candidates
 from sdp_hook.history.ignored import IGNORE_REVS
 from sdp_hook.history.log import SWEEPING, cut_at, window_start
 from sdp_hook.history.past import Past
-from sdp_hook.history.replay import Request
+from sdp_hook.history.records import Portion
 from sdp_hook.sources.languages import may_be_source
 from sdp_hook.sources.workspace import Workspace
 
@@ -31,23 +31,23 @@ def complete_history(remote: Remote, start: str | None, end: str) -> None:
 
 
 class _PatchFetcher:
-    """Only a patch tells which files its lines came from, so each round of patches takes a fetch."""
+    """Only a patch tells which files its lines came from, so following them may take several fetches."""
 
     def __init__(self, remote: Remote) -> None:
         self._remote = remote
         self._swept: set[str] = set()
 
-    def _entries(self, requests: Sequence[Request]) -> list[git.Entry]:
-        parents = {unit.commit: unit.parent for request in requests for unit in request.units}
-        parents |= {request.landing.commit: request.landing.parent for request in requests}
+    def _entries(self, portions: Sequence[Portion]) -> list[git.Entry]:
+        parents = {portion.commit: portion.parent for portion in portions}
         changes = git.commit_differences(
             self._remote.repository, parents, lambda path, _: may_be_source(path)
         )
         return [entry for changed in changes.values() for pair in changed for entry in pair]
 
-    def fetch(self, requests: Sequence[Request]) -> None:
-        narrow, sweeping = ([r for r in requests if r.is_sweeping == kind] for kind in (False, True))
-        self._swept.update(*(request.paths_read for request in sweeping))
+    def fetch(self, portions: Sequence[Portion]) -> None:
+        narrow = [portion for portion in portions if not portion.is_sweeping]
+        sweeping = [portion for portion in portions if portion.is_sweeping]
+        self._swept.update(*(portion.paths for portion in sweeping))
         # git is asked for many paths by their extensions, and then reads other files too.
         swept = [e for e in self._entries(sweeping) if e.path in self._swept or len(self._swept) > SWEEPING]
         self._remote.fetch_blobs([*self._entries(narrow), *swept])

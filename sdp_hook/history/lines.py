@@ -4,8 +4,16 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from sdp_hook.history.log import WINDOW, YEAR
-from sdp_hook.history.replay import Work
 from sdp_hook.history.steps import Rewrite, Step, advance, mark_at
+
+
+class Work(NamedTuple):
+    """A unit that is not sweeping, once its patch has been read."""
+
+    commit: str
+    time: int
+    is_fix: bool
+    width: int
 
 
 class Line(NamedTuple):

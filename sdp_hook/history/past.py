@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
@@ -11,22 +11,21 @@ from sdp_hook.diff.proposals import Moment
 from sdp_hook.git.dates import latest_credible
 from sdp_hook.history.activity import MIN_COMMITS, Activity
 from sdp_hook.history.fix_rules import FixRules
+from sdp_hook.history.hunks import PastHunk
 from sdp_hook.history.ignored import ignored_at, ignored_in_work_tree
 from sdp_hook.history.log import SWEEPING, WINDOW, YEAR, Landing, Log, Unit, cut_at, window_start
+from sdp_hook.history.queries import Queries
+from sdp_hook.history.records import Prepare, Records
+from sdp_hook.history.steps import Step
 from sdp_hook.history.timeline import NONE, Timeline, rows_of
 from sdp_hook.report import HistoryState
 from sdp_hook.sources.workspace import Workspace
-from sdp_hook.support.threads import batches_of, in_threads
 
-# These are imported late, since a silent hook reads no patches.
+# Most commits need no line followed, so this is imported late.
 if TYPE_CHECKING:
-    from sdp_hook.git.patches import FilePatch
-    from sdp_hook.history.lines import FilePast
-    from sdp_hook.history.replay import Prepare, Replay
-    from sdp_hook.history.steps import Step
+    from sdp_hook.history.lines import FilePast, Work
 
 LANDINGS_AT_ONCE = 1_000
-PATCHES_AT_ONCE = 20
 PARTIAL = (
     "This partial clone lacks old versions of files, so past fixes may be missed "
     "(git fetch --refetch --no-filter)."
@@ -41,6 +40,14 @@ class Lookup(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+class FileWork(NamedTuple):
+    """What one unit of work did to one file."""
+
+    unit: Unit
+    path: str  # as the unit left it or, if it deleted the file, found it
+    edit: int  # its row in the timeline
+
+
 def _without(state: HistoryState, cause: str) -> Lookup:
     return Lookup(None, state, (f"Scored without history: {cause}.",))
 
@@ -52,7 +59,7 @@ def _checksum(value: object) -> str:
 class Past:
     """The branch that ends at `tip`, read once, for any moment from `earliest` on.
 
-    `prepare` hears of each round of patches before git is asked for them. `every_commit` suits a search among
+    `prepare` hears of the patches before git is asked for them. `every_commit` suits a search among
     recent commits: nothing before `earliest` is read, no pull request is kept whole, and all files count.
     """
 
@@ -61,16 +68,15 @@ class Past:
         workspace: Workspace,
         tip: str | None,
         earliest: int,
-        prepare: "Prepare | None" = None,
+        prepare: Prepare | None = None,
         *,
         every_commit: bool = False,
     ) -> None:
         self.workspace, self.tip, self.earliest = workspace, tip, earliest
         self.rules = FixRules(workspace)
-        self._prepare, self._every_commit = prepare, every_commit
+        self.records, self._every_commit = Records(workspace, prepare), every_commit
         self._since = earliest if every_commit else window_start(earliest)
         self._ignored_at: dict[str, frozenset[str]] = {}
-        self._unreadable: set[str] = set()  # the commits whose patches this clone could not show
 
     @cached_property
     def _stamp(self) -> str:
@@ -114,10 +120,8 @@ class Past:
         return Timeline()
 
     @cached_property
-    def _replay(self) -> "Replay":
-        from sdp_hook.history.replay import Replay
-
-        return Replay(self.workspace, self._timeline, self._prepare, self._unreadable)
+    def _queries(self) -> Queries:
+        return Queries(self._timeline, self.records)
 
     @cached_property
     def _cut_at(self) -> int | None:
@@ -133,7 +137,13 @@ class Past:
         """Whether a partial clone has lacked the contents that any answer so far needed."""
         units = self._timeline.units
         stop = rows_of(units.landing, 0, self._timeline.landed(self.tip)).stop
-        return bool(self._unreadable) or 1 in units.lacks_renames[:stop]
+        return bool(self.records.unanswerable) or 1 in units.lacks_renames[:stop]
+
+    def is_whole(self, moment: Moment) -> bool:
+        """Whether every fix before the moment could be seen, as far as any answer so far has needed."""
+        is_cut = self._cut_at is not None and self._cut_at >= moment.now - WINDOW
+        is_read = moment.base is None or self._timeline.landed(moment.base) > 0
+        return self.workspace.use_history and is_read and not (is_cut or self.is_partial)
 
     def qualified(self, lookup: Lookup) -> Lookup:
         """What a report should say of its history, once it has asked for all the patches that it needs."""
@@ -170,33 +180,61 @@ class Past:
             return _without("none", f"under {MIN_COMMITS} commits to source files in {WINDOW // YEAR} years")
         return Lookup(activity, "full")
 
-    def _work_on(self, path: str, moment: Moment, *, fixes_only: bool) -> Iterator[tuple[Unit, str]]:
+    def _file_work(self, unit: Unit, edit: int) -> FileWork:
+        edits = self._timeline.edits
+        return FileWork(unit, self._timeline.names[edits.new[edit] or edits.old[edit]], edit)
+
+    def _work_back_from(self, last: int, moment: Moment, *, fixes_only: bool) -> Iterator[FileWork]:
         timeline, edits, units = self._timeline, self._timeline.edits, self._timeline.units
-        last = timeline.last_edit(path, timeline.landed(moment.base))
         ignored = frozenset() if last == NONE else self.ignored(moment.commit)
         for edit in timeline.back_from(last):
             row = edits.unit[edit]
             is_work = edits.edited[edit] and units.width[row] <= SWEEPING
             is_wanted = units.time[row] >= moment.now - WINDOW and (units.verdict[row] or not fixes_only)
             if is_work and is_wanted and ignored.isdisjoint((unit := timeline.unit(row)).commits):
-                yield unit, timeline.names[edits.new[edit]]
+                yield self._file_work(unit, edit)
 
-    def work_on(self, path: str, moment: Moment) -> Iterator[tuple[Unit, str]]:
-        """The units that edited a file, newest first and none of them sweeping, with its name in each."""
-        return self._work_on(path, moment, fixes_only=False)
+    def _last_edit(self, path: str, moment: Moment) -> int:
+        return self._timeline.last_edit(path, self._timeline.landed(moment.base))
 
-    def fixes_to(self, path: str, moment: Moment) -> Iterator[tuple[Unit, str]]:
+    def work_on(self, path: str, moment: Moment) -> Iterator[FileWork]:
+        """The units that edited a file, newest first and none of them sweeping."""
+        return self._work_back_from(self._last_edit(path, moment), moment, fixes_only=False)
+
+    def fixes_to(self, path: str, moment: Moment) -> Iterator[FileWork]:
         """The part of `work_on` that is taken for fixes before any patch is read."""
-        return self._work_on(path, moment, fixes_only=True)
+        return self._work_back_from(self._last_edit(path, moment), moment, fixes_only=True)
+
+    def work_before(self, work: FileWork, moment: Moment) -> Iterator[FileWork]:
+        """As `work_on`, for a file that may since have gone."""
+        return self._work_back_from(self._timeline.edits.previous[work.edit], moment, fixes_only=False)
+
+    def files_of(self, commit: str) -> list[FileWork]:
+        """The files that a unit of work edited, source and tests alike."""
+        timeline, row = self._timeline, self._timeline.unit_row(commit)
+        if row is None:
+            return []
+        unit, edits = timeline.unit(row), rows_of(timeline.edits.unit, row)
+        return [self._file_work(unit, edit) for edit in edits if timeline.edits.edited[edit]]
+
+    def hunks(self, work: Sequence[FileWork]) -> list[list[PastHunk]]:
+        """For each. There are none where a partial clone lacks the patch, which `is_partial` then says."""
+        return [hunks or [] for hunks in self._queries.hunks([each.edit for each in work])]
+
+    def _is_borne_out(self, row: int) -> bool:
+        units = self._timeline.units
+        is_disproved = self._timeline.names[units.commit[row]] in self._queries.disproved
+        return bool(units.verdict[row]) and units.width[row] <= SWEEPING and not is_disproved
+
+    def real_fixes(self, units: Iterable[Unit]) -> set[str]:
+        """The commits of those that citations and labels take for fixes. This may read their patches."""
+        timeline = self._timeline
+        rows = [row for unit in units if unit.is_fix and (row := timeline.unit_row(unit.commit)) is not None]
+        self._queries.check_fixes(rows)
+        return {timeline.names[timeline.units.commit[row]] for row in filter(self._is_borne_out, rows)}
 
     def is_real_fix(self, unit: Unit) -> bool:
-        """The answer that citations and labels go by, which may take reading the unit's patch."""
-        timeline, edits, row = self._timeline, self._timeline.edits, self._timeline.unit_row(unit.commit)
-        if unit.is_fix and row is not None:
-            files = {edits.file[edit] for edit in rows_of(edits.unit, row) if edits.judged[edit]}
-            self._replay.steps({timeline.units.landing[row]: files})
-        work = self._replay.work.get(unit.commit)
-        return work.is_fix if work else unit.is_fix and unit.width <= SWEEPING
+        return bool(self.real_fixes([unit]))
 
     def units_since(self, commit: str | None, moment: Moment) -> list[Unit]:
         """From the moment's base back to one of the branch's commits, or else as far as was read."""
@@ -220,21 +258,19 @@ class Past:
         then = self._timeline.landed(commit)
         return self._timeline.renames(then, self._timeline.landed(self.tip)) if then else {}
 
-    def patches(
-        self, units: Iterable[Unit], paths: Collection[str], *, exact: bool = False
-    ) -> dict[str, list["FilePatch"]]:
-        """By commit, what some units did to the paths. One that a partial clone cannot show is left out."""
-        from sdp_hook.git.patches import commit_patches
+    def _work_among(self, commits: Iterable[str]) -> dict[str, "Work"]:
+        from sdp_hook.history.lines import Work
 
-        parents = {unit.commit: unit.parent for unit in units}
-        read = partial(commit_patches, self.workspace.require_repository(), paths=paths, exact=exact)
-        parts = in_threads(read, batches_of(parents, PATCHES_AT_ONCE))
-        found = {commit: patches for part in parts for commit, patches in part.items()}
-        self._unreadable.update(parents.keys() - found.keys())
-        return found
+        units, rows = self._timeline.units, ((commit, self._timeline.unit_row(commit)) for commit in commits)
+        return {
+            commit: Work(commit, units.time[row], self._is_borne_out(row), units.width[row])
+            for commit, row in rows
+            if row is not None and units.width[row] <= SWEEPING
+        }
 
     def lines(self, paths: Collection[str], moment: Moment) -> dict[str, "FilePast"]:
         """The past of each line of some files, as they are at the moment's base."""
+        from sdp_hook.history.lines import FilePast
         from sdp_hook.history.tracing import Trace
 
         timeline, landed = self._timeline, self._timeline.landed(moment.base)
@@ -242,8 +278,17 @@ class Past:
         if not paths or first == landed:
             return {}
         stamp = self._stamp + self._holdings(timeline).decode()
-        trace = Trace(timeline, self._replay, self.workspace.cache, stamp, first, self.ignored(moment.commit))
-        return trace.pasts({path: timeline.last_edit(path, landed) for path in paths}, moment.now)
+        trace = Trace(
+            timeline, self._queries, self.workspace.cache, stamp, first, self.ignored(moment.commit)
+        )
+        files = trace.files({path: timeline.last_edit(path, landed) for path in paths})
+        # What was traced through a patch that the clone lacks would stay wrong after a fetch.
+        if not self.records.unanswerable:
+            trace.save()
+        blank = FilePast([], [], self._work_among(trace.named), moment.now)
+        return {
+            path: blank._replace(lines=f.lines, work=blank.recent(f.editors)) for path, f in files.items()
+        }
 
     @cached_property
     def landings(self) -> list[Landing]:
@@ -255,16 +300,11 @@ class Past:
         """The last few landings up to the tip, oldest first."""
         return list(map(self._timeline.landing, range(self._timeline.landed(self.tip))[-count:]))
 
-    def replay(self, landings: Sequence[Landing]) -> Iterator[tuple[Landing, list["Step"]]]:
+    def replay(self, landings: Sequence[Landing]) -> Iterator[tuple[Landing, list[Step]]]:
         """What each of some landings did to the lines of every judged file."""
         for start in range(0, len(landings), LANDINGS_AT_ONCE):
             batch = landings[start : start + LANDINGS_AT_ONCE]
-            steps = self._replay.steps(
+            steps = self._queries.steps(
                 dict.fromkeys(self._timeline.landed(each.commit) - 1 for each in batch)
             )
             yield from zip(batch, steps.values(), strict=True)
-
-    @property
-    def fixes(self) -> frozenset[str]:
-        """Among the work that has been replayed, the fixes that their patches bear out."""
-        return frozenset(commit for commit, work in self._replay.work.items() if work.is_fix)

@@ -3,21 +3,24 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
+from sdp_hook.diff.imports import is_import
 from sdp_hook.diff.layout import is_same_code, line_key, rewrapped_lines
 from sdp_hook.diff.matching import successors
 from sdp_hook.diff.moves import FileLine, find_moves
 from sdp_hook.diff.unparsed import PatchEdit, Replacement, patch_edit
 from sdp_hook.git.patches import FilePatch
 from sdp_hook.metrics.values import CodeLine
+from sdp_hook.sources.languages import language_of
 
 Mark = TypeVar("Mark")
 # Takes a file's patch, one of its lines, and whether that was added. Gives the commit that did it.
 Authors = Callable[[FilePatch, CodeLine, bool], str]
 
-# How the lines start that import something or open a function. Go's imports are bare strings.
-_HEAD = r"""(?:#include|import|from|use|using|def|func|fn|function|public|private|protected)\t|"[^"]*"$"""
+# How the lines start that open a function. A bare string is most often one of Go's imports.
+_HEAD = r"""(?:def|func|fn|function|public|private|protected)\t|"[^"]*"$"""
 
 
 class Rewrite(NamedTuple):
@@ -44,8 +47,11 @@ def _has_words(line: CodeLine) -> bool:
     return bool(line.text.strip("{}[](),;\t"))
 
 
-def _is_head(moved: FileLine) -> bool:
-    return re.match(_HEAD, moved.line.text) is not None
+def _is_head(patches: Sequence[FilePatch], moved: FileLine) -> bool:
+    patch = patches[moved.file]
+    return bool(re.match(_HEAD, moved.line.text)) or is_import(
+        moved.line, language_of(patch.new or patch.old)
+    )
 
 
 def authors_among(landing: str, units: Mapping[str, Sequence[FilePatch]]) -> Authors:
@@ -80,10 +86,12 @@ def _rewrites(patch: FilePatch, replacement: Replacement, author: Authors | str)
         yield Rewrite(by, position, end, lost, written, [successor.get(index) for index in lost])
 
 
-def _moves(edits: Sequence[PatchEdit], files: Sequence[int]) -> Iterator[tuple[FileLine, FileLine]]:
+def _moves(
+    patches: Sequence[FilePatch], edits: Sequence[PatchEdit], files: Sequence[int]
+) -> Iterator[tuple[FileLine, FileLine]]:
     removed = ((file, each.removed) for file in files for each in edits[file].replacements)
     added = ((file, each.added) for file in files for each in edits[file].replacements)
-    return find_moves(removed, added, _is_head)
+    return find_moves(removed, added, partial(_is_head, patches))
 
 
 def _unmoved(edit: PatchEdit, left: Container[int], arrived: Container[int]) -> PatchEdit:
@@ -122,7 +130,8 @@ def _step(
 def steps_from(patches: Sequence[FilePatch], author: Authors | str, *, across_files: bool) -> list[Step]:
     """The patches must be exact. Lines are followed `across_files` unless the landing is sweeping."""
     edits, files = [patch_edit(patch, is_sweeping=not across_files) for patch in patches], range(len(patches))
-    moves = [move for group in ([files] if across_files else zip(files)) for move in _moves(edits, group)]
+    groups = [files] if across_files else zip(files)
+    moves = [move for group in groups for move in _moves(patches, edits, group)]
     left: list[set[int]] = [set() for _ in files]
     arrived: list[dict[int, tuple[str, int, int]]] = [{} for _ in files]
     for (source, _, old), (target, _, new) in moves:
@@ -131,7 +140,7 @@ def steps_from(patches: Sequence[FilePatch], author: Authors | str, *, across_fi
     unmoved = [_unmoved(edits[file], left[file], arrived[file]) for file in files]
     # To change the order of some statements is work on them, which shows where a commit does nothing else.
     only_reorders = not any(edit.replacements for edit in unmoved) and all(
-        a.file == b.file and b.line.indent and not _is_head(b) for a, b in moves
+        a.file == b.file and b.line.indent and not _is_head(patches, b) for a, b in moves
     )
     if not (only_reorders and across_files):
         edits = unmoved
@@ -164,3 +173,8 @@ def advance(
         if step.new:
             files[step.new] = after
         yield step, before, after
+
+
+def revived_steps(rows: Sequence[Any]) -> list[Step]:
+    """From the plain lists that the cache holds."""
+    return [Step._make([*fields, list(map(Rewrite._make, rewrites))]) for *fields, rewrites in rows]

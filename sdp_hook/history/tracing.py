@@ -4,23 +4,23 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from sdp_hook.history.lines import UNTRACED, FilePast, Line, Traced, after_steps
-from sdp_hook.history.replay import Replay, Work
+from sdp_hook.history.lines import UNTRACED, Line, Traced, after_steps
+from sdp_hook.history.queries import Queries
 from sdp_hook.history.steps import Step
 from sdp_hook.history.timeline import NONE, Timeline
 from sdp_hook.support.cache import Cache, pack, unpack
 
 
-def _packed(landing: str, file: Traced, known: Mapping[str, Work]) -> bytes:
+def _packed(landing: str, file: Traced, named: Collection[str], disproved: set[str]) -> bytes:
     """Most lines are like others, so each kind is stored once, and so is each commit."""
     kinds = list(filter(None, dict.fromkeys(file.lines)))
-    named = {commit for kind in kinds for commit in (kind.writer, *kind.commits, *kind.cuts)}
-    commits = {commit: n for n, commit in enumerate(named.union(file.editors))}
-    number, kind_numbers = commits.__getitem__, {kind: n for n, kind in enumerate([None, *kinds])}
+    number = {commit: n for n, commit in enumerate(named)}.__getitem__
+    kind_numbers = {kind: n for n, kind in enumerate([None, *kinds])}
     return pack(
         (
             landing,
-            [known.get(commit, [commit]) for commit in commits],
+            list(named),
+            list(disproved.intersection(named)),
             [(number(writer), [*map(number, own)], [*map(number, cuts)]) for writer, own, cuts in kinds],
             [*map(kind_numbers.__getitem__, file.lines)],
             [*map(number, file.editors)],
@@ -28,16 +28,11 @@ def _packed(landing: str, file: Traced, known: Mapping[str, Work]) -> bytes:
     )
 
 
-def _unpacked(packed: bytes, known: dict[str, Work]) -> tuple[str, Traced]:
-    """The work that it names is added to `known`."""
-    landing, commits, stored_kinds, lines, editors = unpack(packed)
-    known.update((row[0], Work._make(row)) for row in commits if len(row) > 1)
-    name, none = [row[0] for row in commits].__getitem__, frozenset[str]()
-    kinds = [
-        Line(name(writer), frozenset(map(name, own)), frozenset(map(name, cuts)) if cuts else none)
-        for writer, own, cuts in stored_kinds
-    ]
-    return landing, Traced([*map([None, *kinds].__getitem__, lines)], [*map(name, editors)])
+def _commits_in(file: Traced) -> set[str]:
+    kinds = filter(None, set(file.lines))
+    return {commit for kind in kinds for commit in (kind.writer, *kind.commits, *kind.cuts)}.union(
+        file.editors
+    )
 
 
 class Trace:
@@ -49,13 +44,13 @@ class Trace:
     def __init__(
         self,
         timeline: Timeline,
-        replay: Replay,
+        queries: Queries,
         cache: Cache,
         stamp: str,
         first: int,
         ignored: Collection[str],
     ) -> None:
-        self._timeline, self._replay, self._cache = timeline, replay, cache
+        self._timeline, self._queries, self._cache = timeline, queries, cache
         self._first, self._ignored = first, ignored
         rests_on = repr((stamp, timeline.commit_of(first), sorted(ignored)))
         self._prefix = f"lines/{zlib.crc32(rests_on.encode()):x}/"
@@ -65,9 +60,22 @@ class Trace:
         self._steps: dict[int, list[Step]] = {}
         # For each landing, the files that the cache has as it left them.
         self._stored: dict[int, dict[int, Traced]] = defaultdict(dict)
+        self._fresh: dict[str, bytes] = {}
+        self.named: set[str] = set()  # the commits that the traced files name
 
     def _key(self, edit: int) -> str:
         return self._prefix + ascii(self._timeline.path_after(edit))
+
+    def _unpacked(self, packed: bytes) -> tuple[str, Traced]:
+        landing, commits, disproved, stored_kinds, lines, editors = unpack(packed)
+        self.named.update(commits)
+        self._queries.disproved.update(disproved)
+        name, none = commits.__getitem__, frozenset[str]()
+        kinds = [
+            Line(name(writer), frozenset(map(name, own)), frozenset(map(name, cuts)) if cuts else none)
+            for writer, own, cuts in stored_kinds
+        ]
+        return landing, Traced([*map([None, *kinds].__getitem__, lines)], [*map(name, editors)])
 
     def _go_back(self, edits: Collection[int]) -> set[int]:
         """Notes what must be replayed to reach some edits. Returns the landings that it adds files to."""
@@ -75,7 +83,7 @@ class Trace:
         packed = self._cache.get(map(self._key, edits))
         for last in edits:
             key, file = self._key(last), timeline.edits.file[last]
-            stored_at, stored = _unpacked(packed[key], self._replay.work) if key in packed else ("", UNTRACED)
+            stored_at, stored = self._unpacked(packed[key]) if key in packed else ("", UNTRACED)
             for edit in timeline.back_from(last):
                 landing = timeline.landing_of(edit)
                 if edit in self._seen or landing < self._first:
@@ -100,34 +108,41 @@ class Trace:
         before = (previous[edit] for edit in own if NONE < previous[edit] < own.start)
         return {path: edit for edit in before if (path := timeline.path_after(edit)) in paths}
 
-    def _replayed(self, edits: Iterable[int]) -> dict[int, Traced]:
-        """By file. Only a patch tells which other files lines came from, so patches are read in rounds."""
-        sources: dict[int, dict[str, int]] = {}
-        while unseen := set(edits) - self._seen:
-            grown = sorted(self._go_back(unseen))
-            self._steps |= self._replay.steps({landing: self._wanted[landing] for landing in grown})
-            sources |= {landing: self._sources(landing) for landing in grown}
-            edits = [edit for landing in grown for edit in sources[landing].values()]
+    def _gather(self, last_edits: Iterable[int]) -> None:
+        """The steps of some files, and of every file that any of their lines moved out of."""
+        pending = set(last_edits)
+        while pending:
+            landings = sorted(self._go_back(pending))
+            self._steps |= self._queries.steps({landing: self._wanted[landing] for landing in landings})
+            pending = {edit for landing in landings for edit in self._sources(landing).values()} - self._seen
 
+    def _replayed(self) -> dict[int, Traced]:
+        """By file."""
         files: dict[int, Traced] = {}
         file_of = self._timeline.edits.file
         for landing in sorted({*self._steps, *self._stored}):
             if wanted := self._wanted[landing]:
-                before = {path: files.get(file_of[edit], UNTRACED) for path, edit in sources[landing].items()}
+                sources = self._sources(landing).items()
+                before = {path: files.get(file_of[edit], UNTRACED) for path, edit in sources}
                 after = after_steps(before, self._steps[landing], wanted.values(), self._ignored)
                 files |= {file: after[path] for file, path in wanted.items()}
             files |= self._stored[landing]
         return files
 
-    def pasts(self, last_edits: Mapping[str, int], now: int) -> dict[str, FilePast]:
+    def files(self, last_edits: Mapping[str, int]) -> dict[str, Traced]:
         """For each path, given the last edit to its file."""
-        timeline, unknown = self._timeline, FilePast([], [], self._replay.work, now)
+        timeline = self._timeline
         edits = {p: e for p, e in last_edits.items() if e != NONE and timeline.landing_of(e) >= self._first}
-        files, found, fresh = self._replayed(edits.values()), dict.fromkeys(last_edits, unknown), {}
+        self._gather(edits.values())
+        files, found = self._replayed(), dict.fromkeys(last_edits, UNTRACED)
         for path, edit in edits.items():
             file, landing = timeline.edits.file[edit], timeline.landing_of(edit)
-            found[path] = unknown._replace(lines=files[file].lines, work=unknown.recent(files[file].editors))
-            if self._cache.path and not self._replay.unreadable and file in self._wanted[landing]:
-                fresh[self._key(edit)] = _packed(timeline.commit_of(landing), files[file], unknown.known)
-        self._cache.put(fresh)
+            found[path] = files[file]
+            if file in self._wanted[landing]:
+                self.named |= (named := _commits_in(files[file]))
+                packed = _packed(timeline.commit_of(landing), files[file], named, self._queries.disproved)
+                self._fresh[self._key(edit)] = packed
         return found
+
+    def save(self) -> None:
+        self._cache.put(self._fresh)

@@ -25,10 +25,6 @@ class Models(NamedTuple):
 
     def choose(self, subject: str, has_history: bool) -> Model:
         model, chosen = self._as_stored(subject, has_history), self.thresholds.get(subject, {})
-        if "skim" in chosen:
-            from sdp_hook.model.whole import with_skim_below  # imported late: a silent hook gives no verdict
-
-            model = with_skim_below(model, chosen["skim"])
         if "high" not in chosen and "elevated" not in chosen:
             return model
         high = chosen.get("high", max(model.thresholds["high"], chosen.get("elevated", 0)))

@@ -20,12 +20,6 @@ def whole_of(model: Model) -> Whole:
     return Whole(*numbers) if numbers == values else Whole(1.0, model.thresholds["elevated"] / 4)
 
 
-def with_skim_below(model: Model, risk: float) -> Model:
-    """The model with a team's own threshold for a skim in place of its card's."""
-    whole = whole_of(model)._replace(skim_below=float(risk))
-    return model._replace(about={**model.about, "whole": whole._asdict()})
-
-
 def whole_risk(risks: Sequence[float], weight_of_others: float) -> float:
     """One fix often rewrites several files of a change, so those after the riskiest count for less."""
     if len(risks) < 2:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sdp_hook import git
 from sdp_hook.errors import SdpError
-from sdp_hook.git.staging import repository_of
 from sdp_hook.settings import Settings
 from sdp_hook.sources.selection import Selection
 
@@ -90,7 +89,7 @@ def find_workspace(paths: Sequence[Path]) -> Workspace:
     folders = [_folder_of(path) for path in paths] or [Path.cwd().resolve()]
     cause = "this is not a git repository"
     try:
-        if repository := repository_of(min(folders, key=lambda folder: len(folder.parts))):
+        if repository := git.find_repository(min(folders, key=lambda folder: len(folder.parts))):
             return Workspace(repository.root, repository)
     except FileNotFoundError:
         cause = "git is not on the PATH"

@@ -5,7 +5,6 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from typing import BinaryIO, TypeVar
 
 Item = TypeVar("Item")
@@ -62,8 +61,3 @@ def writer(stream: BinaryIO, encoding: str = "utf-8") -> Callable[[str], None]:
 def standard_output(*, for_people: bool) -> Callable[[str], None]:
     """Reports for programs are UTF-8 whatever the locale."""
     return writer(sys.stdout.buffer, sys.stdout.encoding if for_people else "utf-8")
-
-
-@contextmanager
-def open_output(_: None, *, for_people: bool) -> Iterator[Callable[[str], None]]:
-    yield standard_output(for_people=for_people)

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, TypeVar
 
-from sdp_hook.support.threads import in_threads
-
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
@@ -19,7 +17,6 @@ Result = TypeVar("Result")
 CHUNKS_PER_WORKER = 6
 # Windows refuses a larger pool.
 MAX_WORKERS = 61
-BATCHES_FOR_WORKERS = 3
 
 
 def _serve_quietly() -> None:
@@ -40,10 +37,6 @@ class Workers(ExitStack):
         super().__init__()
         self._count = min(count, MAX_WORKERS)
         self._pool: Executor | None = None
-
-    @property
-    def are_started(self) -> bool:
-        return self._pool is not None
 
     def start(self) -> None:
         if self._pool is None and self._count > 1:
@@ -78,15 +71,3 @@ class Workers(ExitStack):
                 yield from self.map(work, [job], if_killed) if len(jobs) > 1 else [if_killed]
 
         return results()
-
-
-def packed_in_parallel(
-    count: int, work: Callable[[Job], dict[str, bytes]], batches: Sequence[Job]
-) -> Iterator[dict[str, bytes]]:
-    """For work on git's output, whose results go to the cache. A batch whose worker is killed gives none."""
-    nothing: dict[str, bytes] = {}
-    with Workers(count) as workers:
-        if len(batches) >= BATCHES_FOR_WORKERS:
-            workers.start()
-        # Threads overlap only git's part of the work, but cost nothing to start.
-        yield from workers.map(work, batches, nothing) if workers.are_started else in_threads(work, batches)

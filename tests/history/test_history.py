@@ -3,6 +3,7 @@ import re
 import subprocess
 
 import pytest
+from sdp_hook.history.replay import Replay
 
 from baskets import BASKET, FIXED, PATH, with_a_fix
 from repos import Repo, by_path, report, scan, simple, tangled
@@ -10,7 +11,6 @@ from sdp_hook import git
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.history.log import DAY
 from sdp_hook.history.past import PARTIAL, Past
-from sdp_hook.history.replay import Replay
 from sdp_hook.sources.workspace import find_workspace
 
 

@@ -45,9 +45,9 @@ def _new_work(then: Scan, now: Scan, old: Subject, new: Subject) -> list[bool]:
     if isinstance(old, FunctionSubject) and isinstance(new, FunctionSubject):
         before, after = (s.past.through(s.numbers, s.function.start) if s.past else [] for s in (old, new))
         return [work.is_fix for work in after if work not in before]
-    earlier = {unit.commit for unit, _ in then.scene.past.work_on(old.path, then.scene.moment)}
+    earlier = {work.unit.commit for work in then.scene.past.work_on(old.path, then.scene.moment)}
     units = now.scene.past.work_on(now.files[new.path].old_path or "", now.scene.moment)
-    return [unit.is_fix for unit, _ in units if unit.commit not in earlier]
+    return [unit.is_fix for unit, *_ in units if unit.commit not in earlier]
 
 
 def _is_due_to_fixes(shifts: dict[str, float], are_fixes: Sequence[bool]) -> bool:

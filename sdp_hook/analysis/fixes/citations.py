@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.analysis.run import Scene
-from sdp_hook.history.lines import FilePast
+from sdp_hook.history.lines import FilePast, Work
 from sdp_hook.history.log import DAY, Unit
-from sdp_hook.history.replay import Work
 from sdp_hook.history.titles import title_of
 from sdp_hook.metrics.owners import lines_by_function
 from sdp_hook.metrics.values import Function
@@ -66,6 +65,6 @@ def cited(scene: Scene, citations: Sequence[Sequence[Citation]]) -> list[list[Pa
     return [list(map(fix, found)) for found in citations]
 
 
-def cited_unit(scene: Scene, unit: Unit) -> PastFix:
-    ((fix,),) = cited(scene, [[Citation(Work(unit.commit, unit.time, True, unit.width), "lines")]])
-    return fix
+def cited_units(scene: Scene, units: Sequence[Unit]) -> list[PastFix]:
+    work = [Work(unit.commit, unit.time, is_fix=True, width=unit.width) for unit in units]
+    return cited(scene, [[Citation(each, "lines") for each in work]])[0]

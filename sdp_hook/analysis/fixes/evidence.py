@@ -8,6 +8,7 @@ from sdp_hook.analysis.fixes.citations import NARROW, Citation, closest, fixes_a
 from sdp_hook.analysis.scoring.places import places_in_change, with_revert_first
 from sdp_hook.diff.edits import Edit
 from sdp_hook.diff.imports import import_numbers
+from sdp_hook.diff.layout import code_numbers, line_key, says_something
 from sdp_hook.diff.touched import Touched, touched_functions
 from sdp_hook.history.lines import FilePast
 from sdp_hook.history.log import DAY, YEAR
@@ -38,8 +39,16 @@ def after_edit(edit: Edit, past: FilePast) -> FilePast:
 
 
 def _says_something(line: CodeLine) -> bool:
-    """Which of two like brackets a commit wrote is a matter of opinion."""
-    return any(map(str.isalnum, line.text)) and line.text not in ("end", "else", "}\telse\t{", "else\t:")
+    """An `else` is anybody's, as a bracket is."""
+    return says_something(line) and line_key(line).strip("{}:") != "else"
+
+
+def touches_a_fix(edit: Edit, past: FilePast) -> bool:
+    """Whether it removes a line that descends from a fix, or writes beside one."""
+    numbers = {line.number for line in edit.removed}
+    later = after_edit(edit, past)
+    beside = {line.number + step for line in edit.added for step in (-1, 1)}
+    return bool(fixes_among([*past.through(sorted(numbers), 0), *later.through(sorted(beside), 0)]))
 
 
 def _removed_logic(edit: Edit) -> list[CodeLine]:
@@ -88,9 +97,7 @@ def _to_function(edit: Edit, touched: Touched, pasts: Pasts) -> list[Citation]:
     if not touched.came_from:
         first, last = touched.before.start, touched.before.end
         code = (line for line in edit.before.code if first <= line.number <= last)
-        numbers = sorted(
-            {line.number + n for line in code for n in range(line.text.count("\n") + 1)} & {*numbers}
-        )
+        numbers = sorted(code_numbers(code).intersection(numbers))
     function = touched.before._replace(qualified_name=touched.after.qualified_name)
     return fixes_to(function, numbers, pasts[touched.came_from])
 

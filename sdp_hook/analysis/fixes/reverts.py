@@ -1,64 +1,36 @@
-"""Finds a change that reverts a fix: it puts back what the fix replaced, or deletes what the fix added.
+"""Whether a change reverts a fix in one file: it puts back what the fix replaced, or deletes what it added.
 
-The models score such a change low, since it adds little. Every commit is checked, so this module only picks
-suspects by checksums. `undoing` is imported to settle the few that there are.
+A hunk counts as undone only if the code around it is still there, so removing a whole feature undoes nothing.
 """
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from sdp_hook.analysis.contents import Contents
-from sdp_hook.analysis.fixes.hunk_digests import Digest, FileWork, checksums, digests_of
-from sdp_hook.analysis.run import Scene
-from sdp_hook.diff.changes import FileEdit
-from sdp_hook.diff.edits import Edit
-from sdp_hook.diff.proposals import Moment
-from sdp_hook.git.versions import Versions
-from sdp_hook.history.past import Past
-from sdp_hook.report import Revert
+from sdp_hook.analysis.fixes.edited import EditedFile
+from sdp_hook.history.hunks import PastHunk
 
 
-def digested_fixes(
-    past: Past, moment: Moment, paths: Collection[str]
-) -> list[tuple[str, FileWork, list[Digest]]]:
-    """Each fix to these files, newest first, with its hunks."""
-    work = [(path, each) for path in paths for each in past.fixes_to(path, moment)]
-    digests = digests_of(past, [each for _, each in work])
-    return [(path, each, hunks) for (path, each), hunks in zip(work, digests, strict=True) if hunks]
+class Reverted(NamedTuple):
+    hunks: Sequence[PastHunk]
+    at: int  # where it shows in the new version
+    is_whole: bool
 
 
-def _digest(edit: Edit) -> Digest:
-    """All the lines that the edit takes away and puts in, whether or not only their layout differs."""
-    old, new = (Counter(line.text for line in version.code) for version in (edit.before, edit.after))
-    went = [*(old - new), *(line.text for line in (*edit.removed, *edit.moved))]
-    came = [*(new - old), *(line.text for line in (*edit.added, *edit.moved))]
-    return Digest(*(checksums("\n".join(texts).split("\n")) for texts in (went, came)))
+def reverted_in(file: EditedFile, hunks: Sequence[PastHunk], has_all_files: bool) -> Reverted | None:
+    """At least half of the fix's places here must be undone, leaving aside its imports and new functions.
 
-
-def _may_undo(change: Digest, fix: Sequence[Digest]) -> bool:
-    """Half of a hunk is enough, as git and we may cut one edit into different hunks."""
-    removed, added = (frozenset().union(*side) for side in zip(*fix, strict=True))
-    if removed == added:  # the fix only moved lines, or changed their signs or indentation
-        return not change.removed.isdisjoint(change.added)
-    # Lines that a fix only indented stand on both sides of its hunk.
-    net = ((hunk.removed - hunk.added, hunk.added - hunk.removed) for hunk in fix)
-    return any(
-        2 * len(came & change.removed) >= len(came) and 2 * len(went & change.added) >= len(went)
-        for went, came in net
-        if went or came
-    )
-
-
-def reverts_in(
-    scene: Scene, contents: Contents, files: Sequence[FileEdit], versions: Sequence[Versions]
-) -> dict[str, Revert]:
-    """The newest fix that the change reverts in each file."""
-    edited = {file.old_path: file for file in files if file.old_path and file.edit.changes_code}
-    fixes = digested_fixes(scene.past, scene.moment, edited)
-    changes = {path: _digest(edited[path].edit) for path in {path for path, *_ in fixes}}
-    suspects = [(edited[path].path, work) for path, work, hunks in fixes if _may_undo(changes[path], hunks)]
-    if not suspects:
-        return {}
-    from sdp_hook.analysis.fixes.undoing import confirmed
-
-    return confirmed(scene, contents, files, versions, suspects)
+    A fix that consists of those alone must be undone whole, in a change that `has_all_files` of it.
+    """
+    undone = {index: at for index, hunk in enumerate(hunks) if (at := file.undone_at(hunk)) is not None}
+    if not undone:
+        return None
+    central = [
+        index
+        for index, hunk in enumerate(hunks)
+        if not (file.before.only_supports(hunk.now) or file.after.only_supports(hunk.was))
+    ]
+    hits, is_all = [index for index in central if index in undone], len(undone) == len(hunks)
+    if not ((hits and 2 * len(hits) >= len(central)) or (is_all and has_all_files)):
+        return None
+    first = (hits or list(undone))[0]
+    return Reverted([hunks[index] for index in undone], undone[first], len(hits) == len(central))

@@ -1,8 +1,9 @@
 """Starts measuring a small change before the rest of the analysis is even imported."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import partial
+from math import ceil
 
 from sdp_hook.git.versions import Versions
 from sdp_hook.sources.workspace import Workspace
@@ -19,21 +20,9 @@ def _measure(workspace: Workspace, versions: Sequence[Versions]) -> None:
     measure_into_cache(workspace, versions)
 
 
-@contextmanager
-def measuring_ahead(workspace: Workspace, versions: Sequence[Versions]) -> Iterator[Wait]:
+def measuring_ahead(workspace: Workspace, versions: Sequence[Versions]) -> AbstractContextManager[Wait]:
     """Gives the way to wait until the measurements are in the cache."""
     judged = [each for each in versions if workspace.selection.admits(each.new.path)]
-    count = min(-(-len(judged) // FILES_PER_PROCESS), workspace.jobs)
-    waits = [
-        meanwhile(partial(_measure, workspace, judged[index::count]), may_fork=workspace.jobs > 1)
-        for index in range(count if workspace.use_cache and len(judged) <= MAX_FILES else 0)
-    ]
-
-    def wait() -> None:
-        while waits:
-            waits.pop()()
-
-    try:
-        yield wait
-    finally:
-        wait()
+    is_small = workspace.use_cache and len(judged) <= MAX_FILES
+    count = min(ceil(len(judged) / FILES_PER_PROCESS), workspace.jobs) if is_small else 0
+    return meanwhile([partial(_measure, workspace, judged[n::count]) for n in range(count)], workspace.jobs)

@@ -4,16 +4,14 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from sdp_hook import git
 from sdp_hook.analysis.contents import Contents, open_contents
-from sdp_hook.analysis.fixes.reverts import digested_fixes, reverts_in
+from sdp_hook.analysis.fixes.undoing import fixes_by_file, undoing_in
 from sdp_hook.analysis.run import Run, Scene, scene_at
 from sdp_hook.analysis.scoring.findings import in_order, report_of, scored, with_history
 from sdp_hook.analysis.scoring.places import simplified_in
-from sdp_hook.analysis.testing.lost import lost_in
 from sdp_hook.analysis.testing.names import may_hold_tests
 from sdp_hook.diff import proposals
 from sdp_hook.diff.changes import Change, read_change, read_changes
 from sdp_hook.features.subjects import ChangeSubject
-from sdp_hook.git.versions import Versions
 from sdp_hook.history.past import Lookup, Past
 from sdp_hook.history.titles import title_of
 from sdp_hook.report import EVERYTHING, ChangeFacts, Finding, Report, Revert, Verdict, is_within
@@ -22,7 +20,6 @@ from sdp_hook.support.background import Wait
 from sdp_hook.support.wording import counted
 
 COMMITS_AT_ONCE = 500
-NO_PATCHES = "this clone lacks the past fixes, so a revert would go unseen"
 
 
 def _findings(
@@ -37,17 +34,20 @@ def _findings(
     return [finding._replace(change=facts(subject)) for finding, subject in pairs]
 
 
-def _touched_tests(run: Run, proposal: proposals.Proposal, change: Change) -> list[Versions]:
-    """The files whose tests the change may have taken something from."""
-    same_tests = {
-        file.path for file in change.files if file.edit.before.own_tests == file.edit.after.own_tests
-    }
-    return [
-        each
-        for each in proposal.versions
-        if each.old.is_file and language_of(each.old.path) and may_hold_tests(each.old.path)
-        if each.new.path not in same_tests and not each.others and is_within(each.new.path, run.scopes)
-    ]
+def _with_harm_to_tests(
+    scene: Scene, proposal: proposals.Proposal, change: Change, contents: Contents, report: Report
+) -> Report:
+    """A fix that the change reverts is told of once, with whatever happens to its tests."""
+    if not any(old.is_file and may_hold_tests(old.path) for _, old, _ in proposal.versions):
+        return report
+    from sdp_hook.analysis.testing.lost import harm_to_tests
+
+    harm = harm_to_tests(scene, proposal.versions, change, contents)
+    reverted = {finding.undone.commit for finding in report.files if finding.undone}
+    return report._replace(
+        lost_tests=[each for each in harm.lost if each.fix.commit not in reverted],
+        weakenings=[*report.weakenings, *harm.weakenings],
+    )
 
 
 def _on_deleted(run: Run, proposal: proposals.Proposal) -> list[str]:
@@ -68,29 +68,26 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, 
         else Scene(run, proposal.moment, past, Lookup(None, "none"))
     )
     subjects = {file.path: ChangeSubject(file, change, scene.lookup.history) for file in files}
-    reverts = reverts_in(scene, contents, change.files, proposal.versions)
-    model = scene.model("change") if files else None
-    if model:
+    reverts, weakenings = undoing_in(scene, contents, change.files, proposal.versions)
+    if files:
         findings = in_order(_findings(scene, list(subjects.values()), reverts), run.view)
-        report = report_of(scene, "change", model, findings, skipped)
+        report = report_of(scene, "change", scene.model("change"), findings, skipped)
     else:
         report = Report(
             "change", commit, "none", [], skipped, notes=_on_deleted(run, proposal), view=run.view
         )
-    tests = _touched_tests(run, proposal, change)
-    lost = lost_in(scene, contents, change, proposal.versions, tests)
-    reverted = {revert.fix.commit for revert in reverts.values()}
-    report = report._replace(base=base, lost_tests=[each for each in lost if each.fix.commit not in reverted])
-    if any(finding.is_worth_showing(run.view.lowest) for finding in report.files) or run.view.lowest == "low":
+    report = report._replace(base=base, weakenings=[each for each in weakenings if each.path in subjects])
+    report = _with_harm_to_tests(scene, proposal, change, contents, report)
+    if run.view.lists_tests or any(finding.is_worth_showing(run.view.lowest) for finding in report.files):
         from sdp_hook.analysis.judging.warnings import with_explanations
 
-        report = with_explanations(scene, proposal, report, subjects, contents)
-    elif run.view.is_hook and not report.lost_tests:
+        report = with_explanations(scene, proposal, report, change, contents)
+    elif run.view.is_hook and not report.undoes_a_fix:
         return report
     from sdp_hook.analysis.judging.verdict import verdict_on
 
-    doubts = [NO_PATCHES] * past.is_partial
-    verdict = verdict_on(run.workspace, proposal, run.scopes, report.files, model, report.lost_tests, doubts)
+    versions = [each for each in proposal.versions if is_within(each.new.path, run.scopes)]
+    verdict = verdict_on(scene, versions, files, report)
     return with_history(scene, report._replace(verdict=verdict))
 
 
@@ -102,7 +99,7 @@ def _judged_alone(
 
     def read_the_past_first() -> None:
         edited = (old.path for _, old, _ in proposal.versions if old.is_file)
-        digested_fixes(past, proposal.moment, list(filter(workspace.selection.admits, edited)))
+        fixes_by_file(past, proposal.moment, list(filter(workspace.selection.admits, edited)))
         wait()
 
     change = read_change(workspace, proposal.versions, read_the_past_first)

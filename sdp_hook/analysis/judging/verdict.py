@@ -1,25 +1,24 @@
 """One risk for a whole change, how closely to read it, and why.
 
-`skim` says that we looked. It needs every changed file to be source that we scored, a test that loses
-nothing, or prose or a picture.
+`skim` says that nothing which runs has changed. A low risk is no ground for one: it filters no better than a
+limit on size, and commits that get reverted are as often small as large. A team may choose otherwise.
 """
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from sdp_hook import git
-from sdp_hook.analysis.contents import Contents, open_contents
-from sdp_hook.analysis.testing.names import is_test, may_hold_tests
-from sdp_hook.diff.proposals import Proposal
+from sdp_hook.analysis.testing.names import is_test
 from sdp_hook.git.versions import Versions
-from sdp_hook.report import Finding, LostTest, Verdict, is_within
+from sdp_hook.report import Report, Verdict
 from sdp_hook.sources.languages import any_language_of
 from sdp_hook.sources.selection import matcher
 from sdp_hook.sources.workspace import Workspace
 
 if TYPE_CHECKING:
-    from sdp_hook.model.card import Model
+    from sdp_hook.analysis.run import Scene
+    from sdp_hook.diff.changes import FileEdit
 
 # Build tools read `.txt` files too, so one is prose only if its name or its folder says so.
 _PROSE_OR_PICTURE = r"""(?ix)
@@ -30,50 +29,30 @@ _PROSE_OR_PICTURE = r"""(?ix)
       (?![^/]*(?:requirements|constraints|cmakelists))[^/]*\.txt$"""
 
 
-def _in_scope(proposal: Proposal, scopes: frozenset[str]) -> list[Versions]:
-    return [each for each in proposal.versions if is_within(each.new.path, scopes)]
-
-
 def _is_prose(entry: git.Entry) -> bool:
     is_plain_file = entry.mode == git.ABSENT or (entry.is_file and entry.mode != git.EXECUTABLE)
     return is_plain_file and re.search(_PROSE_OR_PICTURE, entry.path) is not None
 
 
-def _loses_nothing(contents: Contents, test: Versions) -> bool:
-    from sdp_hook.analysis.testing.weakening import may_weaken
-
-    if test.old.mode == git.ABSENT or test.old.blob == test.new.blob:
-        return True
-    before, after = contents.of(test.old), contents.of(test.new)
-    return before is not None and after is not None and not may_weaken(test.new.path, before, after)
-
-
-def _keeps_own_tests(contents: Contents, source: Versions) -> bool:
-    """A Rust file's tests stand at its end, so all that follows the first of them is taken for tests."""
-    from sdp_hook.analysis.testing.weakening import may_weaken
-
-    texts = (
-        re.split(r"#\[(?:cfg\(.*)?(?:\w+::)?test\b", contents.of(e) or "", maxsplit=1)
-        for e in (source.old, source.new)
-    )
-    return not may_weaken(source.new.path, *("".join(parts[1:]) for parts in texts))
-
-
-def _unseen(contents: Contents, versions: Sequence[Versions], scored: Collection[str]) -> Iterator[str]:
-    """For each file that rules out a skim whatever the scores, the reason."""
-    for each in versions:
-        new, old = each.new, each.old
-        if is_test(old.path) and is_test(new.path):
-            if new.mode == git.ABSENT:
-                yield f"deletes the test file {old.path}"
-            elif not _loses_nothing(contents, each):
-                yield f"may weaken the tests in {new.path}"
-        elif new.path in scored:
-            if may_hold_tests(new.path) and not _keeps_own_tests(contents, each):
-                yield f"may weaken the tests in {new.path}"
-        elif not (_is_prose(old) and _is_prose(new)):
-            is_gone = new.mode == git.ABSENT and any_language_of(old.path)
-            yield f"deletes {old.path}" if is_gone else f"changes {new.path}, which was not read"
+def _objection(versions: Versions, scored: "FileEdit | None") -> str | None:
+    """Why one file rules out a skim, whatever its score."""
+    new, old = versions.new, versions.old
+    if is_test(old.path) and new.mode == git.ABSENT:
+        return f"deletes the test file {old.path}"
+    if is_test(old.path) or is_test(new.path):
+        return f"changes the tests in {old.path}"
+    if scored is None:
+        if _is_prose(old) and _is_prose(new):
+            return None
+        is_gone = new.mode == git.ABSENT and any_language_of(old.path)
+        return f"deletes {old.path}" if is_gone else f"changes {new.path}, which was not read"
+    if scored.edit.before.own_tests != scored.edit.after.own_tests:
+        return f"changes the tests in {new.path}"
+    if old.path != new.path:
+        return f"renames {old.path}"
+    if old.mode not in (git.ABSENT, new.mode):
+        return f"changes the mode of {new.path}"
+    return f"moves code in {new.path}" if scored.edit.moved_count else None
 
 
 def _careful_paths(workspace: Workspace, versions: Sequence[Versions]) -> list[str]:
@@ -87,58 +66,76 @@ def _first_and_count(reasons: Sequence[str]) -> list[str]:
 
 
 def reasons_not_to_skim(
-    workspace: Workspace, versions: Sequence[Versions], scored: Collection[str]
+    workspace: Workspace, versions: Sequence[Versions], files: Sequence["FileEdit"]
 ) -> list[str]:
-    """Those that rest on which files changed, and not on any score."""
-    with open_contents(workspace.require_repository()) as contents:
-        return _careful_paths(workspace, versions) or _first_and_count([*_unseen(contents, versions, scored)])
+    """Those that rest on which files changed, and not on any score. `files` are the ones that were scored."""
+    scored = {file.path: file for file in files}
+    objections = (_objection(each, scored.get(each.new.path)) for each in versions)
+    return _careful_paths(workspace, versions) or _first_and_count(list(filter(None, objections)))
 
 
-def without_source(workspace: Workspace, proposal: Proposal, scopes: frozenset[str]) -> Verdict:
+def _doubts_about_source(
+    scene: "Scene", report: Report, edited: Sequence["FileEdit"], risk: float
+) -> Iterator[str]:
+    """Why edited source may not be skimmed. The later reasons cost more to find, and one is enough."""
+    from sdp_hook.analysis.fixes.evidence import touches_a_fix
+
+    threshold = scene.run.workspace.settings.thresholds.get("change", {}).get("skim")
+    yield from (f"{finding.path} is {finding.level}" for finding in report.files if finding.level != "low")
+    if threshold is None:
+        yield from _first_and_count([f"changes code in {file.path}" for file in edited])
+    elif risk >= threshold:
+        yield "too risky to skim"
+    pasts = scene.past.lines([file.old_path for file in edited if file.old_path], scene.moment)
+    if not scene.past.is_whole(scene.moment):
+        yield "without the whole history, an edit to a fix would go unseen"
+    for file in edited:
+        if file.old_path in pasts and touches_a_fix(file.edit, pasts[file.old_path]):
+            yield f"edits a fix in {file.path}"
+
+
+def _reasons_for_care(workspace: Workspace, versions: Sequence[Versions], report: Report) -> Iterator[str]:
+    if any(finding.undone for finding in report.files):
+        yield "reverts a fix"
+    if any(each.kind == "guard" for each in report.weakenings):
+        yield "deletes part of a fix"
+    if report.lost_tests:
+        yield "drops a fix's test"
+    if any(each.kind == "expectation" for each in report.weakenings):
+        yield "alters what a fix's test expects"
+    yield from _careful_paths(workspace, versions)
+
+
+def without_source(workspace: Workspace, versions: Sequence[Versions], report: Report) -> Verdict:
     """For a change with no file to score."""
-    return verdict_on(workspace, proposal, scopes)
-
-
-def _doubts(findings: Sequence[Finding]) -> Iterator[str]:
-    for finding in findings:
-        if finding.level != "low":
-            yield f"{finding.path} is {finding.level}"
-        elif finding.change and finding.change.moved:
-            yield f"moves code in {finding.path}"
+    if careful := list(_reasons_for_care(workspace, versions, report)):
+        return Verdict(0.0, "careful", careful)
+    if against := reasons_not_to_skim(workspace, versions, []):
+        return Verdict(0.0, "normal", against)
+    return Verdict(0.0, "skim", ["only prose or pictures" if versions else "nothing changed"])
 
 
 def verdict_on(
-    workspace: Workspace,
-    proposal: Proposal,
-    scopes: frozenset[str],
-    findings: Sequence[Finding] = (),
-    model: "Model | None" = None,
-    lost_tests: Sequence[LostTest] = (),
-    doubts: Sequence[str] = (),
+    scene: "Scene", versions: Sequence[Versions], files: Sequence["FileEdit"], report: Report
 ) -> Verdict:
-    """`doubts` are the caller's own reasons against a skim."""
-    versions, risk, is_high, is_slight = _in_scope(proposal, scopes), 0.0, False, True
-    if model:
-        from sdp_hook.model.whole import whole_of, whole_risk
+    """`files` are the ones that the report scored."""
+    from sdp_hook.model.whole import whole_of, whole_risk
 
-        whole = whole_of(model)
-        risk = whole_risk([f.risk for f in findings if f.lines_to_review], whole.weight_of_others)
-        is_high, is_slight = risk >= model.thresholds["high"], risk < whole.skim_below
-    careful = [
-        *["reverts a fix"] * any(finding.undone for finding in findings),
-        *["drops a fix's test"] * bool(lost_tests),
-        *_careful_paths(workspace, versions),
-        *["high risk"] * is_high,
-    ]
+    workspace = scene.run.workspace
+    if not files:
+        return without_source(workspace, versions, report)
+    model = scene.model("change")
+    risk = whole_risk([f.risk for f in report.files if f.lines_to_review], whole_of(model).weight_of_others)
+    careful = list(_reasons_for_care(workspace, versions, report))
+    if risk >= model.thresholds["high"]:
+        careful.append("high risk")
     if careful:
         return Verdict(risk, "careful", careful)
-    against = [
-        *doubts,
-        *reasons_not_to_skim(workspace, versions, {finding.path for finding in findings}),
-        *([*_doubts(findings)][:1] or ["too risky to skim"] * (not is_slight)),
-    ]
-    if against:
+    if against := reasons_not_to_skim(workspace, versions, files):
         return Verdict(risk, "normal", against)
-    if findings:
-        return Verdict(risk, "skim", ["low risk, and all of it was read"])
-    return Verdict(risk, "skim", ["only prose, pictures or added tests" if versions else "nothing changed"])
+    # Even an empty file may change what runs, as a new `__init__.py` does.
+    if not (edited := [file for file in files if file.edit.changes_code or file.old_path is None]):
+        return Verdict(risk, "skim", ["only comments or layout change in its source"])
+    if doubt := next(_doubts_about_source(scene, report, edited, risk), None):
+        return Verdict(risk, "normal", [doubt])
+    return Verdict(risk, "skim", ["its risk is under the threshold in the settings"])

@@ -13,8 +13,7 @@ from sdp_hook.history.titles import title_of
 from sdp_hook.sources.languages import any_language_of
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.cache import pack, unpack
-from sdp_hook.support.threads import batches_of
-from sdp_hook.support.workers import packed_in_parallel
+from sdp_hook.support.workers import Workers
 
 COMMITS_PER_BATCH = 50
 # A wider commit shares words with every text, and is slow to read. Its lines are still followed.
@@ -90,7 +89,12 @@ def words_of(workspace: Workspace, commits: Mapping[str, git.Commit]) -> dict[st
     stored = workspace.cache.get(f"words/{commit}" for commit in commits)
     missing = {commit: facts for commit, facts in commits.items() if f"words/{commit}" not in stored}
     read = partial(_read_words, workspace.require_repository())
-    for fresh in packed_in_parallel(workspace.jobs, read, batches_of(missing, COMMITS_PER_BATCH)):
-        workspace.cache.put(fresh)
-        stored |= fresh
+    items = list(missing.items())
+    batches = [dict(items[at : at + COMMITS_PER_BATCH]) for at in range(0, len(items), COMMITS_PER_BATCH)]
+    with Workers(workspace.jobs) as workers:
+        if len(batches) > 2:
+            workers.start()
+        for fresh in workers.map(read, batches, if_killed=dict[str, bytes]()):
+            workspace.cache.put(fresh)
+            stored |= fresh
     return {key.removeprefix("words/"): Words._make(unpack(packed)) for key, packed in stored.items()}

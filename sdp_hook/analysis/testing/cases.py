@@ -2,27 +2,29 @@
 
 import re
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sdp_hook.analysis.contents import word_set
-from sdp_hook.analysis.testing.names import words_of
-from sdp_hook.analysis.testing.skips import SKIPPED_BY_HEAD, SKIPS
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
 
 # The patterns here are matched against tokens with a space between them.
 _STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)"""
-_CASE_WORD = r"(?:(?:Deno|QUnit) \. )?(?:[xf]?it|x?test|x?specify|scenario|ignore|testWidgets|subtest)"
+_CASE_WORD = (
+    r"(?:(?:Deno|QUnit) \. )?"
+    r"(?:[xf]?it|x?test|x?specify|scenario|ignore|testWidgets|subtest|[FPX]?(?:It|Specify))"
+)
 _NOT_CASES = r"describe|before\w*|after\w*|step|use|extend"
 _TITLED = (
     # `it("adds")`, `test.each([1, 2])("adds")`, `it "adds" do`
     rf"{_CASE_WORD}(?: \. (?!(?:{_NOT_CASES})\b)\w+)*"
     rf"(?:(?<=each) .*? \(| \( .*? \) \(|(?: \()?)?? ({_STRING})",
     rf"[A-Z_]*(?:TEST|SCENARIO)[A-Z_]* \( (?:\w+ , )?({_STRING})",
+    rf"(?:def|void) ({_STRING}) \(",  # Spock
     # ScalaTest, specs2 and Kotest
     rf"(?:\S+ (?:should|must|can) )?({_STRING}) (?:in|ignore|>>|\{{)",
 )
+_UNTITLED = r"[xf]?(?:it|specify) (?:do\b|\{)"
 _MACRO = r"(?:[A-Z_]*TEST[A-Z_]*|\w*test\w* !) \( (\w+)(?: , (\w+) \))?"
 _ANNOTATION = ("@", "# [", "#[", "[")
 _MARKS_A_CASE = (
@@ -36,38 +38,40 @@ _NAMED_AS_A_CASE = {
     **dict.fromkeys(("rust", "csharp", "kotlin", "javascript", "typescript"), r"(?!)"),
 }
 _ASSIGNMENT = r"(?:(?:export|const|let|var|val|static|private) )*(\w+)(?: : [^=]+)? = "
-# A case lives on in another that holds this much of what set it apart.
-LIKENESS = 0.7
-# The same name counts for this much of that, and half of its words for a quarter as much.
-SAME_NAME = 0.5
+# The cases under one of these run under another name, or from another file.
+_SHARES_ITS_CASES = r"""(?x) \babstract\ (?:\w+\ )*class\b | ^(?:\w+\ )?(?:trait|interface)\s
+    | \bshared_(?:examples|context) | ^export\ | ^module\ \.\ exports\ """
+_PYTHON_MIXIN = r"class (?:(?!Test)\w+ (?:\( (?:object |\w*Mixin )?\) )?:|.*\bABC(?:Meta)?\b)"
+_INCLUDES_SHARED_CASES = r"it_behaves_like|it_should_behave_like|include_examples"
+
+Span = tuple[int, int]  # the numbers of a first and a last line
 
 
 class Case(NamedTuple):
-    name: str  # of the function, or the title of the block
-    scope: tuple[str, ...]  # the types around a function
-    lines: Sequence[CodeLine]  # from its first annotation on
+    name: str  # of the function, or the title of the block. Empty if it has none
+    scope: Sequence[str]  # the types around a function
+    head: int  # the number of the line that names it
+    # Its own lines from its first annotation on, and then each list of inputs that it reads from elsewhere.
+    spans: Sequence[Span]
+
+    @property
+    def numbers(self) -> Iterator[int]:
+        return (number for first, last in self.spans for number in range(first, last + 1))
+
+
+class Cases(NamedTuple):
+    """The record of one test file."""
+
+    cases: Sequence[Case]
+    can_run: bool  # False if it has no cases, or only lends them to other files
+
+
+class _Found(NamedTuple):
+    name: str
+    scope: Sequence[str]
     head: CodeLine
-    is_skipped: bool
-    tables: Sequence[Sequence[CodeLine]] = ()  # the lists of inputs that it reads from elsewhere in the file
-
-    @property
-    def code(self) -> list[CodeLine]:
-        return [line for block in (self.lines, *self.tables) for line in block]
-
-    @property
-    def spans(self) -> list[range]:
-        """The indexes of its lines in the file, and of each table's."""
-        blocks = (self.lines, *self.tables)
-        return [
-            range(first.number - 1, last.number + last.text.count("\n"))
-            for first, last in ((b[0], b[-1]) for b in blocks)
-        ]
-
-    @property
-    def body(self) -> str:
-        """The same under any name and layout."""
-        tokens = TOKEN_SEPARATOR.join(line.text for line in self.code).replace(self.name, "", 1)
-        return re.sub(r"""[\s,;'"]""", "", tokens)
+    lines: Sequence[CodeLine]
+    is_shared: bool
 
 
 def _spaced(line: CodeLine) -> str:
@@ -126,34 +130,35 @@ def _block_name(code: Sequence[CodeLine], head: int, language: str) -> str | Non
         lines = code[head : _block_end(code, head)]
         outer = [line for line in lines if line.indent == lines[0].indent]
         first = " ".join(map(_spaced, outer if " each " in first else lines[:2]))
-    for pattern in _TITLED if language in ("scala", "kotlin") else _TITLED[:2]:
+    for pattern in _TITLED if language in ("scala", "kotlin") else _TITLED[:3]:
         if found := re.match(pattern, first):
             return re.sub(r"""\\(['"`\\])""", r"\1", found[1][1:-1])
+    if re.match(_UNTITLED, first):
+        return ""
     found = re.match(_MACRO, first) if not code[head].nesting and code[head].indent <= 4 else None
     return ".".join(filter(None, found.groups())) if found and language in ("c", "cpp", "rust") else None
 
 
-def _is_skipped(code: Sequence[CodeLine], heads: Sequence[int], body: Sequence[CodeLine]) -> bool:
-    """Only a skip that always holds counts: under a condition, the case still runs somewhere."""
-    return any(re.search(SKIPPED_BY_HEAD, line) for head in heads for line in _heading(code, head)) or any(
-        line.indent == body[0].indent and re.match(SKIPS, _without_strings(line)) for line in body
-    )
+def _is_shared(around: Sequence[CodeLine], language: str) -> bool:
+    heads = list(map(_without_strings, around))
+    if language == "python":
+        return bool(heads and re.match(_PYTHON_MIXIN, heads[-1]))
+    return any(re.search(_SHARES_ITS_CASES, head) for head in heads)
 
 
-def _cases(measurement: Measurement, text: str) -> Iterator[Case]:
+def _found_in(measurement: Measurement, text: str) -> Iterator[_Found]:
     code, language, raw = measurement.code, measurement.language, text.split("\n")
     functions = {
         function.start: function for function in reversed(measurement.functions) if not function.nameless
     }
-    marks = [at for at, line in enumerate(code) if line.text.startswith("pytestmark")]
-    around: list[int] = []
+    around: list[CodeLine] = []
     head = 0
     while head < len(code):
         line, function = code[head], functions.get(code[head].number)
-        while around and code[around[-1]].indent >= line.indent and line.text != "{":
+        while around and around[-1].indent >= line.indent and line.text != "{":
             around.pop()
         name, scope, end = None, list[str](), head + 1
-        if language != "python" and (name := _block_name(code, head, language)):
+        if language != "python" and (name := _block_name(code, head, language)) is not None:
             end = _block_end(code, head)
         elif function:
             above = "\n".join(raw[max(line.number - 12, 0) : line.number - 1])
@@ -161,18 +166,12 @@ def _cases(measurement: Measurement, text: str) -> Iterator[Case]:
                 name, scope = function.name.strip("`"), re.split(r"\.|::", function.qualified_name)[:-1]
             if name or language == "python":  # pytest collects no function inside another
                 end = max(bisect_left(code, (function.end + 1,)), end)
-        if name:
-            is_skipped = _is_skipped(
-                code, [*marks, *around, head], code[head + 1 + _is_brace(code, head + 1) : end]
-            )
-            yield Case(name, tuple(scope), code[_annotated_from(code, head) : end], line, is_skipped)
+        if name is not None:
+            lines = code[_annotated_from(code, head) : end]
+            yield _Found(name, scope, line, lines, _is_shared(around, language))
         elif line.text != "{":
-            around.append(head)
+            around.append(line)
         head = end
-
-
-def _is_brace(code: Sequence[CodeLine], at: int) -> bool:
-    return at < len(code) and code[at].text == "{"
 
 
 def _tables(code: Sequence[CodeLine]) -> dict[str, Sequence[CodeLine]]:
@@ -182,47 +181,34 @@ def _tables(code: Sequence[CodeLine]) -> dict[str, Sequence[CodeLine]]:
     return {found[1]: code[at : _block_end(code, at)] for found, at in named if found}
 
 
-def cases_in(measurement: Measurement, text: str) -> list[Case]:
-    cases = list(_cases(measurement, text))
-    inside = {line.number for case in cases for line in case.lines}
-    tables = {
-        name: lines for name, lines in _tables(measurement.code).items() if lines[0].number not in inside
-    }
-    if not tables:
-        return cases
-    return [
-        case._replace(tables=[tables[name] for name in sorted(words_in(case.lines) & tables.keys())])
-        for case in cases
-    ]
+def _span(lines: Sequence[CodeLine]) -> Span:
+    return lines[0].number, lines[-1].number + lines[-1].text.count("\n")
 
 
-def words_in(lines: Sequence[CodeLine]) -> set[str]:
+def _runs_shared_cases(code: Sequence[CodeLine], found: Sequence[_Found]) -> bool:
+    """Whether the file itself puts shared cases to use: it includes some, or inherits from their class."""
+    owners = {each.scope[-1] for each in found if each.scope}
+    for line in map(_without_strings, code):
+        heir = re.search(r"\bclass (\w+) (.*)", line)
+        inherits = heir and not owners.isdisjoint(word_set(heir[2])) and "abstract" not in line
+        if (inherits and not re.match(_PYTHON_MIXIN, line)) or re.match(_INCLUDES_SHARED_CASES, line):
+            return True
+    return False
+
+
+def record_of(measurement: Measurement, text: str) -> Cases:
+    found = list(_found_in(measurement, text))
+    inside = {line.number for each in found for line in each.lines}
+    tables = {name: own for name, own in _tables(measurement.code).items() if own[0].number not in inside}
+
+    def case(each: _Found) -> Case:
+        read = sorted(words_in(each.lines) & tables.keys()) if tables else []
+        spans = [_span(each.lines), *(_span(tables[name]) for name in read)]
+        return Case(each.name, tuple(each.scope), each.head.number, tuple(spans))
+
+    can_run = any(not each.is_shared for each in found) or _runs_shared_cases(measurement.code, found)
+    return Cases(list(map(case, found)), can_run)
+
+
+def words_in(lines: Iterable[CodeLine]) -> set[str]:
     return word_set(" ".join(line.text for line in lines))
-
-
-def _weights(case: Case, siblings: Sequence[Case]) -> dict[str, float]:
-    """The share that each word of its body has in setting a case apart from the others of its file."""
-    own = words_in([line for line in case.code if line != case.head] or [case.head])
-    counts = Counter(word for other in siblings for word in words_in(other.code) & own)
-    whole = sum(1 / counts[word] for word in own)
-    return {word: 1 / counts[word] / whole for word in own}
-
-
-def share_of(case: Case, siblings: Sequence[Case], lines: Sequence[CodeLine]) -> float:
-    """How much of what sets a case apart is in these lines."""
-    weights = _weights(case, siblings)
-    return sum(weights.get(word, 0) for word in words_in(lines))
-
-
-def successor(case: Case, siblings: Sequence[Case], candidates: Sequence[Case]) -> Case | None:
-    """Which of the new and edited cases it became: itself renamed or ported, or a table with its row."""
-    weights, body, name = _weights(case, siblings), case.body, {*words_of(case.name)} - {"test"}
-
-    def closeness(other: Case) -> float:
-        theirs = {*words_of(other.name)} - {"test"}
-        # A long name may have been shortened, but three words must remain.
-        by_name = SAME_NAME * (len(name & theirs) / (min(len(name), max(len(theirs), 3)) or 1)) ** 2
-        return sum(weights.get(word, 0) for word in words_in(other.code)) + by_name + (other.body == body)
-
-    best = max(candidates, key=closeness, default=None)
-    return best if best and closeness(best) >= LIKENESS else None

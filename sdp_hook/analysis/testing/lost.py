@@ -1,193 +1,255 @@
-"""Finds a change that deletes or skips a fix's test while the fixed code remains.
+"""Finds a change that deletes or skips a fix's test while the fixed code remains, or alters what it expects.
 
-This runs on every commit that edits a test, so each check is cheaper than the next, and the readers are
-imported only once a case may be gone.
+This runs on every commit that edits a test, so it goes by lines. A file is parsed only once one of a fix's
+own lines is in danger.
 """
 
 import re
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from posixpath import basename
-from typing import TYPE_CHECKING
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from sdp_hook.analysis.contents import Contents, statements
-from sdp_hook.analysis.fixes.hunk_digests import checksums, digests_of
+from sdp_hook.analysis.contents import Contents
+from sdp_hook.analysis.fixes.citations import cited_units
+from sdp_hook.analysis.fixes.listings import is_like
+from sdp_hook.analysis.fixes.undoing import FileFix, fixes_by_file
 from sdp_hook.analysis.run import Scene
+from sdp_hook.analysis.testing.expectations import altered_values, expectation_of, expects_something
+from sdp_hook.analysis.testing.files import TestEdit, TestFile
 from sdp_hook.analysis.testing.names import is_test, may_hold_tests
-from sdp_hook.analysis.testing.skips import may_switch_off
+from sdp_hook.analysis.testing.of_fixes import Followed, Follower, names_removed
+from sdp_hook.analysis.testing.suite import Suite
+from sdp_hook.analysis.testing.written import lines_left
 from sdp_hook.diff.changes import Change
+from sdp_hook.diff.layout import line_key
+from sdp_hook.diff.matching import successors
 from sdp_hook.git.versions import Versions
 from sdp_hook.history.log import SWEEPING, Unit
-from sdp_hook.metrics.values import Measurement
-from sdp_hook.report import LostTest
-from sdp_hook.sources.languages import language_of
+from sdp_hook.history.past import FileWork
+from sdp_hook.metrics.values import CodeLine
+from sdp_hook.report import LostTest, Weakening, is_within
 
-if TYPE_CHECKING:
-    from sdp_hook.analysis.testing.of_fixes import Followed
-    from sdp_hook.analysis.testing.suite import Suite
-
-_OPENS_A_CASE = r"""(?ix) \b(?:def|func|function|void|fn|fun|sub)\b[^=]*test
-    | ^(?:@|\#?\[).*(?:test\b|fact|theory)
-    | ^(?:it|\w*test\w*|specify|scenario)\b[\s.(!]*(?:["'`]|$|each|\w+,) | "\ (?:in\ )?\{$"""
-# How many times a case may have moved from one file to another, and from how many files each time.
+# How many times a case may have moved from one file to another.
 MAX_MOVES = 3
-MAX_SOURCES = 2
+# A value that gives way on this many lines is being renamed.
+RENAME = 3
 
 
-def _cases_gone(suite: "Suite", file: Versions, old: dict[int, str]) -> set[str]:
-    after = Counter(case.name for case in suite.cases(file.new) or () if not case.is_skipped)
-    before = [case for case in suite.cases(file.old) or () if not case.is_skipped]
-    gone = Counter(case.name for case in before) - after
-    return {
-        old[at] for case in before if case.name in gone for span in case.spans for at in span if at in old
-    }
+class Harm(NamedTuple):
+    lost: list[LostTest]
+    weakenings: list[Weakening]
 
 
-def _test_files_of(unit: Unit) -> list[str]:
-    """Those that it took lines from, perhaps. A sweep writes the same lines everywhere, and moves none."""
-    found = [old for old, _, edited in unit.files if edited and old and may_hold_tests(old)]
-    return found if len(found) <= SWEEPING else []
+class _Touched(NamedTuple):
+    """A fix's lines in one test file that the change edits."""
+
+    unit: Unit
+    edit: TestEdit
+    lines: Sequence[CodeLine]
 
 
-def _writers(scene: Scene, path: str, lines: frozenset[int], moves: int) -> Iterator[Unit]:
-    """The fixes that put some of these lines in a file, or in those that most of them later moved from."""
-    work = [
-        (unit, name)
-        for unit, name in scene.past.work_on(path, scene.moment)
-        if unit.is_fix or (moves and {*_test_files_of(unit)} - {name})
+def _edits_to_check(suite: Suite, change: Change) -> list[TestEdit]:
+    """Those that may have taken something from a test. In a merge, a file's edit is not all the author's."""
+    same = {file.path for file in change.files if file.edit.before.own_tests == file.edit.after.own_tests}
+    left_out = same | {each.new.path for each in suite.versions if each.others}
+    return [
+        edit
+        for edit in suite.changed.values()
+        if edit.before.entry.is_file and edit.before.language and may_hold_tests(edit.before.path)
+        if edit.after.path not in left_out and is_within(edit.after.path, suite.scene.run.scopes)
+        if edit.after.raw is not None and (edit.text.lost or edit.may_switch_off)
     ]
-    sources: dict[str, frozenset[int]] = {}
-    for (unit, name), hunks in zip(work, digests_of(scene.past, work), strict=True):
-        written = lines.intersection(line for hunk in hunks or () for line in hunk.added)
-        if written and unit.is_fix:
-            yield unit
-        elif written:
-            others = [(unit, old) for old in _test_files_of(unit) if old != name]
-            for (_, old), theirs in zip(others, digests_of(scene.past, others), strict=True):
-                moved = written.intersection(line for hunk in theirs or () for line in hunk.removed)
-                sources[old] = moved.union(sources.get(old, ()))
-    for source in sorted(filter(sources.get, sources), key=lambda old: -len(sources[old]))[:MAX_SOURCES]:
-        yield from _writers(scene, source, sources[source], moves - 1)
 
 
-def _remaining(
-    scene: Scene, unit: Unit, change: Change, versions: Sequence[Versions]
-) -> tuple[str, int] | None:
-    """The first line that descends from a fix, if the change leaves or only rewrites most of them."""
-    commit, admits = unit.commit, scene.run.workspace.selection.admits
-    paths = {
-        scene.past.path_now(new, commit, scene.moment)
-        for _, new, edited in unit.files
-        if edited and new and admits(new)
+def _fixes_from_elsewhere(
+    scene: Scene, work: Iterable[FileWork], keys: set[str], moves: int
+) -> Iterator[FileFix]:
+    """The fixes to the test files that some lines moved out of, given the `work` on their present file."""
+    past = scene.past
+
+    def other_tests(each: FileWork) -> list[FileWork]:
+        """A sweep writes the same lines everywhere, and moves none."""
+        found = [other for other in past.files_of(each.unit.commit) if is_test(other.path) and other != each]
+        return found if len(found) < SWEEPING else []
+
+    shared = [each for each in work if other_tests(each)]
+    for each, hunks in zip(shared, past.hunks(shared), strict=True):
+        came = keys.intersection(line_key(line) for hunk in hunks for line in hunk.now)
+        others = other_tests(each) if came else []
+        for other, theirs in zip(others, past.hunks(others), strict=True):
+            moved = came.intersection(line_key(line) for hunk in theirs for line in hunk.was)
+            if 2 * len(moved) > len(came):
+                keys, earlier = keys - moved, list(past.work_before(other, scene.moment))
+                fixes = [fix for fix in earlier if fix.unit.is_fix]
+                yield from map(FileFix, (fix.unit for fix in fixes), past.hunks(fixes))
+                yield from _fixes_from_elsewhere(scene, earlier, moved, moves - 1) if moves > 1 else ()
+                break
+
+
+def _deleted_blocks(edit: TestEdit, gained: set[str]) -> set[str]:
+    """The lines that go for good, if one of them may have opened a case."""
+    gone = [line for line in edit.text.lost if line_key(line) not in gained]
+    opens = any(re.search(r"(?i)test[^(]*\(|^(?:it|specify)\b", line.text) for line in gone)
+    return set(map(line_key, gone)) if opens and len(edit.text.lost) > len(edit.text.gained) else set()
+
+
+def _touched(suite: Suite, edits: Sequence[TestEdit]) -> Iterator[_Touched]:
+    scene = suite.scene
+    by_file = fixes_by_file(scene.past, scene.moment, [edit.before.path for edit in edits])
+    gained = {
+        line_key(line) for edit in suite.changed.values() if edit.after.language for line in edit.text.gained
     }
-    deleted = {each.old.path for each in versions if not each.new.is_file}
-    edits = {file.old_path: file.edit for file in change.files}
-    kept, removed = [], 0
-    for path, past in scene.past.lines([path for path in paths if path], scene.moment).items():
-        hunks = edits[path].hunks if path in edits else ()
-        cut = {
-            line.number for hunk in hunks if 2 * len(hunk.added) < len(hunk.removed) for line in hunk.removed
-        }
-        for number, line in enumerate(past.lines, 1):
-            if line and (commit in line.commits or commit in line.cuts):
-                if path in deleted or number in cut:
-                    removed += 1
-                else:
-                    kept.append((path, number))
-    return min(kept) if len(kept) > removed else None
+    for edit in edits:
+        fixes = by_file[edit.before.path]
+        if deleted := _deleted_blocks(edit, gained):
+            work = scene.past.work_on(edit.before.path, scene.moment)
+            fixes = [*fixes, *_fixes_from_elsewhere(scene, work, deleted, MAX_MOVES)]
+        for fix in fixes:
+            if edit.may_switch_off or edit.text.touches(fix.hunks):
+                yield _Touched(fix.unit, edit, lines_left(edit.before, fix.hunks))
 
 
-def _names_removed(change: Change, versions: Sequence[Versions]) -> set[str]:
-    """The functions, types and files that the change removes. A test of one of those must go with it."""
-
-    def names(sides: Iterable[Measurement]) -> set[str]:
-        return {
-            name for side in sides for f in side.functions for name in re.findall(r"\w+", f.qualified_name)
-        }
-
-    edits = [file.edit for file in change.files]
-    gone = (
-        old.path
-        for new, old, _ in versions
-        if not new.is_file and language_of(old.path) and not is_test(old.path)
-    )
-    return names(edit.before for edit in edits) - names(edit.after for edit in edits) | {
-        basename(path).partition(".")[0] for path in gone
-    }
-
-
-def _is_lost(followed: "Followed", removed: Collection[str]) -> bool:
-    from sdp_hook.analysis.testing.cases import words_in
-
-    written, test, case = followed
-    is_guard = test.is_guard and (written.is_added or written.case is not None)
-    return is_guard and test.state == "removed" and not (case and words_in(case.code).intersection(removed))
-
-
-def _suite(scene: Scene, versions: Sequence[Versions], contents: Contents) -> "Suite":
-    from sdp_hook.analysis.testing.suite import Suite
-
-    return Suite(scene, versions, contents)
-
-
-def _endangered_fixes(
-    scene: Scene, contents: Contents, versions: Sequence[Versions], tests: Sequence[Versions]
-) -> "tuple[dict[str, Unit], Suite | None]":
-    """The fixes that wrote lines of tests which go, or no longer run."""
-    suite, fixes = None, dict[str, Unit]()
-    for file in tests:
-        is_still_test = may_hold_tests(file.new.path)
-        was, now = (
-            contents.rough_lines(file.old),
-            contents.rough_lines(file.new) if is_still_test else Counter(),
-        )
-        gone, gained = was - now, now - was
-        may_be_switched_off = any(map(may_switch_off, gained))
-        may_lose_a_case = may_be_switched_off or any(re.search(_OPENS_A_CASE, line) for line in gone)
-        if not (may_lose_a_case or gone.total() > gained.total()):
-            continue
-        before, after = contents.of(file.old) or "", contents.of(file.new) if is_still_test else ""
-        if after is None:
-            continue
-        old = statements(file.old.path, before)
-        endangered = {*old.values()}.difference(statements(file.old.path, after).values())
-        if may_lose_a_case:
-            suite = suite or _suite(scene, versions, contents)
-            endangered = _cases_gone(suite, file, old) | (
-                endangered if gone.total() > gained.total() else set()
-            )
-        # A line that the file holds twice could be anybody's.
-        counts = Counter(old.values())
-        if own := checksums(line for line in endangered if counts[line] == 1):
-            writers = _writers(scene, file.old.path, own, MAX_MOVES * may_lose_a_case)
-            fixes |= {unit.commit: unit for unit in writers}
-    return fixes, suite
-
-
-def lost_in(
-    scene: Scene, contents: Contents, change: Change, versions: Sequence[Versions], tests: Sequence[Versions]
-) -> list[LostTest]:
-    """`tests` are the files of the change whose tests it may have touched."""
-    fixes, suite = _endangered_fixes(scene, contents, versions, tests)
-    if not fixes:
-        return []
-    from sdp_hook.analysis.fixes.citations import cited_unit
-    from sdp_hook.analysis.testing.of_fixes import tests_of_fixes
-
-    suite, removed, found = suite or _suite(scene, versions, contents), _names_removed(change, versions), []
-    for commit, followed in tests_of_fixes(suite, list(fixes)).items():
-        unit = fixes[commit]
-        # A fix to two backends may have put the same case in the tests of each.
-        kept = {each.test.case for each in followed if each.test.state in ("kept", "edited")} - {None}
-        lost = [each for each in followed if _is_lost(each, removed) and each.test.case not in kept]
-        if lost and scene.past.is_real_fix(unit) and (fixed := _remaining(scene, unit, change, versions)):
-            fix = cited_unit(scene, unit)._replace(tests=[each.test for each in followed])
-            found += [LostTest(fix, each.test, *(_place_of(suite, each) or fixed)) for each in lost]
+def _replacements(edit: TestEdit) -> dict[int, int]:
+    """By position, the line that takes the place of each one that goes, where there is one."""
+    before, after = edit.before.listing.lines, edit.after.listing.lines
+    found: dict[int, int] = {}
+    for old, new in edit.lines.ranges:
+        pairs = successors([before[at].text for at in old], [after[at].text for at in new])
+        found |= {old[i]: new[j] for i, j in pairs.items()}
     return found
 
 
-def _place_of(suite: "Suite", followed: "Followed") -> tuple[str, int] | None:
+def _is_in_danger(touched: _Touched, replacements: dict[int, int]) -> bool:
+    """Whether one of its lines goes or stops running. To reword one is harmless, unless that names a case."""
+    edit = touched.edit
+    if edit.is_dropped or edit.may_wrap:
+        return bool(touched.lines)
+    for line in touched.lines:
+        if later := edit.later(line):
+            if edit.may_switch_off and later.number in edit.after.marks.off:
+                return True
+            continue
+        at = replacements.get(edit.before.positions[line.number])
+        new = None if at is None else edit.after.listing.lines[at]
+        if new is None or not is_like(line, new) or "test" in line.text.lower() or edit.may_switch_off:
+            return True
+    return False
+
+
+def _remaining(
+    scene: Scene, units: Sequence[Unit], suite: Suite, change: Change
+) -> dict[str, tuple[str, int]]:
+    """For each fix whose lines the change mostly leaves or only rewrites, the first of them."""
+    admits, past = scene.run.workspace.selection.admits, scene.past
+    paths = {
+        past.path_now(new, unit.commit, scene.moment)
+        for unit in units
+        for _, new, edited in unit.files
+        if edited and new and admits(new)
+    }
+    deleted = {each.old.path for each in suite.versions if not each.new.is_file}
+    edits = {file.old_path: file.edit for file in change.files}
+    kept, removed = defaultdict(list), Counter[str]()
+    for path, own in past.lines([path for path in paths if path], scene.moment).items():
+        hunks = edits[path].hunks if path in edits else ()
+        cut = {line.number for h in hunks if 2 * len(h.added) < len(h.removed) for line in h.removed}
+        for number, line in enumerate(own.lines, 1):
+            for commit in line.commits | line.cuts if line else ():
+                if path in deleted or number in cut:
+                    removed[commit] += 1
+                else:
+                    kept[commit].append((path, number))
+    return {commit: min(places) for commit, places in kept.items() if len(places) > removed[commit]}
+
+
+def _lost_among(tests: Sequence[Followed]) -> list[Followed]:
+    # A fix to two backends may have put the same case in the tests of each.
+    kept = {each.test.case for each in tests if each.test.state in ("kept", "edited")} - {None}
+    return [
+        each
+        for each in tests
+        if each.test.is_guard and each.test.state == "removed" and each.test.case not in kept
+        if each.written.is_added or each.written.case or (each.written.lines and not each.test.is_fixture)
+    ]
+
+
+def _place_of(suite: Suite, followed: Followed) -> tuple[str, int] | None:
     """Where an alert can stand in the test's own file, if that is left."""
-    _, test, case = followed
-    is_there = case and (test.is_skipped or test.is_partly)
-    return (test.path, case.head.number if case and is_there else 1) if test.path in suite.after else None
+    test, case = followed.test, followed.case
+    is_there = test.is_skipped or test.is_partly
+    return (test.path, case.head if case and is_there else 1) if test.path in suite.after else None
+
+
+def _lost(follower: Follower, change: Change, endangered: Sequence[_Touched]) -> Iterator[LostTest]:
+    suite, scene = follower.suite, follower.suite.scene
+    likely = defaultdict[str, list[TestFile]](list)
+    for each in endangered:
+        likely[each.unit.commit].append(each.edit.before)
+    tests = {commit: follower.tests_of(commit, files) for commit, files in likely.items()}
+    units = list(
+        {each.unit.commit: each.unit for each in endangered if _lost_among(tests[each.unit.commit])}.values()
+    )
+    real = scene.past.real_fixes(units)
+    units = [unit for unit in units if unit.commit in real]
+    remaining = _remaining(scene, units, suite, change) if units else {}
+    for fix in cited_units(scene, [unit for unit in units if unit.commit in remaining]):
+        fix = fix._replace(tests=[each.test for each in tests[fix.commit]])
+        for lost in _lost_among(tests[fix.commit]):
+            yield LostTest(fix, lost.test, *(_place_of(suite, lost) or remaining[fix.commit]))
+
+
+def _altered(
+    suite: Suite, touched: _Touched, replacements: dict[int, int], renamed: set[str]
+) -> Iterator[Weakening]:
+    """The first of a fix's lines in one file that now expects something else."""
+    before, after = touched.edit.before, touched.edit.after
+    for line in touched.lines:
+        at = before.positions[line.number]
+        if at not in replacements or not expects_something(before.listing.lines, at):
+            continue
+        new = after.listing.lines[replacements[at]]
+        is_still_expected = after.listing.places([line]) or not expects_something(
+            after.listing.lines, replacements[at]
+        )
+        values = None if is_still_expected else altered_values(line, new)
+        if values is None or (values and values <= renamed):
+            continue
+        case = next(iter(after.cases_by_line.get(new.number, ())), None)
+        if (case or (is_test(after.path) and not after.cases)) and suite.scene.past.is_real_fix(touched.unit):
+            (fix,) = cited_units(suite.scene, [touched.unit])
+            was, now = (
+                suite.contents.line(before.entry, line.number),
+                suite.contents.line(after.entry, new.number),
+            )
+            yield Weakening(
+                fix, "expectation", after.path, new.number, was, now, (case and case.name) or None
+            )
+            return
+
+
+def _renamed_values(edits: Sequence[TestEdit]) -> set[str]:
+    """The names and strings that the change replaces all over its tests."""
+    counts = Counter[str]()
+    for edit in edits:
+        counts.update(value for line in edit.text.lost for value in expectation_of(line).values)
+        counts.subtract(value for line in edit.text.gained for value in expectation_of(line).values)
+    return {
+        value for value, count in counts.items() if count >= RENAME and not value.lstrip("-")[:1].isdigit()
+    }
+
+
+def harm_to_tests(scene: Scene, versions: Sequence[Versions], change: Change, contents: Contents) -> Harm:
+    suite = Suite(scene, versions, contents)
+    edits = _edits_to_check(suite, change)
+    touched = [each for each in _touched(suite, edits) if each.lines]
+    if not touched:
+        return Harm([], [])
+    removed = names_removed(change, suite.versions)
+    replacements = {edit: _replacements(edit) for edit in {each.edit for each in touched}}
+    endangered = [each for each in touched if _is_in_danger(each, replacements[each.edit])]
+    lost = list(_lost(Follower(suite, removed), change, endangered))
+    renamed, told = _renamed_values(edits) | removed, {each.fix.commit for each in lost}
+    rest = (each for each in touched if each.unit.commit not in told and not each.edit.is_dropped)
+    return Harm(
+        lost, [found for each in rest for found in _altered(suite, each, replacements[each.edit], renamed)]
+    )

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from functools import cache
+from functools import cache, cached_property
 from posixpath import basename, dirname, splitext
 
 from sdp_hook.sources.conventions import kind_by_path
@@ -13,10 +13,8 @@ from sdp_hook.sources.languages import any_language_of, language_of
 GENERIC_STEMS = frozenset("init index mod lib main".split())
 TEST_WORDS = frozenset("test tests spec specs suite unittest it e2e".split())
 FIXTURE_FOLDERS = frozenset("fixtures fixture testdata data samples snapshots mocks resources".split())
-HELPER_FOLDERS = frozenset("helper helpers support".split())
-HELPER_WORDS = frozenset(
-    "conftest init helper helpers support common setup base util testutil testutils".split()
-)
+# Their runners find a test by its file's name, so one that loses the word is no longer run.
+COLLECTED_BY_NAME = frozenset("python go ruby php dart".split())
 # Code in one of these languages is often tested in another of the same group.
 _RELATED = (
     "javascript typescript vue svelte",
@@ -44,31 +42,33 @@ def is_named_as_test(path: str) -> bool:
     return not TEST_WORDS.isdisjoint(words_of(splitext(basename(path))[0]))
 
 
-def _is_kept_in(path: str, names: frozenset[str]) -> bool:
-    """Whether it is under a folder with one of these names, and its own name does not make it a test."""
-    folders = {folder.strip("_") for folder in dirname(path).lower().split("/")}
-    return not (is_named_as_test(path) or names.isdisjoint(folders))
-
-
+@cache
 def is_fixture(path: str) -> bool:
     """For a test file: whether tests read it, so that it cannot be run itself."""
-    return not language_of(path) or _is_kept_in(path, FIXTURE_FOLDERS)
+    folders = {folder.strip("_") for folder in dirname(path).lower().split("/")}
+    return not language_of(path) or not (is_named_as_test(path) or FIXTURE_FOLDERS.isdisjoint(folders))
 
 
-def _is_helper(path: str) -> bool:
-    """For a test file: whether its name says that it only serves the others."""
-    words = words_of(splitext(basename(path))[0])
-    return HELPER_WORDS.issuperset(set(words) - TEST_WORDS) and not HELPER_WORDS.isdisjoint(words)
+def _is_marked(path: str) -> bool:
+    """Whether its name starts or ends as runners ask."""
+    stem = splitext(basename(path))[0]
+    return stem.startswith("test") or not {"test", "tests", "spec"}.isdisjoint(words_of(stem)[-1:])
 
 
-def is_runnable(path: str) -> bool:
-    return not (is_fixture(path) or _is_helper(path) or _is_kept_in(path, HELPER_FOLDERS))
+def leaves_the_suite(old: str, new: str) -> bool:
+    """Whether a test file is renamed so that its runner no longer finds it."""
+    if old == new:
+        return False
+    if not may_hold_tests(new) or (is_fixture(new) and not is_fixture(old)):
+        return True
+    return language_of(new) in COLLECTED_BY_NAME and _is_marked(old) and not _is_marked(new)
 
 
 def words_of(name: str) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+", name)]
 
 
+@cache
 def family_of(path: str) -> str | None:
     language = language_of(path)
     return _FAMILY.get(language or "", language)
@@ -81,8 +81,9 @@ def _topic(path: str) -> str:
     return _topic(dirname(path)) if (not topic or topic in GENERIC_STEMS) and dirname(path) else topic
 
 
-def _folders(path: str) -> set[str]:
-    return set(words_of(dirname(path))) - TEST_WORDS - {"unit", "src", "main", "lib"}
+@cache
+def _folders(path: str) -> frozenset[str]:
+    return frozenset(words_of(dirname(path))) - TEST_WORDS - {"unit", "src", "main", "lib"}
 
 
 def nearness(source: str, test: str) -> tuple[bool, float]:
@@ -95,10 +96,14 @@ class Namesakes:
 
     def __init__(self, paths: Collection[str]) -> None:
         self._paths = paths
-        self._by_topic: dict[tuple[str | None, str], list[str]] = defaultdict(list)
-        for path in paths:
+
+    @cached_property
+    def _by_topic(self) -> defaultdict[tuple[str | None, str], list[str]]:
+        found = defaultdict(list)
+        for path in self._paths:
             if family := family_of(path):
-                self._by_topic[family, _topic(path)].append(path)
+                found[family, _topic(path)].append(path)
+        return found
 
     def tests_of(self, path: str) -> list[str]:
         family, topic = family_of(path), _topic(path)
@@ -106,7 +111,7 @@ class Namesakes:
         named = [
             test
             for test in self._by_topic[family, topic]
-            if all(nearness(path, test) >= nearness(rival, test) for rival in rivals)
+            if is_test(test) and all(nearness(path, test) >= nearness(rival, test) for rival in rivals)
         ]
         # A package is often tested from one flat folder: `http/request.py` by `test_http_request.py`.
         named += self._by_topic[family, _topic(dirname(path)) + topic] if dirname(path) else ()

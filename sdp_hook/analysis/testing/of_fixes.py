@@ -1,229 +1,193 @@
-"""The tests that a fix came with, and what has become of each."""
+"""What a change does to each of a fix's tests."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from posixpath import basename, splitext
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from posixpath import basename
 from typing import NamedTuple
 
-from sdp_hook import git
-from sdp_hook.analysis.contents import statements, word_set
-from sdp_hook.analysis.testing.cases import LIKENESS, Case, share_of, successor, words_in
-from sdp_hook.analysis.testing.names import is_fixture, is_test, may_hold_tests
-from sdp_hook.analysis.testing.skips import may_switch_off
+from sdp_hook.analysis.testing.cases import Case, words_in
+from sdp_hook.analysis.testing.expectations import is_expectation
+from sdp_hook.analysis.testing.files import TestEdit, TestFile
+from sdp_hook.analysis.testing.likeness import LIKENESS, Candidate, candidates, is_spread_over, successor
+from sdp_hook.analysis.testing.names import is_fixture, is_test
 from sdp_hook.analysis.testing.suite import Suite
-from sdp_hook.git.searching import files_holding
+from sdp_hook.analysis.testing.written import Written, written_by
+from sdp_hook.diff.changes import Change
+from sdp_hook.diff.layout import line_key
 from sdp_hook.git.versions import Versions
-from sdp_hook.report import FixTest
+from sdp_hook.metrics.values import CodeLine, Measurement
+from sdp_hook.report import FixTest, TestState
+from sdp_hook.sources.languages import language_of
 
-# A fix that edits more cases than this is adapting them, not testing itself.
-MAX_EDITED = 3
-MAX_CASES = 10
-MAX_FILES = 10
+# A case that went is looked for among so many of the change's files, which must be parsed for that.
 MAX_FILES_SEARCHED = 5
-# So many lines around a case reach past the blank ones, to where a new mark or check would stand.
-NEIGHBOURS = 3
-
-
-class Written(NamedTuple):
-    """A test as its fix left it. With no case, it stands for the whole file."""
-
-    file: Versions
-    case: Case | None = None
-    is_added: bool = False
-    lines: frozenset[str] = frozenset()  # the code that the fix put in the case
 
 
 class Followed(NamedTuple):
     written: Written
     test: FixTest
-    case: Case | None = None  # as the change leaves it or, if it is removed, found it
+    # As the change leaves it or, if it is removed, found it.
+    file: TestFile
+    case: Case | None = None
+
+    @property
+    def words(self) -> set[str]:
+        return words_in(self.file.lines_of(self.case) if self.case else self.written.lines)
 
 
-def _written_in(suite: Suite, file: Versions) -> list[Written]:
-    """Cases are compared as text, which spares reading the earlier version as code."""
-    path = file.new.path
-    before, after = (suite.contents.of(entry) or "" for entry in (file.old, file.new))
-    old, new = statements(path, before), statements(path, after)
-    old_text, old_lines = "\n".join(old.values()), set(old.values())
-    if not is_test(path) and "test" not in after:
-        return []
-    found = []
-    for case in suite.cases(file.new) or ():
-        blocks = ("\n".join(new[at] for at in span if at in new) for span in case.spans)
-        if any(block not in old_text for block in blocks):
-            lines = frozenset(line.text for line in case.code if new.get(line.number - 1) not in old_lines)
-            found.append(
-                Written(
-                    file,
-                    case,
-                    case.head.text in lines and before.count(case.name) < after.count(case.name),
-                    lines,
-                )
-            )
-    added, edited = ([each for each in found if each.is_added == kind] for kind in (True, False))
-    named = added + (edited if len(edited) <= MAX_EDITED else [])
-    return named or [Written(file, None, file.old.mode == git.ABSENT)] * (is_test(path) and before != after)
+def names_removed(change: Change, versions: Sequence[Versions]) -> frozenset[str]:
+    """The functions, types and files that the change removes. A test of one of those must go with it."""
+
+    def names(sides: Iterable[Measurement]) -> set[str]:
+        return {
+            name for side in sides for f in side.functions for name in re.findall(r"\w+", f.qualified_name)
+        }
+
+    edits = [file.edit for file in change.files]
+    gone = (old.path for new, old, _ in versions if not new.is_file and not is_test(old.path))
+    stems = {basename(path).partition(".")[0] for path in gone if language_of(path)}
+    return frozenset(names(edit.before for edit in edits) - names(edit.after for edit in edits) | stems)
 
 
-def _written_by(suite: Suite, changed: Sequence[git.Difference]) -> list[Written]:
-    """New cases first, then edited ones. A whole file counts only if no case can be named."""
-    files = [Versions(new, old) for old, new in changed if new.is_file and may_hold_tests(new.path)]
-    files.sort(key=lambda file: (not is_test(file.new.path), is_fixture(file.new.path)))
-    found = [each for file in files[:MAX_FILES] for each in _written_in(suite, file)]
-    if not found:  # a fixture may be binary
-        found = [Written(file, None, file.old.mode == git.ABSENT) for file in files if is_test(file.new.path)]
-    named = [each for each in found if each.case] or found
-    return sorted(named, key=lambda each: not each.is_added)[:MAX_CASES]
+def _mostly_among(lines: Sequence[CodeLine], numbers: set[int]) -> bool:
+    return bool(lines) and 2 * sum(line.number in numbers for line in lines) >= len(lines)
 
 
-def _namesake(case: Case, siblings: Sequence[Case], others: Sequence[Case]) -> Case | None:
-    """Several cases of a file may share a name, in different classes or blocks."""
-    named = [other for other in others if other.name == case.name]
-    twins = [each for each in siblings if each.name == case.name and each is not case]
-    for twin in twins:
-        named = [
-            other
-            for other in named
-            if other.body == case.body or (other.scope, other.body) != (twin.scope, twin.body)
-        ]
-    return max(named, key=lambda other: (other.body == case.body, other.scope == case.scope), default=None)
+def _checks(test: Written) -> Sequence[CodeLine]:
+    """The lines that make it a test of the fix: its assertions or, if it wrote none, all that it wrote."""
+    own = test.lines or (test.file.lines_of(test.case) if test.case else ())
+    return list(filter(is_expectation, own)) or own
 
 
-def _elsewhere(suite: Suite, written: Written, case: Case) -> Iterator[str]:
-    """The test files that hold a case's name, or its longest line."""
-    lines = (suite.contents.of(written.file.new) or "").split("\n")
-    longest = max((lines[line.number - 1].strip() for line in case.lines), key=len)
-    pattern = f"*{splitext(written.file.new.path)[1]}"
-    for text in (case.name, longest):
-        found = files_holding(suite.repository, suite.scene.moment.base or "", [text], [pattern])
-        yield from [path for path in found if may_hold_tests(path)][:MAX_FILES_SEARCHED]
+def _as(test: Written, file: TestFile, case: Case | None, state: TestState, **flags: bool) -> Followed:
+    return Followed(test, FixTest(file.path, (case and case.name) or None, state, **flags), file, case)
 
 
-def _in_base(suite: Suite, path: str, written: Written) -> tuple[str, Case | None] | None:
-    """Where a test stood before the change. With no case, only the file that holds it is known."""
-    case = written.case
-    if case is None:
-        namesakes = (other for other in suite.before if basename(other) == basename(path) and is_test(other))
-        return next(((each, None) for each in ([path] if path in suite.before else namesakes)), None)
-    siblings = suite.cases(written.file.new) or []
-    known = {(sibling.name, sibling.body) for sibling in siblings if sibling is not case}
-    if path in suite.before:
-        cases = suite.cases(suite.before[path])
-        if cases is None or (found := _namesake(case, siblings, cases)):
-            return path, found if cases else None
-    for other in _homes(suite, path, written, case):
-        fresh = [
-            each for each in suite.cases(suite.before[other]) or () if (each.name, each.body) not in known
-        ]
-        if found := successor(case, siblings, fresh):
-            # A much larger case may hold its words by chance, so then we name only the file.
-            return other, found if len(words_in(found.code)) <= 2 * len(words_in(case.code)) else None
-    return None
+class Follower:
+    """Follows tests through one change. What it learns of the change serves all of them."""
 
+    def __init__(self, suite: Suite, removed_names: frozenset[str]) -> None:
+        """A test that calls one of the `removed_names` must go with it."""
+        self.suite, self._removed_names = suite, removed_names
+        self._fresh: dict[str, list[Candidate]] = {}
 
-def _homes(suite: Suite, path: str, written: Written, case: Case) -> Iterator[str]:
-    yield from [path] if path in suite.before else ()
-    yield from _elsewhere(suite, written, case)
+    @cached_property
+    def _gained(self) -> dict[str, set[str]]:
+        """By the old path of each changed test file, the words of its new lines."""
+        edits = {path: edit for path, edit in self.suite.changed.items() if edit.after.language}
+        return {path: words_in(edit.text.gained) for path, edit in edits.items() if not edit.is_dropped}
 
+    @cached_property
+    def _homes_of_lines(self) -> dict[str, TestFile]:
+        """For each line that the change writes in a test, a file that gains it."""
+        edits = (self.suite.changed[path] for path in self._gained)
+        return {line_key(line): edit.after for edit in edits for line in edit.text.gained}
 
-def _loses_its_rows(written: Written, before: Case, after: Case) -> bool:
-    """The case stays, without the rows or checks that the fix put in it, and with nothing in their place."""
-    old, new = ({line.text for line in case.code} for case in (before, after))
-    own = {text for text in written.lines & old if any(map(str.isalnum, text))}
-    return not written.is_added and bool(own) and own.isdisjoint(new) and new <= old
+    def _fresh_cases(self, words: set[str]) -> list[Candidate]:
+        """Those of the changed files whose new lines hold most of these words."""
+        likely = sorted(self._gained, key=lambda path: -len(words & self._gained[path]))[:MAX_FILES_SEARCHED]
+        likely = [path for path in likely if words & self._gained[path]]
+        for path in set(likely) - self._fresh.keys():
+            edit = self.suite.changed[path]
+            self._fresh[path] = candidates(edit.after, edit.fresh_cases)
+        return [each for path in likely for each in self._fresh[path]]
 
+    def _moved_to(self, lines: Sequence[CodeLine]) -> TestFile | None:
+        homes = [home for line in lines if (home := self._homes_of_lines.get(line_key(line)))]
+        return homes[0] if homes and len(homes) >= LIKENESS * len(lines) else None
 
-def _file_after(suite: Suite, written: Written, file: Versions) -> Followed:
-    if file.new.is_file and may_hold_tests(file.new.path):
-        is_edited = file.new.blob != file.old.blob and is_fixture(file.new.path)
-        return Followed(written, FixTest(file.new.path, None, "edited" if is_edited else "kept"))
-    text = suite.contents.of(file.old) or ""
-    lines = {*statements(file.old.path, text).values()}
-    for home in suite.likely_homes(word_set(text), MAX_FILES_SEARCHED):
-        path = home.new.path
-        if len(lines.intersection(statements(path, suite.text(path)).values())) > LIKENESS * len(lines):
-            return Followed(written, FixTest(path, None, "kept"))  # it was merged into that file
-    return Followed(written, FixTest(file.old.path, None, "removed"))
+    def _whole_file(self, test: Written, edit: TestEdit) -> Followed:
+        """With no case to go by, a test is its checks, or else its file."""
+        checks = _checks(test) if test.lines else edit.before.listing.lines[1:-1]
+        left = [] if edit.is_dropped else list(filter(None, map(edit.later, checks)))
+        if left and test.lines and _mostly_among(left, edit.after.marks.off):
+            return _as(test, edit.after, None, "removed", is_skipped=True)
+        if left or not (edit.is_dropped or test.lines):
+            is_edited = len(left) < len(checks) if test.lines else is_fixture(edit.after.path)
+            return _as(test, edit.after, None, "edited" if is_edited else "kept")
+        if home := self._moved_to(checks):
+            return _as(test, home, None, "kept")
+        own = words_in(checks) - words_in(line for line in edit.before.listing.lines if line not in checks)
+        for path, words in self._gained.items():
+            if own and len(own & words) >= LIKENESS * len(own):
+                return _as(test, self.suite.changed[path].after, None, "edited")
+        is_replaced = not edit.is_dropped and any(map(is_expectation, edit.text.gained)) and not own
+        return _as(test, edit.before, None, "edited" if is_replaced else "removed")
 
-
-def _after(suite: Suite, written: Written, path: str, case: Case | None) -> Followed:
-    file = suite.changed.get(path)
-    if case and case.is_skipped and not file:
-        return Followed(written, FixTest(path, case.name, "gone", is_skipped=True), case)
-    if file is None:
-        return Followed(written, FixTest(path, case and case.name, "kept"), case)
-    if case is None or (cases := suite.cases(file.new)) is None:
-        return _file_after(suite, written, file)
-    siblings = suite.cases(file.old) or []
-    path, found = file.new.path, _namesake(case, siblings, cases)
-    if found is None:
-        likely = suite.likely_homes(words_in(case.code), MAX_FILES_SEARCHED)
-        homes = [file, *(home for home in likely if home != file)]
-        fresh = [(home.new.path, each) for home in homes for each in suite.fresh_cases(home)]
-        found = successor(case, siblings, [each for _, each in fresh])
-        if (
-            found is None
-            and fresh
-            and share_of(case, siblings, [line for _, each in fresh for line in each.code]) >= LIKENESS
-        ):
-            return Followed(written, FixTest(fresh[0][0], None, "edited"))  # it was spread over several cases
-        path = next((home for home, each in fresh if each is found), file.old.path)
-    if found is None:
-        return Followed(written, FixTest(path, case.name, "gone" if case.is_skipped else "removed"), case)
-    if found.is_skipped:
-        return Followed(
-            written, FixTest(path, found.name, "gone" if case.is_skipped else "removed", True), found
-        )
-    if _loses_its_rows(written, case, found):
-        return Followed(written, FixTest(path, found.name, "removed", is_partly=True), found)
-    return Followed(
-        written, FixTest(path, found.name, "kept" if found.body == case.body else "edited"), found
-    )
-
-
-def _untouched(suite: Suite, path: str, written: Written) -> Followed | None:
-    """Most cases still stand word for word between the same neighbours, which takes no reader to see."""
-    case = written.case
-    # The text of a method does not say which class holds it now.
-    if case is None or case.scope or case.is_skipped or path not in suite.before or path not in suite.after:
-        return None
-    entries = (written.file.new, suite.before[path], suite.after[path])
-    then, *later = ((suite.contents.of(entry) or "").split("\n") for entry in entries)
-    blocks = [
-        "\n".join(then[max(span.start - NEIGHBOURS, 0) : span.stop + NEIGHBOURS]) for span in case.spans
-    ]
-    for lines in later:
-        around = (
-            line for line in {*lines}.difference(then) if len(line) - len(line.lstrip()) <= case.head.indent
-        )
-        text = "\n".join(lines)
-        if not all(text.count(block) == 1 for block in blocks) or any(map(may_switch_off, around)):
+    def _same_case(self, case: Case, edit: TestEdit) -> Case | None:
+        """The case of the new version whose head is this one's, untouched."""
+        head = edit.before.listing.lines[edit.before.positions.get(case.head, 0)]
+        if edit.is_dropped or (later := edit.later(head)) is None:
             return None
-    return Followed(written, FixTest(path, case.name, "kept"), case)
+        return next(
+            (each for each in edit.after.cases_by_line.get(later.number, ()) if each.head == later.number),
+            None,
+        )
 
+    def _in_place(self, test: Written, case: Case, edit: TestEdit, later: Case) -> Followed:
+        old, new = edit.before.lines_of(case), edit.after.lines_of(later)
+        checks, keys = _checks(test), set(map(line_key, new))
+        is_cut = keys.isdisjoint(map(line_key, checks)) and keys <= set(map(line_key, old))
+        if is_cut and not self._moved_to(checks):
+            return _as(test, edit.after, later, "removed", is_partly=True)
+        return self._found(test, case, edit.after, later)
 
-def _followed(suite: Suite, commit: str, written: Written) -> Followed:
-    old_path = written.file.new.path
-    path = suite.scene.past.path_now(old_path, commit, suite.scene.moment) or old_path
-    if untouched := _untouched(suite, path, written):
-        return untouched
-    if place := _in_base(suite, path, written):
-        return _after(suite, written, *place)
-    return Followed(written, FixTest(old_path, written.case and written.case.name, "gone"))
+    def _found(self, test: Written, case: Case, file: TestFile, later: Case) -> Followed:
+        new, wanted = file.lines_of(later), set(map(line_key, _checks(test)))
+        if _mostly_among([line for line in new if line_key(line) in wanted] or new, file.marks.off):
+            return _as(test, file, later, "removed", is_skipped=True)
 
+        def body(lines: Sequence[CodeLine], name: str) -> str:
+            return "".join(map(line_key, lines)).replace(name.replace(" ", ""), "", 1)
 
-def tests_of_fixes(suite: Suite, commits: Sequence[str]) -> Mapping[str, list[Followed]]:
-    def followed(commit: str, changed: Sequence[git.Difference]) -> Iterator[Followed]:
-        found = _written_by(suite, changed)
-        for written in found:
-            each = _followed(suite, commit, written)
-            is_data = each.test.case is None and is_fixture(each.test.path)
-            test = each.test._replace(is_guard=written.is_added == found[0].is_added, is_fixture=is_data)
-            yield each._replace(test=test)
+        is_same = body(test.file.lines_of(case), case.name) == body(new, later.name)
+        return _as(test, file, later, "kept" if is_same else "edited")
 
-    parents = {commit: suite.scene.past.parent_of(commit) for commit in commits}
-    changes = git.commit_differences(suite.repository, parents) if parents else {}
-    # Several cases may have become one.
-    return {
-        commit: [*{each.test: each for each in followed(commit, changed)}.values()]
-        for commit, changed in changes.items()
-    }
+    def _case(self, test: Written, case: Case, edit: TestEdit) -> Followed:
+        if not (edit.is_dropped or edit.after.is_readable):
+            return _as(test, edit.after, None, "kept")
+        if later := self._same_case(case, edit):
+            return self._in_place(test, case, edit, later)
+        words = words_in(edit.before.lines_of(case))
+        fresh = self._fresh_cases(words)
+        if found := successor(edit.before, case, fresh):
+            return self._found(test, case, found.file, found.case)
+        if fresh and is_spread_over(edit.before, case, set().union(*(each.words for each in fresh))):
+            return _as(test, fresh[0].file, None, "edited")
+        # It may have been ported to a framework whose cases we do not know.
+        for path, gained in self._gained.items():
+            after = self.suite.changed[path].after
+            if is_spread_over(edit.before, case, gained) and not after.cases and not edit.may_wrap:
+                return _as(test, after, None, "edited")
+        return _as(test, edit.before, case, "removed")
+
+    def _followed(self, test: Written) -> Followed:
+        file, case, edit = test.file, test.case, self.suite.changed.get(test.file.path)
+        if test.is_gone:
+            return _as(test, file, case, "gone")
+        if file.language and _mostly_among(_checks(test), file.marks.off):
+            was_switched_on = edit and (found := self._changed(test, edit)).test.state != "removed"
+            return found if was_switched_on else _as(test, file, case, "gone", is_skipped=True)
+        return self._changed(test, edit) if edit else _as(test, file, case, "kept")
+
+    def _changed(self, test: Written, edit: TestEdit) -> Followed:
+        if not test.file.language:
+            is_there = edit.after.entry.is_file
+            state: TestState = "kept" if edit.after.entry.blob == edit.before.entry.blob else "edited"
+            return _as(test, edit.after, None, state) if is_there else _as(test, test.file, None, "removed")
+        return self._case(test, test.case, edit) if test.case else self._whole_file(test, edit)
+
+    def tests_of(self, commit: str, likely: Sequence[TestFile] = ()) -> list[Followed]:
+        """Its lines may have moved to a `likely` file."""
+        written, found = written_by(self.suite, commit, likely), {}
+        for each in map(self._followed, written):
+            goes_with_its_subject = each.test.state == "removed" and not each.words.isdisjoint(
+                self._removed_names
+            )
+            test = each.test._replace(
+                is_guard=each.written.is_added == written[0].is_added and not goes_with_its_subject,
+                is_fixture=each.case is None and is_fixture(each.test.path),
+            )
+            found[test] = each._replace(test=test)  # several cases may have become one
+        return list(found.values())

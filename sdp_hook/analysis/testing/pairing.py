@@ -3,21 +3,21 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache, cached_property, partial
 from itertools import filterfalse, islice
 from posixpath import basename, dirname, join, splitext
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.analysis.contents import word_set
+from sdp_hook.analysis.contents import open_contents, word_set
 from sdp_hook.analysis.testing.commands import command_for
+from sdp_hook.analysis.testing.files import TestFile
 from sdp_hook.analysis.testing.names import (
     Namesakes,
     family_of,
     is_fixture,
     is_named_as_test,
-    is_runnable,
     is_test,
     nearness,
     words_of,
@@ -26,10 +26,12 @@ from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.diff.changes import FileEdit
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.diff.touched import touched_functions
+from sdp_hook.git.trees import REGULAR
 from sdp_hook.history.past import Past
 from sdp_hook.metrics.files import measure_paths
 from sdp_hook.metrics.measuring import file_source
 from sdp_hook.report import Tests, is_within
+from sdp_hook.sources.work_tree import IN_WORK_TREE
 from sdp_hook.sources.workspace import Workspace
 
 RECENT_CHANGES = 20
@@ -49,15 +51,18 @@ class _ChangedTest(NamedTuple):
 
 def _changed_tests(suite: Suite) -> Iterator[_ChangedTest]:
     edited = (
-        v
-        for v in suite.changed.values()
-        if v.new.is_file and v.new.blob != v.old.blob and is_test(v.new.path)
+        edit
+        for edit in suite.changed.values()
+        if edit.after.entry.is_file and edit.after.entry.blob != edit.before.entry.blob
+        if is_test(edit.after.path)
     )
-    for index, file in enumerate(edited):
-        is_read = index < MAX_TESTS_READ and not is_fixture(file.new.path)
-        added, whole = (suite.added_text(file), suite.contents.of(file.new) or "") if is_read else ("", "")
+    for index, edit in enumerate(edited):
+        is_read = index < MAX_TESTS_READ and not is_fixture(edit.after.path)
+        added = "\n".join(line.text for line in edit.text.gained) if is_read else ""
         used = re.findall(r"\b\w+(?=\(|\.\w|::)|(?<=[./])\w+", added)
-        yield _ChangedTest(file.new.path, word_set(added), {*used}, word_set(whole))
+        yield _ChangedTest(
+            edit.after.path, word_set(added), {*used}, word_set(edit.after.text if is_read else "")
+        )
 
 
 def _calls(test: _ChangedTest, file: FileEdit) -> bool:
@@ -84,9 +89,9 @@ def _companions(past: Past, moment: Moment, path: str | None) -> tuple[Counter[s
     recent = list(islice(past.work_on(path or "", moment), RECENT_CHANGES))
     tests = (
         new
-        for unit, _ in recent
-        for _, new, edited, *_ in unit.files
-        if edited and new and is_test(new) and is_runnable(new)
+        for work in recent
+        for _, new, edited in work.unit.files
+        if edited and new and is_test(new) and not is_fixture(new)
     )
     counts = Counter(tests)
     # A test in another language comes along by chance more often than it runs the file.
@@ -94,14 +99,20 @@ def _companions(past: Past, moment: Moment, path: str | None) -> tuple[Counter[s
     return Counter({t: n for t, n in counts.items() if t not in foreign or n >= FOREIGN_CHANGES}), len(recent)
 
 
-def _usual(
-    companions: tuple[Counter[str], int], paths: Collection[str], inside: Sequence[str], named: Sequence[str]
-) -> Tests:
-    """By history or, failing that, the tests inside the file or those named after it."""
+def _came_often(companions: tuple[Counter[str], int], named: Sequence[str]) -> list[str]:
     counts, out_of = companions
-    often = [test for test in counts if test in paths and counts[test] >= max(2, USUAL_SHARE * out_of)]
-    often.sort(key=lambda test: (-counts[test], test not in named, test))
-    return Tests((), often, counts[often[0]], out_of) if often else Tests((), inside or named)
+    often = [test for test in counts if counts[test] >= max(2, USUAL_SHARE * out_of)]
+    return sorted(often, key=lambda test: (-counts[test], test not in named, test))
+
+
+def _usual(
+    companions: tuple[Counter[str], int], named: Sequence[str], holds_tests: Callable[[str], bool], most: int
+) -> Tests:
+    """By history or, failing that, by name. A file with tests inside it is among its own `named`."""
+    counts, out_of = companions
+    if often := list(islice(filter(holds_tests, _came_often(companions, named)), most)):
+        return Tests((), often, counts[often[0]], out_of)
+    return Tests((), list(islice(filter(holds_tests, named), most)))
 
 
 def usual_tests(workspace: Workspace, past: Past, moment: Moment, files: Sequence[str]) -> dict[str, Tests]:
@@ -111,41 +122,62 @@ def usual_tests(workspace: Workspace, past: Past, moment: Moment, files: Sequenc
     staged = git.differences(repository, moment.base, None) if moment.base else []
     names, old_paths = Namesakes(paths), {new.path: old.path for old, new in staged}
     found = {}
-    for path, measurement in measure_paths(workspace, files, partial(file_source, root))[0].items():
-        companions = _companions(past, moment, old_paths.get(path, path))
-        tests = _usual(companions, paths, [path] if measurement.own_tests else [], names.tests_of(path))
-        found[path] = tests._replace(usual=tests.usual[:MAX_USUAL])
+    with open_contents(repository) as contents:
+
+        @cache
+        def holds_tests(path: str) -> bool:
+            entry = git.Entry(path, REGULAR, IN_WORK_TREE)
+            return path in paths and TestFile(entry, contents, workspace.cache).holds_tests
+
+        for path, measurement in measure_paths(workspace, files, partial(file_source, root))[0].items():
+            named = [*([path] if measurement.own_tests else []), *names.tests_of(path)]
+            companions = _companions(past, moment, old_paths.get(path, path))
+            found[path] = _usual(companions, named, holds_tests, MAX_USUAL)
     return found
 
 
-def _new_home(path: str, suite: Suite, names: Namesakes) -> str | None:
-    """For a file with no test: named as most of its neighbours' tests are, or else the nearest folder."""
-    stem, extension = splitext(basename(path))
-    if extension in (".go", ".rs"):
-        return path.removesuffix(".go") + "_test.go" if extension == ".go" else path
-    neighbours = (p for p in suite.after if dirname(p) == dirname(path) and p.endswith(extension))
-    likely = Counter(
-        join(dirname(test), basename(test).replace(own, stem, 1))
-        for other in filterfalse(is_test, neighbours)
-        for test in names.tests_of(other)
-        if (own := splitext(basename(other))[0]) in basename(test) and is_named_as_test(test)
-    )
-    if likely:
-        return likely.most_common(1)[0][0]
-    # The tests of another module are no home: the folder must branch off above the file.
-    tests = (
-        test
-        for test in suite.after
-        if family_of(test) == family_of(path) and is_test(test) and not is_fixture(test)
-        if is_within(path, frozenset({_module_of(test)}))
-    )
-    nearest = max(tests, key=lambda test: (nearness(path, test), -test.count("/")), default="")
-    return f"{dirname(nearest)}/" if dirname(nearest) else None
+class _Homes:
+    """Where the first test of a file would go."""
+
+    def __init__(self, paths: Collection[str], names: Namesakes) -> None:
+        self._paths, self._names = paths, names
+        self._patterns = cache(self._patterns_in)
+
+    def _patterns_in(self, folder: str, extension: str) -> Counter[tuple[str, str]]:
+        """What stands before and after a file's stem in the path of its test, for the files of one folder."""
+        neighbours = (p for p in self._paths if p.endswith(extension) and dirname(p) == folder)
+        found = Counter[tuple[str, str]]()
+        for other in filterfalse(is_test, neighbours):
+            for test in filter(is_named_as_test, self._names.tests_of(other)):
+                start, stem, end = basename(test).partition(splitext(basename(other))[0])
+                found.update([(join(dirname(test), start), end)] if stem else [])
+        return found
+
+    @cached_property
+    def _one_test_a_folder(self) -> list[str]:
+        tests = (path for path in self._paths if family_of(path) and is_test(path) and not is_fixture(path))
+        return list({(dirname(test), family_of(test)): test for test in tests}.values())
+
+    def of(self, path: str) -> str | None:
+        """Named as most of its neighbours' tests are, or else the nearest folder."""
+        stem, extension = splitext(basename(path))
+        if extension in (".go", ".rs"):
+            return path.removesuffix(".go") + "_test.go" if extension == ".go" else path
+        for (start, end), _ in self._patterns(dirname(path), extension).most_common(1):
+            return start + stem + end
+        # The tests of another module are no home: the folder must branch off above the file.
+        tests = (
+            test
+            for test in self._one_test_a_folder
+            if family_of(test) == family_of(path) and is_within(path, frozenset({_module_of(dirname(test))}))
+        )
+        nearest = max(tests, key=lambda test: (nearness(path, test), -test.count("/")), default="")
+        return f"{dirname(nearest)}/" if dirname(nearest) else None
 
 
-def _module_of(test: str) -> str:
+@cache
+def _module_of(folder: str) -> str:
     """The folder that holds the outermost folder of tests."""
-    folder = dirname(test)
     while folder and is_test(f"{folder}/any"):
         folder = dirname(folder)
     return folder
@@ -153,30 +185,37 @@ def _module_of(test: str) -> str:
 
 def tests_for(suite: Suite, files: Sequence[FileEdit]) -> Mapping[str, Tests]:
     scene, changed = suite.scene, list(_changed_tests(suite))
-    deleted = {path for path, each in suite.changed.items() if not each.new.is_file}
+    deleted = {path for path, edit in suite.changed.items() if not edit.after.entry.is_file}
     names = Namesakes(suite.after.keys() | deleted)
+    new_homes = _Homes(suite.after, names)
 
     def tests(file: FileEdit) -> Tests:
         before, after = file.edit.before.own_tests, file.edit.after.own_tests
         namesakes, inside = names.tests_of(file.path), [file.path] if after else []
-        named = [test for test in namesakes if test in suite.after]
-        found = _usual(_companions(scene.past, scene.moment, file.old_path), suite.after, inside, named)
-        related = {*named, *(found.usual if found.came_with else ())}
-        tied = [test for test in changed if test.path in related or _calls(test, file)]
-        tied.sort(key=lambda test: (test.path not in related, -len(test.added), test.path))
+        companions = _companions(scene.past, scene.moment, file.old_path)
+        often = _came_often(companions, namesakes)
+        tied = [test for test in changed if test.path in (*namesakes, *often) or _calls(test, file)]
+        tied.sort(
+            key=lambda test: (test.path not in namesakes, test.path not in often, -len(test.added), test.path)
+        )
         own = [*(inside if after != before else ()), *(test.path for test in tied)]
-        # `test_base.py` looks like a helper, but not beside a `base.py`.
-        homes = [t for t in (*own, *found.usual) if is_runnable(t) or (t in named and is_named_as_test(t))]
-        home = homes[0] if homes else _new_home(file.path, suite, names)
+        # A hook says nothing of the tests of an old file whose tests changed, and so need parse none.
+        if own and file.old_path and scene.run.view.is_hook:
+            return Tests(own, home=next(filter(is_named_as_test, own), None))
+        own = list(filter(suite.holds_tests, own))
+        found = _usual(
+            companions, [*inside, *namesakes], suite.holds_tests, 1 if scene.run.view.is_hook else MAX_USUAL
+        )
+        homes = [*own, *found.usual]
+        home = homes[0] if homes else new_homes.of(file.path)
+        lost = [test for test in namesakes if test in deleted and suite.changed[test].before.holds_tests]
         return found._replace(
             changed=own,
-            deleted=[test for test in namesakes if test in deleted]
-            + [file.path] * bool(before and not after),
-            usual=found.usual[:MAX_USUAL],
+            deleted=[*lost, file.path] if before and not after else lost,
             others=len({test.path for test in changed}.difference(own)),
             home=home,
             is_home_new=home not in suite.after,
-            command=command_for(suite, homes[0]) if homes else None,
+            command=command_for(suite, {suite.file(suite.after[homes[0]]): ()}) if homes else None,
         )
 
     return {file.path: tests(file) for file in files}

@@ -74,6 +74,7 @@ def on_change(report: Report) -> Answer:
         "files": list(map(_file, whole["files"])),
         "total": len(report.files),
         "lost_tests": whole["lost_tests"][:MAX_TESTS],
+        "weakened_fixes": whole["weakened_fixes"][:MAX_TESTS],
         "tests_to_run": whole["tests_to_run"][:MAX_TESTS],
         **_ending(report),
     }

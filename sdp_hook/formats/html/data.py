@@ -9,6 +9,7 @@ from sdp_hook.formats.context import Context
 from sdp_hook.formats.html.details import MARKED
 from sdp_hook.formats.html.figures import threshold
 from sdp_hook.formats.html.lists import lists_of
+from sdp_hook.formats.notices import notices_of
 from sdp_hook.report import LEVELS, Report, TestsToRun
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted, percent
@@ -51,8 +52,8 @@ def _remarks(report: Report, context: Context) -> Iterator[str]:
         if finding.undone:  # it may be far down the list, and must not be missed
             line = sentences.fix_line(finding, explanation, MARKED)
             yield f"{MARKED.name(finding.path)}: {line}"
-    for lost in sentences.lost_by_fix(report):
-        yield ". ".join(sentences.lost_lines(lost, MARKED))
+    for notice in notices_of(report, MARKED):
+        yield ". ".join(notice.lines)
     if silenced := sum(item.newly_marked for item in report.skipped):
         yield f"{counted(silenced, 'file')} newly marked or silenced, and so not judged: see Skipped files."
     yield sentences.credit(report, MARKED)

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sdp_hook.analysis.judging.verdict import reasons_not_to_skim
 from sdp_hook.diff.changes import Change, FileEdit, read_changes
+from sdp_hook.diff.layout import code_numbers
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.features.registry import SUPPLIED, extract
 from sdp_hook.features.subjects import ChangeSubject
 from sdp_hook.git.patches import commit_patches
-from sdp_hook.git.versions import Versions, committed_versions
+from sdp_hook.git.versions import committed_versions
 from sdp_hook.history.log import YEAR, Landing
 from sdp_hook.history.steps import Step
 from sdp_hook.support.terminal import with_progress
 from sdp_training.mining.causes import Accusation, accusations
-from sdp_training.mining.labels import HORIZON, Blame, Origin, blame_changes
+from sdp_training.mining.labels import HORIZON, Blame, Origin, blame_changes, landings_on_fixes
 from sdp_training.mining.site import Row, Sampling, Site
 
 # One such commit would use up much of a repository's sample.
@@ -37,7 +38,7 @@ def _on_code(blames: Iterable[Blame], file: FileEdit) -> list[Blame]:
     """A patch cannot tell a docstring or the inside of a block comment from code, but a reader can."""
     if not (blames := list(blames)):
         return []
-    code = {line.number + n for line in file.edit.after.code for n in range(line.text.count("\n") + 1)}
+    code = code_numbers(file.edit.after.code)
     return [blame for blame in blames if blame.line in code]
 
 
@@ -60,13 +61,6 @@ def _lines_added(site: Site, commits: Sequence[Landed]) -> Counter[tuple[str, st
             for patch in patches:
                 found[commit, patch.new] += sum(len(hunk.added) for hunk in patch.hunks)
     return found
-
-
-def _may_skim(site: Site, versions: Sequence[Versions], change: Change) -> bool:
-    """Whether the verdict would be `skim` if the commit's scores were low enough."""
-    moves_code = any(file.edit.moved_count for file in change.files)
-    scored = {file.path for file in change.files}
-    return not (moves_code or reasons_not_to_skim(site.past.workspace, versions, scored))
 
 
 def _rows(
@@ -126,13 +120,18 @@ def change_rows(site: Site, sampling: Sampling) -> tuple[list[Row], list[Row]]:
     named = (pair for pair in judged[len(sample) :] if pair[0].commit in accused)
     chosen = [*sample, *_up_to(NAMED_SHARE * sampling.changed_files, named)]
     added = _lines_added(site, chosen)
+    on_fixes = landings_on_fixes([pair for pair in site.steps if pair[0].time <= last], site.fixes)
     found: tuple[list[Row], list[Row]] = [], []
     listed = [committed_versions(repository, each.parent, each.commit) for each, _ in chosen if each.parent]
     changes = with_progress(
         read_changes(workspace, listed), len(listed), f"{workspace.root.name}: measuring commit"
     )
     for event, (landed, versions, change) in enumerate(zip(chosen, listed, changes, strict=True)):
-        of_commit = {"event": event, "may_skim": int(_may_skim(site, versions, change))}
+        # Whether a team's threshold would make the verdict `skim`, if the commit's scores were low enough.
+        may_skim = not (
+            landed[0].commit in on_fixes or reasons_not_to_skim(workspace, versions, change.files)
+        )
+        of_commit = {"event": event, "may_skim": int(may_skim)}
         found[event >= len(sample)].extend(
             row | of_commit | {"lines_added": added[row["commit"], row["path"]]}
             for row in _rows(site, landed, change, blames, accused.get(landed[0].commit, ()))

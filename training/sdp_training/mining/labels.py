@@ -60,6 +60,24 @@ def blame_changes(
     return found
 
 
+def landings_on_fixes(history: Steps, fixes: Collection[str]) -> set[str]:
+    """Those that remove a line which descends from a fix, or write beside one."""
+    marks: dict[str, list[bool | None]] = {}
+    found = set()
+    for landing, steps in history:
+        for step, before, after in advance(marks, steps):
+            for rewrite in step.rewrites:
+                beside = (mark_at(after, index + way) for index in rewrite.written for way in (-1, 1))
+                if rewrite.by and (any(mark_at(before, index) for index in rewrite.lost) or any(beside)):
+                    found.add(landing.commit)
+                for index in rewrite.written:
+                    after[index] = rewrite.by in fixes
+                for lost, successor in zip(rewrite.lost, rewrite.successors, strict=True):
+                    if successor is not None and mark_at(before, lost):
+                        after[successor] = True
+    return found
+
+
 def files_later_fixed(later: Steps, fixes: Collection[str]) -> dict[str, set[str]]:
     """The fixes to each file, by the name that it had before the first of the later landings."""
     original: dict[str, str] = {}

@@ -55,7 +55,9 @@ def open_site(workspace: Workspace, head: str, sampling: Sampling) -> Site:
     steps = with_progress(
         past.replay(landings[first:]), len(landings) - first, f"{workspace.root.name}: replaying commit"
     )
-    return Site(past, end, list(steps), past.fixes)
+    replayed = list(steps)
+    fixes = past.real_fixes(unit for landing, _ in replayed for unit in landing.units)
+    return Site(past, end, replayed, frozenset(fixes))
 
 
 def snapshot_indexes(past: Past, end: int, count: int) -> list[int]:
