@@ -13,6 +13,8 @@ Level = Literal["low", "elevated", "high"]
 Mode = Literal["scan", "change"]
 HistoryState = Literal["full", "partial", "shallow", "none"]
 Overlap = Literal["lines", "function", "file"]
+# `edited` and `removed` are by the change that is judged; `gone` means before it.
+TestState = Literal["kept", "edited", "removed", "gone"]
 OPENING_LINES = {"function": 10, "change": 10, "file": 100}
 LEVELS: tuple[Level, ...] = ("low", "elevated", "high")
 DEFAULT_BUDGET = 300  # of a probe, in seconds
@@ -91,11 +93,11 @@ class FixTest(NamedTuple):
 
     path: str
     case: str | None
-    # `edited` and `removed` are by the change that is judged; `gone` means before it.
-    state: Literal["kept", "edited", "removed", "gone"]
+    state: TestState
     is_skipped: bool = False  # it is removed or gone only in that it no longer runs
     is_partly: bool = False  # the case remains, without the rows or checks that the fix put in it
-    is_guard: bool = True  # False for a case that the fix only adapted, while it added others
+    # False for a case that the fix only adapted while it added others, or that goes with what it calls.
+    is_guard: bool = True
     is_fixture: bool = False  # tests read it, and it cannot be run itself
 
 
@@ -147,6 +149,18 @@ class LostTest(NamedTuple):
     # Where an alert stands: in the test's file or, if that is deleted, at the fixed code.
     path: str
     line: int
+
+
+class Weakening(NamedTuple):
+    """A change deletes a guard or a statement that a fix added, or alters what the fix's test expects."""
+
+    fix: PastFix
+    kind: Literal["guard", "expectation"]
+    path: str
+    line: int  # in the new version
+    old: str  # the first line that goes
+    new: str | None = None  # and what it becomes, if any of it is left
+    case: str | None = None
 
 
 class Coverage(NamedTuple):
@@ -304,6 +318,7 @@ class View(NamedTuple):
     by: str = "file"
     detailed: bool = True  # False spares a change the scoring of its functions
     is_hook: bool = False  # a hook reads coverage reports only if it has something to say
+    lists_tests: bool = True  # False spares a change the search for every file's tests
 
     def rank(self, risk: float, lines: int, coverage: Coverage | None, kind: str) -> float:
         """Lowest first. Opening something costs a few lines, or the smallest would always lead."""
@@ -338,6 +353,7 @@ class Report(NamedTuple):
     untested_from: str = "high"
     tests_to_run: Sequence[TestsToRun] = ()  # for a change, the most telling first
     lost_tests: Sequence[LostTest] = ()
+    weakenings: Sequence[Weakening] = ()
     probe: "Probe | None" = None  # None unless one was asked for
 
     @property
@@ -357,12 +373,12 @@ class Report(NamedTuple):
 
     @property
     def undoes_a_fix(self) -> bool:
-        """It reverts one, or drops its test."""
-        return bool(self.lost_tests) or any(finding.undone for finding in self.files)
+        """It reverts or weakens one, or drops its test."""
+        return bool(self.lost_tests or self.weakenings) or any(finding.undone for finding in self.files)
 
     @property
     def has_warning(self) -> bool:
-        return bool(self.shown or self.lost_tests)
+        return bool(self.shown or self.lost_tests or self.weakenings)
 
     def gated(self, gate: str) -> list[Finding]:
         """The files whose level is high enough for a gate to look at them."""

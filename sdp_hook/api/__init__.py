@@ -15,7 +15,7 @@ from sdp_hook.diff import proposals
 from sdp_hook.diff.proposals import Proposal as Proposal
 from sdp_hook.errors import SdpError
 from sdp_hook.git.commits import head_and_time
-from sdp_hook.report import EVERYTHING, Report, Tests, View
+from sdp_hook.report import EVERYTHING, Report, Tests, View, is_within
 from sdp_hook.settings import Settings
 from sdp_hook.sources.scopes import scopes_of as scopes_of
 from sdp_hook.sources.settings_files import find_table, gate_of, load_settings, passed_over
@@ -198,7 +198,8 @@ def _without_source(workspace: Workspace, proposal: Proposal, scopes: frozenset[
     from sdp_hook.analysis.judging.verdict import without_source
 
     _coverage(workspace)  # a broken report is a fault whatever the change
-    return report._replace(verdict=without_source(workspace, proposal, scopes))
+    versions = [each for each in proposal.versions if is_within(each.new.path, scopes)]
+    return report._replace(verdict=without_source(workspace, versions, report))
 
 
 def judge_change(

@@ -67,7 +67,9 @@ def _answer(argv: Sequence[str]) -> dict[str, object] | None:
     scopes = frozenset({workspace.relative(event.edited)}) if event.edited else EVERYTHING
     proposal = api.proposal_of(workspace)
     scopes = respelled(workspace, scopes, (versions.new.path for versions in proposal.versions))
-    view = View(top=arguments.top or FILES_SHOWN, lowest="high", detailed=False, is_hook=True)
+    view = View(
+        top=arguments.top or FILES_SHOWN, lowest="high", detailed=False, is_hook=True, lists_tests=False
+    )
     report = api.judge_change(workspace, proposal, scopes, view)
     if not _has_news(workspace, event, report):
         return None

@@ -140,7 +140,7 @@ def _trips_gate(workspace: Workspace, arguments: Namespace) -> bool:
 
     if not arguments.coverage:
         workspace = api.without_missing_reports(workspace)
-    view = View(arguments.sort, top, "high", detailed=False, is_hook=True)
+    view = View(arguments.sort, top, "high", detailed=False, is_hook=True, lists_tests=False)
     reports = [api.judge_change(workspace, change, within, view) for change, within in judged]
     if news := [report for report in reports if _is_news(report, gate)]:
         if gate == "untested" and not workspace.settings.coverage and any(r.gated(gate) for r in news):

@@ -1,7 +1,7 @@
 """Reads an edit from a patch, which is too little to parse, by the same rules as from two measured files."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -33,21 +33,11 @@ class PatchEdit(NamedTuple):
     relaid: list[tuple[CodeLine, CodeLine]]
 
 
-def is_code(text: str, language: str | None) -> bool:
+def _is_code(text: str, language: str | None) -> bool:
     """A comment is known by how its line starts. One that tools obey is code."""
     if not text.startswith(_COMMENT_SIGNS.get(language, _SLASHES)):
         return text not in ("", "*")
     return bool(directive_lines([(1, text)], [text], language or ""))
-
-
-def code_of(path: str) -> Callable[[Sequence[bytes], int], list[tuple[int, bytes]]]:
-    """Gives the index of each line of code, counted from the given one, and its text without spaces."""
-    language = language_of(path)
-    return lambda lines, first: [
-        (index, b"".join(line.split()))
-        for index, line in enumerate(lines, first)
-        if is_code(line.strip().decode("latin-1"), language)
-    ]
 
 
 def _words(text: str, language: str | None) -> str:
@@ -68,7 +58,7 @@ def _words_and_indent(line: bytes, language: str | None) -> tuple[str, int] | No
     """
     content = line.replace(b"\0", b"").decode("latin-1").expandtabs()
     text = content.strip()
-    return (_words(text, language), content.find(text[0])) if is_code(text, language) else None
+    return (_words(text, language), content.find(text[0])) if _is_code(text, language) else None
 
 
 def code_lines(lines: Iterable[bytes], language: str | None) -> list[CodeLine]:

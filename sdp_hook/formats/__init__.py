@@ -11,18 +11,20 @@ from sdp_hook.report import Report, View
 
 DEFAULT_TOP = 10
 DEFAULT_MARKDOWN_TOP = 25  # of functions, folders or movements
+_BRIEF = View(detailed=False, lists_tests=False)
+_ALERTS = _BRIEF._replace(lowest="elevated")
 # What each format shows unless --top says otherwise.
 VIEWS = {
-    "text": View(top=DEFAULT_TOP, detailed=False),
+    "text": _BRIEF._replace(top=DEFAULT_TOP),
     "json": View(),
-    "csv": View(detailed=False),
+    "csv": _BRIEF,
     "markdown": View(lowest="elevated", detailed=False),
-    "github": View(lowest="elevated", detailed=False),
-    "sarif": View(lowest="elevated", detailed=False),
-    "gitlab": View(lowest="elevated", detailed=False),
-    "line": View(lowest="elevated", detailed=False),
+    "github": _ALERTS,
+    "sarif": _ALERTS,
+    "gitlab": _ALERTS,
+    "line": _ALERTS,
     "html": View(),
-    "tests": View(detailed=False),
+    "tests": View(top=0, detailed=False),
 }
 
 

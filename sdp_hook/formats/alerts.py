@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sdp_hook.formats import probes, sentences
-from sdp_hook.formats.steps import RUN
+from sdp_hook.formats.notices import Notice, notices_of
+from sdp_hook.formats.steps import QUOTING
 from sdp_hook.probe_report import Gap
-from sdp_hook.report import Explanation, Finding, Level, LostTest, Mode, Report
+from sdp_hook.report import Explanation, Finding, Level, Mode, Report
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import percent
 
 RULES: dict[Mode, str] = {"change": "risky-change", "scan": "risky-file"}
-LOST_TEST = "lost-test"
 
 
 class Alert(NamedTuple):
@@ -44,7 +44,7 @@ def risky(report: Report) -> list[tuple[Finding, Explanation]]:
 
 def _as_sentences(lines: Sequence[str]) -> list[str]:
     """A full stop after a command would be pasted with it."""
-    return [printable(line if line.startswith(RUN) else line.removesuffix(".") + ".") for line in lines]
+    return [printable(line if line.startswith(QUOTING) else line.removesuffix(".") + ".") for line in lines]
 
 
 def _on_file(report: Report, finding: Finding, explanation: Explanation) -> Alert:
@@ -59,10 +59,9 @@ def _on_file(report: Report, finding: Finding, explanation: Explanation) -> Aler
     return Alert(RULES[report.mode], title, *where, _as_sentences(message), finding.path, finding)
 
 
-def _on_lost(lost: Sequence[LostTest]) -> Alert:
-    fix, _, path, line = lost[0]
-    message = _as_sentences(sentences.lost_lines(lost))
-    return Alert(LOST_TEST, "Drops a fix's test", path, line, line, message, fix.commit)
+def _on_notice(notice: Notice) -> Alert:
+    where = notice.path, notice.line, notice.line
+    return Alert(notice.rule, notice.title, *where, _as_sentences(notice.lines), notice.identity)
 
 
 def _on_gaps(gaps: Sequence[Gap]) -> Iterator[Alert]:
@@ -76,7 +75,7 @@ def _on_gaps(gaps: Sequence[Gap]) -> Iterator[Alert]:
 def alerts_of(report: Report) -> list[Alert]:
     on_files = (_on_file(report, *pair) for pair in risky(report))
     on_gaps = _on_gaps(report.probe.gaps if report.probe else ())
-    return [*map(_on_lost, sentences.lost_by_fix(report)), *on_files, *on_gaps]
+    return [*map(_on_notice, notices_of(report)), *on_files, *on_gaps]
 
 
 def as_json(document: object) -> str:

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from sdp_hook.formats import sentences
-from sdp_hook.formats.steps import RUN
+from sdp_hook.formats.notices import NOTICES_SHOWN, left_out, notices_of
+from sdp_hook.formats.steps import QUOTING
 from sdp_hook.report import Explanation, Finding, Level, Report
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted, percent
@@ -40,8 +41,8 @@ def heading(finding: Finding, colour: bool, label: str = "") -> list[str]:
 
 
 def point(text: str) -> list[str]:
-    """A command stays on one line, so that it can be pasted."""
-    return [f"  {printable(text)}"] if text.startswith(RUN) else wrapped(text, "  ", "    ")
+    """Code stays on one line, so that it can be pasted or compared."""
+    return [f"  {printable(text)}"] if text.startswith(QUOTING) else wrapped(text, "  ", "    ")
 
 
 def entry(
@@ -69,13 +70,16 @@ def _new_files(report: Report, new: Sequence[tuple[Finding, Explanation]], colou
 
 
 def blocks(report: Report, colour: bool, endings: Mapping[str, Sequence[str]] = {}) -> Iterator[list[str]]:
-    """The lines of each entry: the lost tests, and then the files in order, with the new ones as one.
+    """The lines of each entry: the notices, and then the files in order, with the new ones as one.
 
     `endings` are further lines, by path, for the files that have an entry to themselves.
     """
-    for lost in sentences.lost_by_fix(report):
-        said = (line for text in sentences.lost_lines(lost) for line in point(text))
-        yield [*wrapped(lost[0].test.path, f"{'lost test':<15}"), *said]
+    notices = notices_of(report)
+    for notice in notices[:NOTICES_SHOWN]:
+        said = (line for text in notice.lines for line in point(text))
+        yield [*wrapped(notice.about, f"{notice.label:<15}"), *said]
+    if rest := left_out(notices, NOTICES_SHOWN):
+        yield [rest]
     new = [pair for pair in report.shown if sentences.is_new_file(pair[0])]
     for finding, explanation in report.shown:
         if not sentences.is_new_file(finding):

@@ -19,6 +19,7 @@ from sdp_hook.report import (
     Report,
     ScoredFunction,
     Shap,
+    Weakening,
 )
 
 SCHEMA_VERSION = 2
@@ -49,6 +50,18 @@ def _fix(fix: PastFix) -> dict[str, Any]:
         if fix.tests is None
         else [{"path": t.path, "case": t.case, "state": t.state} for t in fix.tests],
         "command": fix.command,
+    }
+
+
+def _weakening(weakening: Weakening) -> dict[str, Any]:
+    return {
+        "commit": weakening.fix.commit,
+        "subject": weakening.fix.subject,
+        "kind": weakening.kind,
+        "path": weakening.path,
+        "line": weakening.line,
+        "old": weakening.old,
+        "new": weakening.new,
     }
 
 
@@ -192,6 +205,7 @@ def document(report: Report) -> dict[str, Any]:
             {"commit": fix.commit, "subject": fix.subject, "path": test.path, "case": test.case}
             for fix, test, *_ in report.lost_tests
         ],
+        "weakened_fixes": list(map(_weakening, report.weakenings)),
         "tests_to_run": [{"path": t.path, "cases": list(t.cases), "why": t.why} for t in report.tests_to_run],
         "skipped": [{"path": item.path, "reason": item.reason} for item in report.skipped],
         "notes": list(report.notes),

@@ -9,6 +9,7 @@ from sdp_hook.formats import probes, sentences, views
 from sdp_hook.formats.alerts import risky
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import code, folded, prose, table
+from sdp_hook.formats.notices import NOTICES_SHOWN, left_out, notices_of
 from sdp_hook.formats.sentences import EVENTS
 from sdp_hook.formats.style import Style, short
 from sdp_hook.report import Explanation, Finding, Level, PastFix, Report
@@ -67,9 +68,9 @@ def _numbered(rank: int, heading: str, points: Iterable[str]) -> str:
 def _entries(
     report: Report, shown: Sequence[tuple[Finding, Explanation]], rows: int, style: Style
 ) -> Iterator[tuple[str, Sequence[str]]]:
-    """Each heading with its points: the lost tests, and then the files, with the new ones as one."""
-    for lost in sentences.lost_by_fix(report)[:rows]:
-        yield f"**Lost test** {code(lost[0].test.path)}", sentences.lost_lines(lost, style)
+    """Each heading with its points: the notices, and then the files, with the new ones as one."""
+    for notice in notices_of(report, style)[: min(rows, NOTICES_SHOWN)]:
+        yield f"**{notice.label.capitalize()}** {code(notice.about)}", notice.lines
     new = [pair for pair in shown if sentences.is_new_file(pair[0])]
     for finding, explanation in shown:
         heading = _rated(finding.level, finding.risk, finding.path)
@@ -223,6 +224,7 @@ def _document(report: Report, context: Context, rows: int) -> str:
         blocks = [
             _verdict(report, context.label),
             *(_numbered(rank, *entry) for rank, entry in enumerate(_entries(report, shown, rows, style), 1)),
+            left_out(notices_of(report), min(rows, NOTICES_SHOWN)),
             f"And {counted(unlisted, 'more risky file')}." if unlisted else "",
             *gaps,
             sentences.credit(report, style),
@@ -236,7 +238,7 @@ def _document(report: Report, context: Context, rows: int) -> str:
 
 def render(report: Report, context: Context) -> str:
     """To fit a limit, every list is shortened from its end: the text is never cut."""
-    rows = max(len(report.files), len(report.skipped), len(report.lost_tests), len(report.tests_to_run))
+    rows = max(len(report.files), len(report.skipped), NOTICES_SHOWN, len(report.tests_to_run))
     if report.probe:
         rows = max(rows, len(report.probe.gaps), len(report.probe.not_probed))
     while True:

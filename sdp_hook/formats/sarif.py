@@ -6,8 +6,9 @@ from urllib.parse import quote
 
 from sdp_hook import __version__
 from sdp_hook.formats import probes
-from sdp_hook.formats.alerts import LOST_TEST, RULES, Alert, alerts_of, as_json
+from sdp_hook.formats.alerts import RULES, Alert, alerts_of, as_json
 from sdp_hook.formats.context import Context
+from sdp_hook.formats.notices import LOST_TEST, WEAKENED_FIX
 from sdp_hook.formats.sentences import EVENTS
 from sdp_hook.report import Level, Mode, Report
 from sdp_hook.support.terminal import printable
@@ -46,6 +47,15 @@ LOST_TEST_RULE = {
     "help": {"text": "Restore the test, or the bug can come back unnoticed."},
     "properties": {"tags": ["maintainability"]},
 }
+WEAKENED_FIX_RULE = {
+    "id": WEAKENED_FIX,
+    "shortDescription": {"text": "This change weakens a bug fix"},
+    "fullDescription": {
+        "text": "It deletes a guard or a statement that a fix added, or alters what the fix's test expects."
+    },
+    "help": {"text": "Read the fix, and check that its bug stays fixed."},
+    "properties": {"tags": ["maintainability"]},
+}
 
 
 def _result(alert: Alert, rule_index: int) -> dict[str, Any]:
@@ -71,6 +81,8 @@ def render(report: Report, context: Context) -> str:
     rules = [_rule(report.mode)]
     if report.lost_tests:
         rules.append(LOST_TEST_RULE)
+    if report.weakenings:
+        rules.append(WEAKENED_FIX_RULE)
     if report.probe:
         rules.append(probes.SARIF_RULE)
         said += probes.notes(report.probe)

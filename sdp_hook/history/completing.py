@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from sdp_hook import git
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.git.fetching import Remote, is_partial, rename_candidates
+from sdp_hook.history.evidence import blobs_to_read
 from sdp_hook.history.ignored import IGNORE_REVS
 from sdp_hook.history.log import SWEEPING, cut_at, window_start
 from sdp_hook.history.past import Past
@@ -27,7 +28,8 @@ def complete_history(remote: Remote, start: str | None, end: str) -> None:
     remote.fetch_trees([*graph, *parents.values()])
     if not remote.gave_up:
         changes = git.commit_differences(repository, parents).values()
-        remote.fetch_blobs([entry for changed in changes for entry in rename_candidates(changed)])
+        needed = ([*rename_candidates(changed), *blobs_to_read(changed)] for changed in changes)
+        remote.fetch_blobs([entry for entries in needed for entry in entries])
 
 
 class _PatchFetcher:

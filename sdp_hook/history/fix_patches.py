@@ -9,8 +9,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sdp_hook.diff.unparsed import code_of
+from sdp_hook.diff.imports import is_import
+from sdp_hook.diff.layout import STRING, line_key
+from sdp_hook.diff.unparsed import code_lines
 from sdp_hook.git.patches import FilePatch
+from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine
 from sdp_hook.sources.languages import language_of
 
 # These were chosen on the tuning half of benchmarks/fix_labels.py.
@@ -20,7 +23,6 @@ NEARLY_ALL = 0.9
 MAX_LINE_LENGTH = 300
 
 _TOKEN = r"\w+|[^\w\s]"
-_IMPORT = r"(?:import|from \S+ import|(?:pub )?use|# ?include) |using [\w.]+;|if (?:\w+\.)?TYPE_CHECKING:"
 _DEPRECATION = r"(?i)deprecat|\[obsolete"
 _SILENCES_A_CHECKER = (
     r"#!?\[(?:allow|expect)\(|@Suppress|\[SuppressMessage|# ?pragma (?:warning|\w+ diagnostic)"
@@ -30,8 +32,6 @@ _SETS_A_VERSION = (
     r"(?i)(?!.*(?:min_|max_|\bif\b))[^=<>(]*(?:version|release)\w*(?:\s*:[^=]+)?"
     r"""(?:\s*[=:]\s*\(?|\s)\s*(?:["']v?\d+\.\d|\d+, ?\d)"""
 )
-_HASH_COMMENT = r"""\s#\s[^"']*$"""
-_SLASH_COMMENT = r"""\s(?://[^"'`]*$|/\*[^"'`*]*\*/)"""
 
 # A type is told from a value by its capital, or by being built in. CONSTANTS are values.
 _TYPE_NAME = (
@@ -43,12 +43,11 @@ _TYPE = rf"{_ONE_TYPE}(?: ?\| ?(?:{_ONE_TYPE}|None|null|undefined))*+"
 _CAST = rf"""\b(?:\w+\.)?cast\("?{_TYPE}"?, ?((?:[^()]|\([^()]*\))*)\)"""
 # What each language lets one write for a checker or the compiler alone. A group is the part that does run.
 _FOR_A_CHECKER = {
-    "python": rf"""{_HASH_COMMENT}|-> ?[^:]+(?=:)|(?<=\w): "?{_TYPE}"?(?= ?(?:[,)=#]|$))|{_CAST}""",
-    "ruby": _HASH_COMMENT,
-    "typescript": rf"{_SLASH_COMMENT}|(?<=[\w)])(?:\??: {_TYPE}|!(?=[.;,)]))|\bas {_TYPE}|\breadonly\b",
-    "c": rf"{_SLASH_COMMENT}|\bconst\b|^\(void\)",
-    "cpp": rf"{_SLASH_COMMENT}|\b(?:const|override)\b|^\(void\)",
-    "java": rf"{_SLASH_COMMENT}|\bfinal\b|@Override",
+    "python": rf"""-> ?[^:]+(?=:)|(?<=\w): "?{_TYPE}"?(?= ?(?:[,)=#]|$))|{_CAST}""",
+    "typescript": rf"(?<=[\w)])(?:\??: {_TYPE}|!(?=[.;,)]))|\bas {_TYPE}|\breadonly\b",
+    "c": r"\bconst\b|^\(void\)",
+    "cpp": r"\b(?:const|override)\b|^\(void\)",
+    "java": r"\bfinal\b|@Override",
 }
 
 
@@ -60,33 +59,36 @@ class _Place(NamedTuple):
     added: list[str]
 
 
-def _code(path: str, lines: Sequence[bytes]) -> list[str]:
+def _code(language: str | None, lines: Sequence[bytes]) -> list[CodeLine]:
     """Imports follow from the rest of a patch, and say nothing of its kind."""
-    texts = (lines[index].strip().decode("latin-1") for index, _ in code_of(path)(lines, 0))
-    return [text for text in texts if not re.match(_IMPORT, text)]
+    return [line for line in code_lines(lines, language) if not _is_an_import(line, language)]
 
 
-def _without(lines: Sequence[str], others: Sequence[str]) -> list[str]:
+def _is_an_import(line: CodeLine, language: str | None) -> bool:
+    return is_import(line, language) or line.text.endswith("TYPE_CHECKING:")
+
+
+def _without(lines: Sequence[CodeLine], others: Sequence[CodeLine]) -> list[str]:
     """A line that was only indented or spaced anew stands on both sides of its hunk, and is no edit."""
-    unmatched, kept = Counter("".join(line.split()) for line in others), []
+    unmatched, kept = Counter(map(line_key, others)), []
     for line in lines:
-        unmatched[bare := "".join(line.split())] -= 1
-        if unmatched[bare] < 0:
-            kept.append(line)
+        unmatched[key := line_key(line)] -= 1
+        if unmatched[key] < 0:
+            kept.append(line.text.replace(TOKEN_SEPARATOR, " "))
     return kept
 
 
 def _places(patches: Sequence[FilePatch]) -> Iterator[_Place]:
     for patch in patches:
-        path = patch.new or patch.old
+        language = language_of(patch.new or patch.old)
         for hunk in patch.hunks:
-            before, after = _code(path, hunk.removed), _code(path, hunk.added)
+            before, after = _code(language, hunk.removed), _code(language, hunk.added)
             removed, added = _without(before, after), _without(after, before)
             if len(removed) == len(added):
                 pairs = zip(removed, added, strict=True)
-                yield from (_Place(language_of(path), [old], [new]) for old, new in pairs)
+                yield from (_Place(language, [old], [new]) for old, new in pairs)
             else:
-                yield _Place(language_of(path), removed, added)
+                yield _Place(language, removed, added)
 
 
 def _mentions_deprecation(lines: Sequence[str]) -> bool:
@@ -102,12 +104,13 @@ def _deprecates(places: Sequence[_Place]) -> bool:
 
 
 def _what_runs(language: str | None, lines: Sequence[str]) -> list[str]:
-    """The tokens that are left without types, trailing comments and orders to a checker."""
-    unwanted = re.compile(_FOR_A_CHECKER.get(language or "", _SLASH_COMMENT))
+    """The tokens that are left without types and orders to a checker."""
+    unwanted = re.compile(_FOR_A_CHECKER.get(language or "", "(?!)"))
     kept = r"\1" if unwanted.groups else ""
     code = (line for line in lines if not re.match(_SILENCES_A_CHECKER, line))
     return re.findall(
-        _TOKEN, " ".join(unwanted.sub(kept, line) if len(line) <= MAX_LINE_LENGTH else line for line in code)
+        f"{STRING}|{_TOKEN}",
+        " ".join(unwanted.sub(kept, line) if len(line) <= MAX_LINE_LENGTH else line for line in code),
     )
 
 
@@ -150,10 +153,20 @@ def _only_sets_a_version(places: Sequence[_Place]) -> bool:
     return bool(edited) and all(map(is_a_bump, edited))
 
 
+def _only_edits_comments(patches: Sequence[FilePatch]) -> bool:
+    def code(patch: FilePatch, lines: Sequence[bytes]) -> list[tuple[str, int]]:
+        return [(line.text, line.indent) for line in code_lines(lines, language_of(patch.new or patch.old))]
+
+    hunks = [(patch, hunk) for patch in patches for hunk in patch.hunks]
+    return bool(hunks) and all(code(patch, hunk.removed) == code(patch, hunk.added) for patch, hunk in hunks)
+
+
 _OTHER_WORK = (_only_sets_a_version, _deprecates, _only_pleases_a_checker, _is_a_sweep)
 
 
 def repairs_a_bug(patches: Sequence[FilePatch]) -> bool:
     """Takes the patches to all the judged files of one unit of work."""
+    if _only_edits_comments(patches):
+        return False
     places = list(_places(patches))
     return not (places and any(is_other_work(places) for is_other_work in _OTHER_WORK))

@@ -10,7 +10,7 @@ from sdp_hook import git
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.git.dates import latest_credible
 from sdp_hook.history.activity import MIN_COMMITS, Activity
-from sdp_hook.history.fix_rules import FixRules
+from sdp_hook.history.fix_rules import FixRules, is_guess
 from sdp_hook.history.hunks import PastHunk
 from sdp_hook.history.ignored import ignored_at, ignored_in_work_tree
 from sdp_hook.history.log import SWEEPING, WINDOW, YEAR, Landing, Log, Unit, cut_at, window_start
@@ -187,11 +187,14 @@ class Past:
     def _work_back_from(self, last: int, moment: Moment, *, fixes_only: bool) -> Iterator[FileWork]:
         timeline, edits, units = self._timeline, self._timeline.edits, self._timeline.units
         ignored = frozenset() if last == NONE else self.ignored(moment.commit)
+        landed = timeline.landed(moment.base)
         for edit in timeline.back_from(last):
             row = edits.unit[edit]
             is_work = edits.edited[edit] and units.width[row] <= SWEEPING
-            is_wanted = units.time[row] >= moment.now - WINDOW and (units.verdict[row] or not fixes_only)
-            if is_work and is_wanted and ignored.isdisjoint((unit := timeline.unit(row)).commits):
+            is_wanted = units.time[row] >= moment.now - WINDOW and (
+                not fixes_only or timeline.verdict(row, landed)
+            )
+            if is_work and is_wanted and ignored.isdisjoint((unit := timeline.unit(row, landed)).commits):
                 yield self._file_work(unit, edit)
 
     def _last_edit(self, path: str, moment: Moment) -> int:
@@ -221,17 +224,16 @@ class Past:
         """For each. There are none where a partial clone lacks the patch, which `is_partial` then says."""
         return [hunks or [] for hunks in self._queries.hunks([each.edit for each in work])]
 
-    def _is_borne_out(self, row: int) -> bool:
-        units = self._timeline.units
-        is_disproved = self._timeline.names[units.commit[row]] in self._queries.disproved
-        return bool(units.verdict[row]) and units.width[row] <= SWEEPING and not is_disproved
+    def _is_borne_out(self, commit: str, verdict: int, width: int) -> bool:
+        is_disproved = is_guess(verdict) and commit in self._queries.disproved
+        return bool(verdict) and width <= SWEEPING and not is_disproved
 
     def real_fixes(self, units: Iterable[Unit]) -> set[str]:
         """The commits of those that citations and labels take for fixes. This may read their patches."""
-        timeline = self._timeline
-        rows = [row for unit in units if unit.is_fix and (row := timeline.unit_row(unit.commit)) is not None]
-        self._queries.check_fixes(rows)
-        return {timeline.names[timeline.units.commit[row]] for row in filter(self._is_borne_out, rows)}
+        fixes = [unit for unit in units if unit.is_fix]
+        rows = (self._timeline.unit_row(unit.commit) for unit in fixes)
+        self._queries.check_fixes(row for row in rows if row is not None)
+        return {unit.commit for unit in fixes if self._is_borne_out(unit.commit, unit.verdict, unit.width)}
 
     def is_real_fix(self, unit: Unit) -> bool:
         return bool(self.real_fixes([unit]))
@@ -240,7 +242,7 @@ class Past:
         """From the moment's base back to one of the branch's commits, or else as far as was read."""
         timeline = self._timeline
         rows = rows_of(timeline.units.landing, timeline.landed(commit), timeline.landed(moment.base))
-        return list(map(timeline.unit, reversed(rows)))
+        return [timeline.unit(row, timeline.landed(moment.base)) for row in reversed(rows)]
 
     def parent_of(self, commit: str) -> str | None:
         """The commit to compare a unit of work with."""
@@ -258,15 +260,16 @@ class Past:
         then = self._timeline.landed(commit)
         return self._timeline.renames(then, self._timeline.landed(self.tip)) if then else {}
 
-    def _work_among(self, commits: Iterable[str]) -> dict[str, "Work"]:
+    def _work_among(self, commits: Iterable[str], landed: int) -> dict[str, "Work"]:
+        """As it was known after so many landings, since a changelog may call it a fix only later."""
         from sdp_hook.history.lines import Work
 
-        units, rows = self._timeline.units, ((commit, self._timeline.unit_row(commit)) for commit in commits)
-        return {
-            commit: Work(commit, units.time[row], self._is_borne_out(row), units.width[row])
-            for commit, row in rows
-            if row is not None and units.width[row] <= SWEEPING
-        }
+        timeline, units, found = self._timeline, self._timeline.units, {}
+        for commit in commits:
+            if (row := timeline.unit_row(commit)) is not None and (width := units.width[row]) <= SWEEPING:
+                is_fix = self._is_borne_out(commit, timeline.verdict(row, landed), width)
+                found[commit] = Work(commit, units.time[row], is_fix, width)
+        return found
 
     def lines(self, paths: Collection[str], moment: Moment) -> dict[str, "FilePast"]:
         """The past of each line of some files, as they are at the moment's base."""
@@ -285,7 +288,7 @@ class Past:
         # What was traced through a patch that the clone lacks would stay wrong after a fetch.
         if not self.records.unanswerable:
             trace.save()
-        blank = FilePast([], [], self._work_among(trace.named), moment.now)
+        blank = FilePast([], [], self._work_among(trace.named, landed), moment.now)
         return {
             path: blank._replace(lines=f.lines, work=blank.recent(f.editors)) for path, f in files.items()
         }

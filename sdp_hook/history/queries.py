@@ -6,7 +6,7 @@ from functools import cache
 
 from sdp_hook.git.patches import FilePatch
 from sdp_hook.history.fix_patches import repairs_a_bug
-from sdp_hook.history.fix_rules import GUESSED_FIX
+from sdp_hook.history.fix_rules import is_guess
 from sdp_hook.history.hunks import PastHunk, revived_hunks, stored_hunks
 from sdp_hook.history.log import SWEEPING
 from sdp_hook.history.records import Portion, Question, Records
@@ -121,7 +121,7 @@ class Queries:
     def _verdict_question(self, unit: int) -> Question | None:
         """None unless the unit is a fix by its message alone."""
         units = self._timeline.units
-        if units.verdict[unit] != GUESSED_FIX or units.width[unit] > SWEEPING:
+        if not is_guess(units.verdict[unit]) or units.width[unit] > SWEEPING:
             return None
         return Question(_repairs_a_bug, (self._source_of_unit(unit),))
 

@@ -3,14 +3,14 @@ import re
 import subprocess
 
 import pytest
-from sdp_hook.history.replay import Replay
 
 from baskets import BASKET, FIXED, PATH, with_a_fix
-from repos import Repo, by_path, report, scan, simple, tangled
+from repos import Repo, by_path, report, scan, simple
 from sdp_hook import git
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.history.log import DAY
 from sdp_hook.history.past import PARTIAL, Past
+from sdp_hook.history.queries import Queries
 from sdp_hook.sources.workspace import find_workspace
 
 
@@ -242,7 +242,7 @@ def test_a_fix_on_a_side_branch_follows_renames_on_main(grown):
     assert [at_head(grown, cached).history.of("c.py", "c.py")["fixes"] for cached in (True, False)] == [1, 1]
     whole = past(grown)
     moment = Moment(whole.tip, None, whole.earliest)
-    [(fix, name)] = whole.fixes_to("c.py", moment)
+    [(fix, name, _)] = whole.fixes_to("c.py", moment)
     assert (name, whole.path_now(name, fix.commit, moment)) == ("a.py", "c.py")
     assert [work.commit for work in whole.lines(["c.py"], moment)["c.py"].work if work.is_fix] == [fix.commit]
 
@@ -343,21 +343,22 @@ def test_a_cherry_picked_fix_counts_once(grown, options):
     picked, before = grown.git("rev-parse", "HEAD"), features(grown)
     grown.git("merge", "--no-edit", "release")
     assert features(grown) == before and before["fixes"] == 1
-    assert [unit.commit for unit, _ in past(grown).fixes_to("a.py", moment_of(grown))] == [picked]
+    assert [unit.commit for unit, *_ in past(grown).fixes_to("a.py", moment_of(grown))] == [picked]
 
 
 def test_a_patch_disproves_a_fix_for_citations_and_labels_alike(grown):
     real = edit(grown, "Fix a crash")
-    feature = grown.commit("Fix a crash", {"a.py": simple("a") * 5 + tangled()})
+    text = (grown.path / "a.py").read_text()
+    feature = grown.commit("Fix a crash", {"a.py": text.replace("(items):", "(items: list) -> int:")})
     whole, moment = past(grown), moment_of(grown)
-    assert {unit.commit: whole.is_real_fix(unit) for unit, _ in whole.fixes_to("a.py", moment)} == {
+    assert {unit.commit: whole.is_real_fix(unit) for unit, *_ in whole.fixes_to("a.py", moment)} == {
         real: True,
         feature: False,
     }
     assert [work.commit for work in past(grown).lines(["a.py"], moment)["a.py"].work if work.is_fix] == [real]
     whole = past(grown)
     list(whole.replay(whole.landings))
-    assert whole.fixes == {real}
+    assert whole.real_fixes(unit for landing in whole.landings for unit in landing.units) == {real}
 
 
 def test_a_test_file_is_followed_to_where_it_is_now(grown):
@@ -372,7 +373,7 @@ def test_a_test_file_is_followed_to_where_it_is_now(grown):
     for commit in (start, other):
         found = [whole.path_now(path, commit, moment) for path in tests]
         assert found == ["tests/test_new.py", None, "tests/test_kept.py"]
-    [(unit, name)] = whole.work_on("tests/test_new.py", moment)
+    [(unit, name, _)] = whole.work_on("tests/test_new.py", moment)
     assert (unit.commit, name, whole.parent_of(other)) == (start, "tests/test_moved.py", start)
 
 
@@ -394,8 +395,8 @@ def test_a_line_history_is_carried_forward(grown, monkeypatch):
     past(grown).lines(["a.py"], moment_of(grown))
     grown.commit("Elsewhere", {"b.py": simple()})
     last = edit(grown, "Fix another")
-    replayed, steps = [], Replay.steps
-    monkeypatch.setattr(Replay, "steps", lambda self, wanted: replayed.extend(wanted) or steps(self, wanted))
+    replayed, steps = [], Queries.steps
+    monkeypatch.setattr(Queries, "steps", lambda self, wanted: replayed.extend(wanted) or steps(self, wanted))
     file = past(grown).lines(["a.py"], moment_of(grown))["a.py"]
     assert (file.line(11).commits, len(replayed)) == ({first, last}, 1)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from sdp_hook.analysis.contents import word_set
+from sdp_hook.analysis.testing.skips import marks_in
 from sdp_hook.metrics.values import TOKEN_SEPARATOR, CodeLine, Function, Measurement
 
 # The patterns here are matched against tokens with a space between them.
@@ -44,34 +45,18 @@ _SHARES_ITS_CASES = r"""(?x) \babstract\ (?:\w+\ )*class\b | ^(?:\w+\ )?(?:trait
 _PYTHON_MIXIN = r"class (?:(?!Test)\w+ (?:\( (?:object |\w*Mixin )?\) )?:|.*\bABC(?:Meta)?\b)"
 _INCLUDES_SHARED_CASES = r"it_behaves_like|it_should_behave_like|include_examples"
 
-Span = tuple[int, int]  # the numbers of a first and a last line
-
 
 class Case(NamedTuple):
-    name: str  # of the function, or the title of the block. Empty if it has none
-    scope: Sequence[str]  # the types around a function
-    head: int  # the number of the line that names it
-    # Its own lines from its first annotation on, and then each list of inputs that it reads from elsewhere.
-    spans: Sequence[Span]
-
-    @property
-    def numbers(self) -> Iterator[int]:
-        return (number for first, last in self.spans for number in range(first, last + 1))
-
-
-class Cases(NamedTuple):
-    """The record of one test file."""
-
-    cases: Sequence[Case]
-    can_run: bool  # False if it has no cases, or only lends them to other files
-
-
-class _Found(NamedTuple):
     name: str
     scope: Sequence[str]
     head: CodeLine
     lines: Sequence[CodeLine]
-    is_shared: bool
+    is_shared: bool  # it runs under another name, or from another file
+    is_skipped: bool = False
+
+    @property
+    def body(self) -> str:
+        return "".join(line.text for line in self.lines).replace(self.name, "", 1)
 
 
 def _spaced(line: CodeLine) -> str:
@@ -146,7 +131,7 @@ def _is_shared(around: Sequence[CodeLine], language: str) -> bool:
     return any(re.search(_SHARES_ITS_CASES, head) for head in heads)
 
 
-def _found_in(measurement: Measurement, text: str) -> Iterator[_Found]:
+def found_in(measurement: Measurement, text: str) -> Iterator[Case]:
     code, language, raw = measurement.code, measurement.language, text.split("\n")
     functions = {
         function.start: function for function in reversed(measurement.functions) if not function.nameless
@@ -168,24 +153,20 @@ def _found_in(measurement: Measurement, text: str) -> Iterator[_Found]:
                 end = max(bisect_left(code, (function.end + 1,)), end)
         if name is not None:
             lines = code[_annotated_from(code, head) : end]
-            yield _Found(name, scope, line, lines, _is_shared(around, language))
+            yield Case(name, scope, line, lines, _is_shared(around, language))
         elif line.text != "{":
             around.append(line)
         head = end
 
 
-def _tables(code: Sequence[CodeLine]) -> dict[str, Sequence[CodeLine]]:
+def tables_in(code: Sequence[CodeLine]) -> dict[str, Sequence[CodeLine]]:
     """By name, the values of several lines that are assigned outside any function."""
     heads = (at for at, line in enumerate(code) if line.function < 0 and line.text[-1] in "([{")
     named = ((re.match(_ASSIGNMENT, _spaced(code[at])), at) for at in heads)
     return {found[1]: code[at : _block_end(code, at)] for found, at in named if found}
 
 
-def _span(lines: Sequence[CodeLine]) -> Span:
-    return lines[0].number, lines[-1].number + lines[-1].text.count("\n")
-
-
-def _runs_shared_cases(code: Sequence[CodeLine], found: Sequence[_Found]) -> bool:
+def runs_shared_cases(code: Sequence[CodeLine], found: Sequence[Case]) -> bool:
     """Whether the file itself puts shared cases to use: it includes some, or inherits from their class."""
     owners = {each.scope[-1] for each in found if each.scope}
     for line in map(_without_strings, code):
@@ -196,18 +177,9 @@ def _runs_shared_cases(code: Sequence[CodeLine], found: Sequence[_Found]) -> boo
     return False
 
 
-def record_of(measurement: Measurement, text: str) -> Cases:
-    found = list(_found_in(measurement, text))
-    inside = {line.number for each in found for line in each.lines}
-    tables = {name: own for name, own in _tables(measurement.code).items() if own[0].number not in inside}
-
-    def case(each: _Found) -> Case:
-        read = sorted(words_in(each.lines) & tables.keys()) if tables else []
-        spans = [_span(each.lines), *(_span(tables[name]) for name in read)]
-        return Case(each.name, tuple(each.scope), each.head.number, tuple(spans))
-
-    can_run = any(not each.is_shared for each in found) or _runs_shared_cases(measurement.code, found)
-    return Cases(list(map(case, found)), can_run)
+def cases_in(measurement: Measurement, text: str) -> list[Case]:
+    off = marks_in(measurement.code).off
+    return [case._replace(is_skipped=case.head.number in off) for case in found_in(measurement, text)]
 
 
 def words_in(lines: Iterable[CodeLine]) -> set[str]:

@@ -15,9 +15,9 @@ from contextlib import suppress
 from posixpath import basename, dirname, join, relpath
 from typing import NamedTuple
 
-from sdp_hook.analysis.testing.cases import Case
 from sdp_hook.analysis.testing.files import TestFile
 from sdp_hook.analysis.testing.names import family_of
+from sdp_hook.analysis.testing.record import Case
 from sdp_hook.analysis.testing.suite import Suite
 
 MAX_LENGTH = 400

@@ -8,8 +8,9 @@ from functools import cached_property
 from sdp_hook import git
 from sdp_hook.analysis.contents import Contents
 from sdp_hook.analysis.fixes.listings import Listing, ListingEdit, TextEdit
-from sdp_hook.analysis.testing.cases import Case, Cases, record_of, words_in
+from sdp_hook.analysis.testing.cases import words_in
 from sdp_hook.analysis.testing.names import is_fixture, is_named_as_test, leaves_the_suite, may_hold_tests
+from sdp_hook.analysis.testing.record import Case, Cases, record_of
 from sdp_hook.analysis.testing.skips import Marks, marks_in, may_hold_a_mark
 from sdp_hook.errors import Unreadable
 from sdp_hook.history.hunks import statements

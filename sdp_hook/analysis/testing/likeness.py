@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sdp_hook.analysis.testing.cases import Case, words_in
+from sdp_hook.analysis.testing.cases import words_in
 from sdp_hook.analysis.testing.files import TestFile
 from sdp_hook.analysis.testing.names import words_of
+from sdp_hook.analysis.testing.record import Case
 
 # A case lives on in code that holds this much of what set it apart.
 LIKENESS = 0.7

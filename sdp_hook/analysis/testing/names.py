@@ -99,7 +99,7 @@ class Namesakes:
 
     @cached_property
     def _by_topic(self) -> defaultdict[tuple[str | None, str], list[str]]:
-        found = defaultdict(list)
+        found = defaultdict[tuple[str | None, str], list[str]](list)
         for path in self._paths:
             if family := family_of(path):
                 found[family, _topic(path)].append(path)

@@ -6,11 +6,12 @@ from functools import cached_property
 from posixpath import basename
 from typing import NamedTuple
 
-from sdp_hook.analysis.testing.cases import Case, words_in
+from sdp_hook.analysis.testing.cases import words_in
 from sdp_hook.analysis.testing.expectations import is_expectation
 from sdp_hook.analysis.testing.files import TestEdit, TestFile
 from sdp_hook.analysis.testing.likeness import LIKENESS, Candidate, candidates, is_spread_over, successor
 from sdp_hook.analysis.testing.names import is_fixture, is_test
+from sdp_hook.analysis.testing.record import Case
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.analysis.testing.written import Written, written_by
 from sdp_hook.diff.changes import Change

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from posixpath import basename
 
 from sdp_hook.analysis.fixes.citations import NARROW
-from sdp_hook.analysis.testing.cases import Case
 from sdp_hook.analysis.testing.commands import command_for
 from sdp_hook.analysis.testing.files import TestFile
 from sdp_hook.analysis.testing.names import Namesakes, is_test, nearness
 from sdp_hook.analysis.testing.of_fixes import Followed
+from sdp_hook.analysis.testing.record import Case
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.report import Explanation, Finding, PastFix, TestsToRun, is_within
 

@@ -7,11 +7,12 @@ from posixpath import basename, splitext
 from typing import NamedTuple
 
 from sdp_hook import git
-from sdp_hook.analysis.testing.cases import Case, words_in
+from sdp_hook.analysis.testing.cases import words_in
 from sdp_hook.analysis.testing.expectations import is_expectation
 from sdp_hook.analysis.testing.files import TestFile
 from sdp_hook.analysis.testing.likeness import candidates, successor
 from sdp_hook.analysis.testing.names import is_fixture, is_named_as_test, is_test, may_hold_tests
+from sdp_hook.analysis.testing.record import Case
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.diff.layout import line_key
 from sdp_hook.git.searching import files_holding

@@ -39,4 +39,5 @@ def at_head(repository: git.Repository, report: Report, head: str) -> Report:
         if probe := report.probe:
             gaps = [gap._replace(line=mapper(gap.path)(gap.line)) for gap in probe.gaps]
             report = report._replace(probe=probe._replace(gaps=gaps))
-    return report._replace(commit=head, files=files, lost_tests=lost_tests)
+        weakenings = [each._replace(line=mapper(each.path)(each.line)) for each in report.weakenings]
+    return report._replace(commit=head, files=files, lost_tests=lost_tests, weakenings=weakenings)

@@ -76,7 +76,7 @@ class Tools:
         workspace = opened.workspace
         proposal = api.proposal_of(workspace, base, head, staged)
         scopes = api.scopes_of(workspace, [opened.path], [base or "HEAD", head or "HEAD"])
-        view = View(top=top, detailed=False, lists_tests=True)
+        view = View(top=top, detailed=False)
         answer = answers.on_change(api.judge_change(workspace, proposal, scopes, view, self._memory))
         changed = {workspace.root / versions.new.path for versions in proposal.versions}
         if opened.others and changed.issubset(opened.others):  # git lists a worktree inside this one as new
