@@ -87,7 +87,8 @@ def test_a_fix_that_names_its_cause_blames_that_commit_and_no_other(repo):
     ("others", "may_skim"),
     [
         ({}, 1),
-        ({"README.md": "Words", "tests/test_b.py": simple()}, 1),
+        ({"README.md": "Words"}, 1),
+        ({"tests/test_b.py": simple()}, 0),
         ({"Dockerfile": "FROM scratch"}, 0),
         ({"tests/test_a.py": "import a\n"}, 0),
     ],
