@@ -52,6 +52,10 @@ def simple(name="total", value=1):
     return f"def {name}(items):\n    return len(items) + {value}\n"
 
 
+def a_test(check="total([]) == 1", name="test_total"):
+    return f"def {name}():\n    assert {check}\n"
+
+
 def tangled(name="settle", functions=8, branches=10):
     """Python that is long, branchy and unlike any other call's: adding it is a `high` change."""
     chance = random.Random(name)

@@ -7,10 +7,16 @@ from functools import lru_cache
 
 from sdp_hook import git
 from sdp_hook.errors import Unreadable
+from sdp_hook.git.trees import REGULAR
 from sdp_hook.sources.work_tree import read_entry
 from sdp_hook.support.text import source_text
 
 FILES_KEPT = 64
+
+
+def entry_at(commit: str, path: str) -> git.Entry | None:
+    """git takes one request a line, so it cannot be asked for a name that holds a line break."""
+    return None if "\n" in path else git.Entry(path, REGULAR, f"{commit}:{path}")
 
 
 class Contents:
@@ -29,6 +35,10 @@ class Contents:
         with suppress(Unreadable):
             return None if (content := self.raw(entry)) is None else source_text(content)
         return None
+
+    def at(self, commit: str, path: str) -> str | None:
+        """None if the commit has no such file, or it cannot be read."""
+        return self.of(entry) if (entry := entry_at(commit, path)) else None
 
     def line(self, entry: git.Entry, number: int) -> str:
         """One line as people should see it, without its indentation."""

@@ -60,8 +60,3 @@ def touched_functions(edit: Edit) -> Sequence[Touched]:
                 )
             )
     return touched
-
-
-def earlier_functions(edit: Edit) -> dict[int, int]:
-    """For the index of each function that was there before, its old index."""
-    return {index: origin.function for index, origin in edit.origins.items()}

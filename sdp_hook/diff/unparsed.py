@@ -1,5 +1,6 @@
 """Reads an edit from a patch, which is too little to parse, by the same rules as from two measured files."""
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -16,6 +17,7 @@ from sdp_hook.sources.languages import language_of
 FEW_LINES = 3
 # The versions of a file share most of their lines, and so do its patches.
 LINES_KEPT = 100_000
+_BYTE_ORDER_MARKS = codecs.BOM_UTF8 + codecs.BOM_UTF16
 _COMMENT_SIGNS = {"lua": ("--",), **dict.fromkeys(("python", "ruby", "perl", None), ("#",))}
 _SLASHES = ("//", "/*", "*/", "* ", "*\t", "<!--")
 _WORDS = re.compile(rf"""(?:[^\s"'`]++|{STRING}|\S)++""")
@@ -56,7 +58,7 @@ def _words_and_indent(line: bytes, language: str | None) -> tuple[str, int] | No
     A patch does not say what encoding its file has. Latin-1 keeps every byte apart, and without its zero
     bytes, UTF-16 reads the same.
     """
-    content = line.replace(b"\0", b"").decode("latin-1").expandtabs()
+    content = line.replace(b"\0", b"").lstrip(_BYTE_ORDER_MARKS).decode("latin-1").expandtabs()
     text = content.strip()
     return (_words(text, language), content.find(text[0])) if _is_code(text, language) else None
 

@@ -59,7 +59,7 @@ def test_commits_gives_a_report_a_line_that_later_commits_do_not_change(grown):
 def test_no_score_depends_on_the_paths_named_or_on_test_files(grown):
     grown.stage({"a.py": tangled(), "b.py": tangled("other")})
     together = by_path(report(grown.path, "--staged"))["a.py"]
-    grown.stage({"tests/test_a.py": tangled("check")})
+    grown.stage({"tests/test_a.py": tangled("test")})
     tests = {"changed": ["tests/test_a.py"], "usual": ["tests/test_a.py"]}
     (alone,) = report(grown.path, "--staged", "a.py")["files"]
     assert alone == together | {"tests": tests, "next_step": alone["next_step"]}

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from baskets import BASKET, FIXED, PATH, staged
-from repos import report, scan, tangled
+from repos import a_test, report, scan, tangled
 
 TESTS = "tests/test_basket.py"
 OLD = "from shop.basket import Basket\n\n\ndef test_merge():\n    assert Basket.merge\n"
@@ -132,6 +132,9 @@ def test_a_row_names_the_case_that_reads_it_and_a_fixture_names_itself(repo):
         (OLD + CASE.replace("def ", "@pytest.mark.skip(reason='slow')\ndef "), "Skips"),
         (OLD + CASE.replace("    basket = ", "    pytest.skip()\n    basket = "), "Skips"),
         ("pytestmark = pytest.mark.skip\n" + OLD + CASE, "Skips"),
+        (OLD + CASE.replace("    assert", "    return\n    assert"), "Skips"),
+        (f"{OLD}'''{CASE}'''\n", "Deletes"),
+        (OLD + CASE.replace("    assert basket.total(None) == 0\n", ""), "Removes checks from"),
     ],
 )
 def test_a_lost_test_is_named_though_no_source_changed(repo, fix, text, verb):
@@ -224,25 +227,6 @@ def test_a_word_in_a_message_does_not_tie_a_test_to_a_file(repo):
     assert staged(repo, "def address():\n    return 1\n", path="shop/post.py")["tests"]["changed"]
 
 
-@pytest.mark.parametrize(
-    ("path", "words"),
-    [
-        ("src/shop/rate.rs", " rate::"),
-        ("src/rate/mod.rs", " rate::"),
-        ("src/lib.rs", ""),
-        ("src/bin/a.rs", ""),
-    ],
-)
-def test_cargo_runs_the_tests_inside_one_module(repo, path, words):
-    text = "fn rate() -> u8 { %d }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn zero() { rate(); }\n}\n"
-    repo.commit("Start", {"Cargo.toml": '[package]\nname = "shop"\n', path: text % 1})
-    branches = "".join(f"if a({n}) {{\n b({n});\n }}\n" for n in range(60))
-    edited = text.replace("{ %d }", "{ %s }").replace("rate();", "rate(); rate();") % branches
-    assert staged(repo, edited, path=path)["next_step"] == (
-        f"Run: cargo test{words}" if words else f"Run the tests in {path}"
-    )
-
-
 def test_a_case_is_not_lost_while_its_twin_remains(repo):
     repo.commit("Add a basket", {PATH: BASKET, TESTS: OLD, SMOKE: OLD})
     fix = repo.commit("Fix a crash", {PATH: FIXED, TESTS: OLD + CASE, SMOKE: OLD + CASE})
@@ -293,7 +277,8 @@ def test_a_fixture_that_is_merged_into_another_is_not_lost(repo):
 @pytest.mark.parametrize(("times", "usual"), [(3, []), (5, ["tests/cart_test.rb"])])
 def test_a_test_in_another_language_must_have_come_along_often(repo, times, usual):
     repo.import_commits(
-        ("Extend", {PATH: f"rate = {n}\n", "tests/cart_test.rb": f"check {n}\n"}) for n in range(times)
+        ("Extend", {PATH: f"rate = {n}\n", "tests/cart_test.rb": f"def test_cart\n  check {n}\nend\n"})
+        for n in range(times)
     )
     assert staged(repo, BASKET)["tests"]["usual"] == usual
 
@@ -301,4 +286,100 @@ def test_a_test_in_another_language_must_have_come_along_often(repo, times, usua
 def test_a_namesake_is_a_test_though_its_name_is_a_helpers(repo):
     repo.commit("Start", {"shop/base.py": "", "tests/test_base.py": OLD, "conftest.py": ""})
     repo.stage({"tests/test_base.py": OLD + CASE})
-    assert staged(repo, tangled(), path="shop/base.py")["next_step"] == "Run: pytest tests/test_base.py"
+    assert staged(repo, tangled(), path="shop/base.py")["tests"]["changed"] == ["tests/test_base.py"]
+    assert scan(repo.path, "--staged", "--format", "tests").out == "tests/test_base.py\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "is_lost"),
+    [(f"{TESTS}.bak", True), ("tests/old_basket.py", True), ("tests/unit/test_cart.py", False)],
+)
+def test_a_file_that_is_renamed_out_of_the_suite_loses_its_tests(repo, fix, name, is_lost):
+    (repo.path / name).parent.mkdir(exist_ok=True)
+    repo.git("mv", TESTS, name)
+    assert bool(report(repo.path, "--staged")["lost_tests"]) == is_lost
+
+
+def test_a_commit_whose_patch_repairs_nothing_has_no_test_to_lose(repo):
+    repo.commit("Add a basket", {PATH: BASKET, TESTS: OLD})
+    repo.commit("Fix a crash", {PATH: BASKET.replace("(basket):", "(basket: Basket):"), TESTS: OLD + CASE})
+    repo.stage({TESTS: OLD})
+    assert report(repo.path, "--staged")["lost_tests"] == []
+
+
+def test_a_line_that_the_file_holds_twice_is_not_taken_for_the_fixs(repo):
+    check = "    assert Basket().total(None) == Basket().empty_total\n"
+    first, second = "def test_new():\n    start()\n", "def test_old():\n    begin()\n"
+    repo.commit("Add a basket", {PATH: BASKET, TESTS: first + second + check + "    end()\n"})
+    fix = repo.commit("Fix a crash", {PATH: FIXED, TESTS: first + check + second + check + "    end()\n"})
+    repo.stage({TESTS: first + check})
+    assert report(repo.path, "--staged")["lost_tests"] == []
+    repo.stage({TESTS: first + second + check + "    end()\n"})
+    assert [lost["commit"] for lost in report(repo.path, "--staged")["lost_tests"]] == [fix]
+
+
+def test_a_test_is_not_to_be_restored_when_what_it_calls_goes_too(repo):
+    helper = "def is_blank(basket):\n    return not basket.items\n"
+    repo.commit("Add a basket", {PATH: BASKET, TESTS: OLD})
+    case = "def test_blank():\n    assert is_blank(Basket())\n"
+    repo.git("revert", "-n", repo.commit("Fix a crash", {PATH: FIXED + helper, TESTS: OLD + case}))
+    said = scan(repo.path, "--hook").out
+    assert "Reverts the fix" in said and "Restore" not in said and "no test" not in said
+
+
+def test_many_lost_tests_are_counted_and_not_listed(repo):
+    def files(count):
+        source = "".join(f"def step_{n}(a):\n    return a.part_{n}({int(n < count)})\n" for n in range(40))
+        tests = "".join(f"def test_{n}():\n    assert step_{n}(a) == {n}\n" for n in range(count))
+        return {PATH: source, TESTS: OLD + tests}
+
+    repo.import_commits([("Start", files(0)), *((f"Fix crash {n}", files(n)) for n in range(1, 41))])
+    repo.git("rm", "-q", TESTS)
+    said = scan(repo.path, "--hook").out
+    assert (said.count("lost test"), "And 35 more warnings on past fixes" in said) == (5, True)
+    assert len(report(repo.path, "--staged")["lost_tests"]) == 40
+
+
+def test_a_step_does_not_send_the_author_to_their_own_tests(repo):
+    repo.commit("Start", {PATH: BASKET, TESTS: OLD, "conftest.py": ""})
+    repo.stage({TESTS: OLD + CASE})
+    assert staged(repo, BASKET + tangled())["next_step"] is None
+
+
+def test_the_changed_test_named_after_a_file_comes_before_one_that_often_came_with_it(repo):
+    other = "tests/test_till.py"
+    repo.import_commits(("Extend", {PATH: f"{BASKET}rate = {n}\n", other: a_test(n)}) for n in range(4))
+    repo.stage({other: a_test() + CASE, TESTS: OLD})
+    assert staged(repo, BASKET)["tests"]["changed"] == [TESTS, other]
+
+
+def test_top_does_not_shorten_the_list_of_tests(repo):
+    names = ("tax", "fee", "rate")
+    repo.commit("Start", {f"shop/{n}.py": "" for n in names} | {f"tests/test_{n}.py": OLD for n in names})
+    repo.stage({f"shop/{name}.py": f"{name} = 1\n" for name in names})
+    assert len(scan(repo.path, "--staged", "--format", "tests", "--top", "1").out.split()) == 3
+    assert len(report(repo.path, "--staged", "--top", "1")["tests_to_run"]) == 3
+
+
+MIXIN = "class Checks:\n    def test_one(self):\n        pass\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "holds_tests"),
+    [
+        ("shop/test.py", "class Client:\n    def test_request(self):\n        pass\n", False),
+        ("tests/mock_server.py", "def serve():\n    pass\n", False),
+        ("tests/test_shared.py", MIXIN, False),
+        ("tests/test_own.py", MIXIN + "class TestInt(Checks):\n    n = 1\n", True),
+        ("tests/helpers.py", OLD, True),
+        ("src/test/java/BaseTest.java", "abstract class BaseTest {\n  @Test\n  void a() {\n  }\n}\n", False),
+        ("spec/shared_spec.rb", "shared_examples 'a' do\n  it 'b' do\n    c\n  end\nend\n", False),
+        ("test/suite.js", "export function suite(a) {\n  it('b', () => {\n    a()\n  })\n}\n", False),
+        ("tests/util.rs", "pub fn start() {}\n", False),
+        ("test/build.gradle", "plugins { id 'java' }\n", False),
+    ],
+)
+def test_a_file_is_a_test_to_run_only_if_it_holds_cases(repo, path, text, holds_tests):
+    repo.commit("Start", {PATH: BASKET})
+    repo.stage({PATH: FIXED, path: text})
+    assert scan(repo.path, "--staged", "--format", "tests").out == (f"{path}\n" if holds_tests else "")

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from baskets import BASKET, FIXED, PATH, staged, with_a_fix
-from repos import Repo, by_path, report, scan, simple, tangled
+from repos import Repo, a_test, by_path, report, scan, simple, tangled
 from sdp_hook.history.titles import title_of
 
 REWRITTEN = FIXED.replace("self.empty_total", "self.minimum")
@@ -39,7 +39,7 @@ def test_closest_first_then_newest_and_five_at_most(repo, fix):
 
 def test_the_warning_reads_as_it_should(repo, fix):
     for n in range(3):
-        repo.commit("Extend", {PATH: f"{FIXED}limit = {n}\n", "tests/test_shop.py": simple(value=n)}, days=0)
+        repo.commit("Extend", {PATH: f"{FIXED}limit = {n}\n", "tests/test_shop.py": a_test(n)}, days=0)
     repo.stage({PATH: f"{REWRITTEN}limit = 2\n{tangled()}"})
     said = " ".join(scan(repo.path, "--hook").out.split())
     assert f'Rewrites the fix {fix[:7]} "Fix crash on an empty basket", 5 weeks ago' in said

@@ -173,3 +173,37 @@ def test_a_deleted_line_is_not_always_a_revert(repo, fixed, later):
     assert staged(repo, start + "    close(self)\n")["change"]["undoes_fix"] == fix
     repo.stage({till: simple()})
     assert staged(repo, start + later)["change"]["undoes_fix"] is None
+
+
+def test_a_commit_whose_patch_repairs_nothing_cannot_be_reverted(repo):
+    repo.commit("Start", {PATH: BASKET})
+    repo.commit("Fix a crash", {PATH: BASKET.replace("(basket):", "(basket: Basket) -> str:")})
+    assert staged(repo, BASKET)["change"]["undoes_fix"] is None
+
+
+def test_a_guard_that_moves_into_a_helper_under_other_names_is_not_reverted(repo):
+    text = "def size(values):\n%s    return len(values)\ndef mean(items):\n%s    return 1 / size(items)\n"
+    guard = "    if not %s:\n        raise ValueError('nothing to count')\n"
+    repo.commit("Start", {PATH: text % ("", "")})
+    repo.commit("Fix a crash", {PATH: text % ("", guard % "items")})
+    repo.stage({PATH: text % (guard % "values", "")})
+    assert scan(repo.path, "--hook") == (0, "", "")
+
+
+def test_the_place_to_read_is_the_function_that_loses_its_last_line(repo):
+    before = "def close(a):\n    a.flush()\n%sdef other(b):\n    return b\n"
+    repo.commit("Start", {PATH: before % ""})
+    repo.commit("Fix a leak", {PATH: before % "    a.release_all_handles()\n"})
+    place = staged(repo, before % "" + tangled())["places"][0]
+    assert (place["function"], place["line"]) == ("close", 2)
+
+
+def test_a_line_that_only_moved_rewrites_no_fix(repo):
+    line, text = (
+        "    a.release_all_handles()\n",
+        "def close(a):\n    a.flush()\n%s    a.seal()\n    a.log()\n%s",
+    )
+    repo.commit("Start", {PATH: text % ("", "")})
+    repo.commit("Fix a leak", {PATH: text % (line, "")})
+    (fix,) = staged(repo, text % ("", line))["past_fixes"]
+    assert (fix["overlap"], fix["lines"]) == ("function", 0)

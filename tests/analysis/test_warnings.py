@@ -3,7 +3,7 @@
 import pytest
 
 from baskets import BASKET, FIXED, PATH, staged, with_a_fix
-from repos import by_path, report, scan, simple, tangled
+from repos import a_test, by_path, report, scan, simple, tangled
 
 LONGER = BASKET.replace("round(amount, 2)", "round(amount, 3)")
 
@@ -26,13 +26,15 @@ LONGER = BASKET.replace("round(amount, 2)", "round(amount, 3)")
     ],
 )
 def test_the_usual_test_by_name(repo, path, others, usual):
-    repo.commit("Start", {path: BASKET} | dict.fromkeys(others, simple()))
+    repo.commit("Start", {path: BASKET} | dict.fromkeys(others, a_test()))
     assert staged(repo, LONGER, path=path)["tests"] == {"changed": [], "usual": usual}
 
 
 def test_history_beats_a_name_unless_the_test_is_gone(repo):
-    repo.commit("Start", {"tests/test_basket.py": simple()})
-    repo.import_commits(("Extend", {PATH: BASKET + "#" * n, "tests/test_till.py": "#" * n}) for n in range(3))
+    repo.commit("Start", {"tests/test_basket.py": a_test()})
+    repo.import_commits(
+        ("Extend", {PATH: BASKET + "#" * n, "tests/test_till.py": a_test(n)}) for n in range(3)
+    )
     assert staged(repo, LONGER)["tests"]["usual"] == ["tests/test_till.py"]
     repo.git("rm", "-q", "tests/test_till.py")
     assert staged(repo, LONGER)["tests"] == {"changed": [], "usual": ["tests/test_basket.py"]}
@@ -40,7 +42,7 @@ def test_history_beats_a_name_unless_the_test_is_gone(repo):
 
 def test_a_changed_test_counts_only_for_the_file_that_it_is_about(repo):
     repo.commit("Start", {PATH: BASKET, "shop/tax.py": simple()})
-    repo.stage({"shop/tax.py": simple(value=2), "tests/test_till.py": "assert Basket().total(0) == 0\n"})
+    repo.stage({"shop/tax.py": simple(value=2), "tests/test_till.py": a_test("Basket().total(0) == 0")})
     assert staged(repo, LONGER)["tests"]["changed"] == ["tests/test_till.py"]
     assert by_path(report(repo.path, "--base", "HEAD"))["shop/tax.py"]["tests"]["changed"] == []
     assert (
@@ -50,7 +52,7 @@ def test_a_changed_test_counts_only_for_the_file_that_it_is_about(repo):
 
 
 def test_rusts_own_tests_count_and_move_no_score(repo):
-    text = "fn rate(a: u8) -> u8 {\n    a + %d\n}\n#[cfg(test)]\nmod tests {\n    fn t() { %s }\n}\n"
+    text = "fn rate(a: u8) -> u8 {\n a + %d\n}\n#[cfg(test)]\nmod tests {\n #[test]\n fn t() { %s }\n}\n"
     repo.commit("Start", {"src/rate.rs": text % (1, "")})
     alone, tested = (
         staged(repo, text % (2, body), path="src/rate.rs") for body in ("", "assert!(rate(1) > 1);")
@@ -119,12 +121,12 @@ def test_a_test_folder_s_notes_are_no_tests(repo):
 
 def test_a_test_in_utf_16_is_read(repo):
     repo.commit("Start", {PATH: BASKET})
-    said = said_of_tests(repo, {"tests/test_shop_floor.py": "Basket().total(0)\n".encode("utf-16")})
+    said = said_of_tests(repo, {"tests/test_shop_floor.py": a_test("Basket().total(0)").encode("utf-16")})
     assert "Tests changed: tests/test_shop_floor.py" in said
 
 
 def test_deleting_a_file_s_test_is_said(repo):
-    repo.commit("Start", {PATH: BASKET, "tests/test_basket.py": "Basket().total(0)\n"})
+    repo.commit("Start", {PATH: BASKET, "tests/test_basket.py": a_test("Basket().total(0)")})
     repo.git("rm", "-q", "tests/test_basket.py")
     assert staged(repo, BASKET + tangled())["next_step"].startswith("Deletes tests/test_basket.py")
 
@@ -138,7 +140,7 @@ def test_deleting_a_file_s_test_is_said(repo):
     ],
 )
 def test_untested_new_logic_is_told_where_a_test_would_go(repo, others, step):
-    repo.commit("Start", {PATH: BASKET} | dict.fromkeys(others, simple()))
+    repo.commit("Start", {PATH: BASKET} | dict.fromkeys(others, a_test()))
     assert (
         staged(repo, BASKET + tangled(functions=1, branches=40))["next_step"]
         == f"No test changed. Add one for settle_0 {step}"

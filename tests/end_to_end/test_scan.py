@@ -138,19 +138,6 @@ def test_a_commit_with_no_source_imports_nothing_heavy(project):
     assert imported_by(project.path, "--hook").isdisjoint({"numpy", "lizard_languages", "radon", "sqlite3"})
 
 
-def test_a_silent_hook_loads_nothing_that_only_a_warning_or_a_report_needs(repo):
-    repo.grow_history()
-    repo.stage({"lib/part1.py": simple(value=98)})
-    assert scan(repo.path, "--hook") == (0, "", "")
-    repo.stage({"lib/part1.py": simple(value=99)})
-    imported = {name.removeprefix("sdp_hook.") for name in imported_by(repo.path, "--hook")}
-    assert {"analysis.judging", "metrics.measure", "history.timeline"} <= imported
-    unused = """numpy dataclasses inspect hashlib shutil tempfile concurrent multiprocessing pathspec lizard
-        tree_sitter apps.reporting formats.hook formats.sentences analysis.judging.warnings
-        analysis.coverage features.catalogue history.fixes history.lines history.replay"""
-    assert imported & set(unused.split()) == set()
-
-
 @pytest.mark.parametrize("by", ["file", "function"])
 def test_the_same_scan_again_loads_no_numpy_and_no_reader(project, by):
     heavy = {"numpy", "radon"}

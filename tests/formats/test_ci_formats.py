@@ -244,7 +244,7 @@ def test_a_clean_change_gives_empty_reports(staged):
     assert staged("github", "app/ok.py") == ""
     assert staged("gitlab", "app/ok.py") == "[]\n"
     assert json.loads(staged("sarif", "app/ok.py"))["runs"][0]["results"] == []
-    assert staged("markdown", "app/ok.py").count("worth a skim.** No risky file")
+    assert staged("markdown", "app/ok.py").count("worth a normal review.** No risky file")
 
 
 def test_a_scan_speaks_of_files_not_of_changes():

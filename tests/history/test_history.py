@@ -430,3 +430,23 @@ def test_a_rename_that_a_partial_clone_cannot_see_is_found_once_it_can(grown, tm
     assert [past(clone).is_partial, past(clone).is_partial, features(clone, "b.py")["fixes"]] == [1, 1, 0]
     clone.git("show", "HEAD~:a.py")
     assert not past(clone).is_partial and features(clone, "b.py") == features(grown, "b.py")
+
+
+def test_lines_that_were_traced_without_their_patches_are_traced_again_after_a_fetch(repo, tmp_path):
+    fix = with_a_fix(repo)
+    clone = blobless(repo, tmp_path / "clone")
+    assert past(clone).lines([PATH], moment_of(clone))[PATH].line(3).writer == ""
+    clone.git("fetch", "-q", "--refetch", "--no-filter")
+    assert past(clone).lines([PATH], moment_of(clone))[PATH].line(3).writer == fix
+
+
+def test_a_fix_that_a_changelog_names_later_is_known_only_from_then_on(grown):
+    quiet = edit(grown, "Guard the total (#12)")
+    before = moment_of(grown)
+    grown.commit(
+        "Note it", {"CHANGELOG.md": "# Changes\n\n## Fixed\n\n- The total no longer crashes (#12)\n"}
+    )
+    whole = Past(find_workspace([grown.path]), moment_of(grown).base, before.now)
+    for moment, fixes in ((before, []), (moment_of(grown), [quiet]), (before, [])):
+        assert [work.unit.commit for work in whole.fixes_to("a.py", moment)] == fixes
+        assert [work.commit for work in whole.lines(["a.py"], moment)["a.py"].work if work.is_fix] == fixes

@@ -89,6 +89,17 @@ class EditedFile(ListingEdit):
                     return new.start + sum(at < span.start for at in others)
         return None
 
+    def line_for(self, hunk: PastHunk, at: int) -> int:
+        """Where a reader should look for a hunk that is undone at this position of the new version."""
+        if hunk.was:
+            return self.after.number(at)
+        # The line that follows a function's last statement is outside it.
+        places = self.before.homes(hunk) or self.before.places(hunk.now)
+        owner = self.before.function_at(self.before.number(places[0]))
+        follower = self.after.function_at(self.after.number(at))
+        is_inside = owner is None or (follower and follower.qualified_name == owner.qualified_name)
+        return self.after.number(at if is_inside else at - 1)
+
     def _newly_at(self, run: Sequence[CodeLine]) -> int | None:
         places = self.after.places(run)
         return places[0] if len(places) > len(self.before.places(run)) else None

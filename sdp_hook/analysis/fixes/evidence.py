@@ -1,7 +1,7 @@
 """What the past says about one edited file: the fixes that the edit touches, and where to read."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from sdp_hook.analysis.fixes.citations import NARROW, Citation, closest, fixes_among, fixes_to
@@ -79,13 +79,24 @@ def _rewritten_in(past: FilePast, removed: Sequence[tuple[CodeLine, str | None]]
         yield from (Citation(work, "lines", *pair, is_whole) for pair in written[work.commit].most_common())
 
 
-def _rewritten(edit: Edit, touched: Sequence[Touched], pasts: Pasts) -> Iterator[Citation]:
+def _rewritten(
+    edit: Edit, touched: Sequence[Touched], pasts: Pasts, added: Container[str]
+) -> Iterator[Citation]:
+    """A line that is among those `added` anywhere in the change has only moved."""
     names = {each.before: each.after.qualified_name for each in touched if not each.came_from}
     owners = [names.get(function, function.qualified_name) for function in edit.before.functions]
-    removed = [(line, owners[line.function] if line.function >= 0 else None) for line in _removed_logic(edit)]
+    removed = [
+        (line, owners[line.function] if line.function >= 0 else None)
+        for line in _removed_logic(edit)
+        if line.text not in added
+    ]
     yield from _rewritten_in(pasts[None], removed)
     for each in (each for each in touched if each.came_from):
-        removed = [(line, each.after.qualified_name) for line in each.removed if _says_something(line)]
+        removed = [
+            (line, each.after.qualified_name)
+            for line in each.removed
+            if _says_something(line) and line.text not in added
+        ]
         yield from _rewritten_in(pasts[each.came_from], removed)
 
 
@@ -123,12 +134,11 @@ def _near(edit: Edit, touched: Touched, past: FilePast) -> set[str]:
     return {work.commit for work in after_edit(edit, past).through(numbers, first)}
 
 
-def evidence_on(finding: Finding, edit: Edit, pasts: Pasts) -> Evidence:
+def evidence_on(finding: Finding, edit: Edit, pasts: Pasts, added: Container[str]) -> Evidence:
+    """`added` holds the text of every line that the whole change adds."""
     touched = touched_functions(edit)
-    rewritten, by_function = (
-        list(_rewritten(edit, touched, pasts)),
-        [_to_function(edit, each, pasts) for each in touched],
-    )
+    rewritten = list(_rewritten(edit, touched, pasts, added))
+    by_function = [_to_function(edit, each, pasts) for each in touched]
     places = places_in_change(
         edit,
         touched,

@@ -12,7 +12,7 @@ from sdp_hook.history.hunks import PastHunk
 
 class Reverted(NamedTuple):
     hunks: Sequence[PastHunk]
-    at: int  # where it shows in the new version
+    line: int  # where it shows in the new version
     is_whole: bool
 
 
@@ -33,4 +33,5 @@ def reverted_in(file: EditedFile, hunks: Sequence[PastHunk], has_all_files: bool
     if not ((hits and 2 * len(hits) >= len(central)) or (is_all and has_all_files)):
         return None
     first = (hits or list(undone))[0]
-    return Reverted([hunks[index] for index in undone], undone[first], len(hits) == len(central))
+    line = file.line_for(hunks[first], undone[first])
+    return Reverted([hunks[index] for index in undone], line, len(hits) == len(central))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sdp_hook import git
 from sdp_hook.analysis.contents import Contents
 from sdp_hook.analysis.fixes.citations import cited_units
 from sdp_hook.analysis.fixes.edited import EditedFile
@@ -67,20 +66,16 @@ class _Check:
         found = reverted_in(self._file, self._hunks, has_all_files)
         if found is None or not self._stands(found.hunks):
             return None
-        line = self._file.after.number(found.at)
-        return Revert(self._cited(line, found.hunks)._replace(is_whole=found.is_whole), line)
+        return Revert(self._cited(found.line, found.hunks)._replace(is_whole=found.is_whole), found.line)
 
-    def weakenings(self, contents: Contents, old: git.Entry) -> Iterator[Weakening]:
-        before, after = self._file.before, self._file.after
-        for hunk, span, at in deletions_in(self._file, self._hunks):
+    def weakenings(self, contents: Contents, versions: Versions) -> Iterator[Weakening]:
+        file = self._file
+        for hunk, span, at in deletions_in(file, self._hunks):
             if self._stands([hunk]):
-                # The line that follows a function's last statement is outside it.
-                function = before.function_at(before.number(span.start))
-                follows = after.function_at(after.number(at))
-                is_inside = function and follows and follows.qualified_name == function.qualified_name
-                line = after.number(at if is_inside else at - 1)
-                deleted = contents.line(old, before.number(span.start))
-                yield Weakening(self._cited(line, [hunk]), "guard", self._file.file.path, line, deleted)
+                line = file.line_for(hunk, at)
+                old = contents.line(versions.old, file.before.number(span.start))
+                new = contents.line(versions.new, line) if hunk.was else None
+                yield Weakening(self._cited(line, [hunk]), "guard", file.file.path, line, old, new)
 
 
 def undoing_in(
@@ -99,6 +94,8 @@ def undoing_in(
             if revert := next(filter(None, (check.revert() for check in checks)), None):
                 found.reverts[file.path] = revert
             else:
-                found.weakenings.extend(each for check in checks for each in check.weakenings(contents, old))
+                found.weakenings.extend(
+                    each for check in checks for each in check.weakenings(contents, entries[file.path])
+                )
     reverted = {revert.fix.commit for revert in found.reverts.values()}
     return found._replace(weakenings=[each for each in found.weakenings if each.fix.commit not in reverted])

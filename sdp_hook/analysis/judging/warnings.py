@@ -51,7 +51,9 @@ def _files(scene: Scene, findings: Sequence[Finding], subjects: Mapping[str, Cha
         subject = subjects[finding.path]
         past = pasts.get(subject.old_path or "", unseen)
         elsewhere = {path: pasts.get(path, unseen) for path in _origins(subject)}
-        evidence = evidence_on(finding, subject.file.edit, {None: past} | elsewhere)
+        evidence = evidence_on(
+            finding, subject.file.edit, {None: past} | elsewhere, subject.change.files_adding
+        )
         files.append(_File(finding, subject, past, evidence, (), None))
 
     def with_citations(file: _File, commits: Sequence[PastFix]) -> _File:

@@ -136,9 +136,10 @@ def places_in_change(
 
 
 def with_revert_first(places: Sequence[Place], function: str | None, line: int) -> list[Place]:
+    """Callbacks and overloads may share a name, so the place is always given the revert's own line."""
     own = [place for place in places if place.function == function]
     first = own[0] if own else Place(function, line, line, "the revert")
-    if not first.line <= line <= first.end_line:
+    if first.line != line:
         first = first._replace(line=line, end_line=line)
     return [first, *(place for place in places if place not in own[:1])][:MAX_PLACES]
 

@@ -69,7 +69,7 @@ def _pytest(suite: Suite, tests: Selection) -> Command | None:
         _nearest(suite, first.path, "pytest.ini", "conftest.py")
         or _nearest(suite, first.path, *PYTEST_SETTINGS, holding="pytest")
         or "import pytest" in first.text
-        or any(not case.scope for case in cases)  # no other runner finds a plain function
+        or any(not case.scope for case in first.cases)  # no other runner finds a plain function
     )
     if not is_pytest or any("[" in file.path for file in tests):
         return None

@@ -11,9 +11,9 @@ from sdp_hook.metrics.values import CodeLine
 
 _TOKEN = re.compile(rf"{STRING}|\d[\w.]*|\w+|[=!]==?|\t[<>]=?\t|\S")
 # A name that starts with one of these words belongs to a test framework, and not to the code under test.
-_ASSERTING = frozenset(
-    "assert assertion assertions expect expected refute require should must raises want".split()
-)
+_ASSERTING = frozenset("assert assertion assertions expect refute require should must raises".split())
+# And one that starts with one of these holds what is expected, as in a row of a table.
+_EXPECTED = frozenset({"expected", "want"})
 _MATCHING = frozenset("to is be eq equal equals ne not have contain contains match throw throws".split())
 _COMPARISONS = frozenset("== === != !== < <= > >= is in".split())
 _NEGATING = frozenset("not false falsy refute ne never wont".split())
@@ -37,7 +37,7 @@ def _first_word(token: str) -> str:
 def is_expectation(line: CodeLine) -> bool:
     tokens = _TOKEN.findall(line.text)
     is_bare_comparison = "==" in tokens and not {"if", "elif", "while", "=", "return"}.intersection(tokens)
-    return is_bare_comparison or not _ASSERTING.isdisjoint(map(_first_word, tokens))
+    return is_bare_comparison or not (_ASSERTING | _EXPECTED).isdisjoint(map(_first_word, tokens))
 
 
 def expects_something(lines: Sequence[CodeLine], at: int) -> bool:

@@ -7,6 +7,7 @@ from posixpath import basename, splitext
 from typing import NamedTuple
 
 from sdp_hook import git
+from sdp_hook.analysis.contents import entry_at
 from sdp_hook.analysis.testing.cases import words_in
 from sdp_hook.analysis.testing.expectations import is_expectation
 from sdp_hook.analysis.testing.files import TestFile
@@ -16,7 +17,6 @@ from sdp_hook.analysis.testing.record import Case
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.diff.layout import line_key
 from sdp_hook.git.searching import files_holding
-from sdp_hook.git.trees import REGULAR
 from sdp_hook.history.hunks import PastHunk
 from sdp_hook.history.past import FileWork
 from sdp_hook.metrics.values import CodeLine
@@ -105,10 +105,9 @@ def _moved_or_gone(
     suite: Suite, work: FileWork, hunks: Sequence[PastHunk], home: TestFile | None, is_new_file: bool
 ) -> list[Written]:
     """For a fix none of whose lines is in a case any more. Its own version says which cases they were in."""
-    # git takes one request a line, so a name that holds a line break would be read as two.
-    if "\n" in work.path:
+    if (entry := entry_at(work.unit.commit, work.path)) is None:
         return []
-    then = suite.file(git.Entry(work.path, REGULAR, f"{work.unit.commit}:{work.path}"))
+    then = suite.file(entry)
     own = _new_among((line for hunk in hunks for line in hunk.now), hunks)
     tests = _written_in(then, own, hunks, is_new_file)
     if home and tests and not (home.is_readable and any(each.case for each in tests)):

@@ -9,7 +9,7 @@ import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
-from repos import Repo, report, run_main, simple, tangled
+from repos import Repo, a_test, report, run_main, simple, tangled
 from sdp_hook import git
 from sdp_hook.apps.mcp import cli
 from sdp_hook.apps.mcp.answers import MAX_SKIPPED
@@ -31,9 +31,9 @@ PATH = "shop/basket.py"
 @pytest.fixture
 def fix(repo):
     repo.grow_history()
-    repo.commit("Add a basket", {PATH: BASKET.format("False", 0), "tests/test_cart.py": "a = 1\n"})
-    fix = repo.commit("Fix a crash", {PATH: BASKET.format("not items", 0), "tests/test_cart.py": "a = 2\n"})
-    repo.commit("Count the bag", {PATH: BASKET.format("not items", 1), "tests/test_cart.py": "a = 3\n"})
+    repo.commit("Add a basket", {PATH: BASKET.format("False", 0), "tests/test_cart.py": a_test(1)})
+    fix = repo.commit("Fix a crash", {PATH: BASKET.format("not items", 0), "tests/test_cart.py": a_test(2)})
+    repo.commit("Count the bag", {PATH: BASKET.format("not items", 1), "tests/test_cart.py": a_test(3)})
     return fix
 
 
@@ -139,7 +139,7 @@ def test_explain_gives_a_functions_own_fixes_and_the_usual_test(repo, fix, call)
 
 def test_before_the_first_commit_tests_are_found_by_name_or_inside(repo, call):
     rust = "fn one() -> u8 { 1 }\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn works() { one(); }\n}\n"
-    repo.write({"tax.py": simple(), "tests/test_tax.py": "a = 1\n", "fee.rs": rust})
+    repo.write({"tax.py": simple(), "tests/test_tax.py": a_test(), "fee.rs": rust})
     usual = {file["path"]: file["tests"]["usual"] for file in call("rank")["files"]}
     assert usual == {"tax.py": ["tests/test_tax.py"], "fee.rs": ["fee.rs"]}
     assert paths(call("judge_change")["files"]) == ["fee.rs", "tax.py"]

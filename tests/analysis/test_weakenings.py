@@ -1,0 +1,137 @@
+"""A fix that is quietly weakened: a guard goes, or its test comes to expect something else."""
+
+import json
+
+import pytest
+
+from repos import report, scan
+from sdp_hook.analysis.testing.expectations import altered_values
+from sdp_hook.history.hunks import statements
+
+PATH, TESTS = "shop/till.py", "tests/test_till.py"
+BEFORE = """def mean(items):
+    total = sum(items)
+    return total / len(items)
+
+def close(till):
+    till.flush()
+    return till.balance
+
+def charge(card, amount):
+    if card.is_valid:
+        card.take(amount)
+    return card.receipt(amount)
+
+def label(item):
+    return item.name
+"""
+GUARD = "    if not items:\n        return 0\n"
+CALL = "    till.release_drawer()\n"
+FIXED = (
+    BEFORE.replace("    total = sum", f"{GUARD}    total = sum")
+    .replace("    return till.balance", f"{CALL}    return till.balance")
+    .replace("card.is_valid", "card.is_valid and amount > 0")
+    .replace("card.receipt(amount)", "card.receipt(round(amount))")
+    .replace("item.name", "item.name.strip()")
+)
+CASE = "def test_empty():\n    assert mean([]) == 0\n"
+
+
+@pytest.fixture
+def fix(repo):
+    repo.commit("Add a till", {PATH: BEFORE})
+    return repo.commit("Fix crashes in the till", {PATH: FIXED, TESTS: CASE})
+
+
+def weakened(repo, files):
+    repo.stage(files)
+    return [
+        (w["kind"], w["line"], w["old"], w["new"]) for w in report(repo.path, "--staged")["weakened_fixes"]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (FIXED.replace(GUARD, ""), (2, "if not items:", None)),
+        (FIXED.replace(CALL, ""), (9, "till.release_drawer()", None)),
+        (FIXED.replace(" and amount > 0", ""), (13, "if card.is_valid and amount > 0:", "if card.is_valid:")),
+    ],
+    ids=["a guard", "a statement", "an operand"],
+)
+def test_one_piece_of_a_larger_fix_goes(repo, fix, text, expected):
+    assert weakened(repo, {PATH: text}) == [("guard", *expected)]
+    assert report(repo.path, "--staged")["verdict"]["review"] == "careful"
+    status, out, _ = scan(repo.path, "--hook", "--fail-on", "elevated")
+    assert (status, fix[:7] in out, f"Was: {expected[1]}" in out) == (0, True, True)
+
+
+def test_a_guard_in_braces_goes_from_the_middle_of_what_a_fix_added(repo):
+    text = "int mean(int *items, int size) {\n%s    return total(items) / size;\n}\n"
+    first, last = "    lock(items);\n    sort(items, size);\n", "    unlock(items);\n"
+    repo.commit("Start", {"a.c": text % ""})
+    repo.commit("Fix a crash", {"a.c": text % f"{first}    if (!size) {{\n        return 0;\n    }}\n{last}"})
+    assert weakened(repo, {"a.c": text % (first + last)}) == [("guard", 4, "if (!size) {", None)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FIXED.replace(GUARD, "    require_some(items)\n"),
+        FIXED.replace(GUARD, "").replace("/ len(items)", "/ max(len(items), 1)"),
+        FIXED.replace(CALL, "").replace("    return item.name", f"{CALL}    return item.name"),
+        FIXED.replace("items", "prices"),
+        FIXED[FIXED.index("def close") :],
+    ],
+    ids=["replaced", "done another way", "moved", "renamed", "its function goes"],
+)
+def test_other_edits_to_a_fix_are_silent(repo, fix, text):
+    assert weakened(repo, {PATH: text}) == []
+
+
+def test_an_altered_expectation_is_shown_in_every_format(repo, fix):
+    old, new = "assert mean([]) == 0", "assert mean([]) is None"
+    assert weakened(repo, {TESTS: CASE.replace(old, new)}) == [("expectation", 2, old, new)]
+    assert report(repo.path, "--staged")["verdict"]["why"] == ["alters what a fix's test expects"]
+    assert f"\n  Was: {old}\n  Now: {new}\n" in scan(repo.path, "--hook").out
+    for name in ("text", "markdown", "github", "sarif", "gitlab", "line"):
+        assert "is None" in scan(repo.path, "--staged", "--format", name).out, name
+    run = json.loads(scan(repo.path, "--staged", "--format", "sarif").out)["runs"][0]
+    assert run["tool"]["driver"]["rules"][run["results"][0]["ruleIndex"]]["id"] == "weakened-fix"
+
+
+def test_a_test_that_no_fix_wrote_may_expect_what_it_likes(repo, fix):
+    other = "def test_two():\n    assert mean([1, 3]) == 2\n"
+    repo.commit("Test more", {TESTS: CASE + other})
+    assert weakened(repo, {TESTS: CASE + other.replace("== 2", "== 3")}) == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_altered"),
+    [
+        ("assert half(5) == 2", "assert half(5) == 2.5", True),
+        ("assert half(5) == 2", "assert half(5) >= 2", True),
+        ("assert half(5) == 2", "assert half(5)", True),
+        ("assert is_odd(5)", "assert not is_odd(5)", True),
+        ("with pytest.raises(ValueError):", "with pytest.raises(TypeError):", True),
+        ("self.assertTrue(is_odd(5))", "self.assertFalse(is_odd(5))", True),
+        ("assertEquals(2, half(5));", "assertEquals(3, half(5));", True),
+        ("expect(half(5)).toBe(2)", "expect(half(5)).not.toBe(2)", True),
+        ("expect(name(a)).toEqual('x y')", "expect(name(a)).toEqual('y')", True),
+        ("assert_eq!(half(5), Some(2));", "assert_eq!(half(5), None);", True),
+        ("if got := Half(5); got != 2 {", "if got := Half(5); got != 3 {", True),
+        ("assert half(5) == 2", "assert halve(5) == 2", False),
+        ("assert half(5) == 2", "assert half(5, exact=False) == 2", False),
+        ("assert half(5) == 2", "assert half(5) == expected", False),
+        ("assert half(5) == 2", 'assert half(5) == 2, "it rounds down"', False),
+        ("self.assertEqual(half(5), 2)", "assert half(5) == 2", False),
+        ("self.assertFalse(is_odd(4))", "assert not is_odd(4)", False),
+        ("self.assertIsNone(find(4))", "assert find(4) is None", False),
+        ("assert.equal(half(5), 2, 'rounds down')", "expect(half(5)).toBe(2)", False),
+        ("assertEquals(2, half(5));", "assertThat(half(5)).isEqualTo(2);", False),
+        ("expect(a!.has(b)).toBe(true)", "expect(a.has(b)).toBe(true)", False),
+        ("if got := Half(5); got != 2 {", "require.Equal(t, 2, Half(5))", False),
+    ],
+)
+def test_a_rename_or_a_port_expects_the_same(old, new, is_altered):
+    assert (altered_values(*statements([old.encode(), new.encode()], "javascript")) is not None) == is_altered
