@@ -59,9 +59,13 @@ class _Group(NamedTuple):
 
 
 def owners_of(functions: Sequence[ScoredFunction]) -> dict[int, ScoredFunction]:
-    """By line, the innermost function."""
+    """By line, the innermost function. A callback's first line is mostly the code around it."""
     outer_first = sorted(functions, key=lambda function: (function.start, -function.end))
-    return {line: function for function in outer_first for line in range(function.start, function.end + 1)}
+    owners: dict[int, ScoredFunction] = {}
+    for function in outer_first:
+        owners.setdefault(function.start, function)
+        owners |= dict.fromkeys(range(function.start + 1, function.end + 1), function)
+    return owners
 
 
 def untested_in(coverages: Iterable[Coverage | None]) -> set[int]:

@@ -27,6 +27,8 @@ def f(a, b):
         save(1)
     assert a and b
     time.sleep(1)
+    if a in self._cache:
+        return self._cache[a]
     self.log.append(a)  #> pass
     log_in(a)  #> pass
     while True:

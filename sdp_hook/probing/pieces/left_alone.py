@@ -35,6 +35,10 @@ _SURROUNDINGS = re.compile(
         | _?(?:WINDOWS|WIN|WIN32|LINUX|MACOS|PYPY)\b
     ) | ["'](?:win32|darwin|cygwin|os\.name)["']"""
 )
+# Without a look into a cache the result is the same and only comes later.
+_CACHE_LOOKUP = re.compile(
+    rb"(?i)\bin\s+[\w.]*(?:cache|memo)\b|(?:cache|memo)\.(?:has|contains)\w*\(|\bcached\b"
+)
 # What may stand in a branch beside the calls that it makes.
 _FILLER = re.compile(rb"/\*(?s:.*?)\*/|(?://|#).*|\b(?:else|then|end|do|pass)\b")
 
@@ -82,6 +86,8 @@ def worth_trying(found: Found, source: bytes) -> list[Site]:
         elif _SURROUNDINGS.search((site.whole or site.code).of(source)):
             for span in (site.whole or site.code, *site.governs):
                 blanked.strike(span)
+        elif _CACHE_LOOKUP.search(site.code.of(source)):
+            blanked.strike(site.code)
         elif site.governs and not blanked.has_work(site.governs):
             blanked.strike(site.code)
     return [site for site in found.sites if site.removal and not blanked.is_struck(site.code)]
