@@ -15,6 +15,8 @@ HistoryState = Literal["full", "partial", "shallow", "none"]
 Overlap = Literal["lines", "function", "file"]
 # `edited` and `removed` are by the change that is judged; `gone` means before it.
 TestState = Literal["kept", "edited", "removed", "gone"]
+# What moved a risk: changes to the code, fixes to it, time alone, or work on the code around it.
+Driver = Literal["change", "fix", "time", "surroundings"]
 OPENING_LINES = {"function": 10, "change": 10, "file": 100}
 LEVELS: tuple[Level, ...] = ("low", "elevated", "high")
 DEFAULT_BUDGET = 300  # of a probe, in seconds
@@ -163,6 +165,41 @@ class Weakening(NamedTuple):
     case: str | None = None
 
 
+class Landed(NamedTuple):
+    """One pull request or commit of a change that spans several."""
+
+    commit: str
+    time: int
+    subject: str
+    request: str | None  # such as "#12"
+
+
+class Writer(NamedTuple):
+    by: Landed
+    lines: int  # how many of the added lines it was the last to write; none if it only deleted code there
+
+
+class Setback(NamedTuple):
+    """What one commit of a change did to a fix, which is still so at the end. Lines are those of the end."""
+
+    by: Landed
+    kind: Literal["revert", "guard", "expectation", "test"]
+    fix: PastFix
+    path: str
+    line: int
+    is_fix_in_range: bool = False  # so the change as a whole shows nothing of it
+    weakening: Weakening | None = None  # for a guard or an expectation
+    lost_tests: Sequence[LostTest] = ()  # for a test
+
+
+class Release(NamedTuple):
+    """Of a change that spans several commits. A merged pull request counts as one."""
+
+    commits: int
+    requests: int  # how many of those are pull requests
+    setbacks: Sequence[Setback] = ()  # in the order of their kinds, and then newest first
+
+
 class Coverage(NamedTuple):
     """Of the lines that a report mentions: for a change, those that it adds."""
 
@@ -198,6 +235,7 @@ class ScoredFunction(NamedTuple):
     # Only the functions that a ranking of functions will show have these.
     shap: Shap | None = None
     past_fixes: Sequence[PastFix] = ()
+    writers: Sequence[Writer] = ()  # in a change of several commits
 
 
 class Explanation(NamedTuple):
@@ -208,6 +246,7 @@ class Explanation(NamedTuple):
     functions: Sequence[ScoredFunction] = ()  # riskiest first; for a change, only in a detailed view
     telling: PastFix | None = None  # the one fix that bears on the change, or on the place to look at
     recent: PastFix | None = None  # for a change with no close fix: the latest other commit to this code
+    writers: Sequence[Writer] = ()  # in a change of several commits: of the first place, the main one first
 
     @property
     def place(self) -> Place:
@@ -280,6 +319,7 @@ class Cause(NamedTuple):
     shown_before: str
     shown_after: str
     shift: float  # how far its SHAP value moved, in log-odds
+    text: str = ""  # as the count that a reason would give; empty if no such count moved with it
 
 
 class Movement(NamedTuple):
@@ -297,12 +337,13 @@ class Movement(NamedTuple):
     causes: Sequence[Cause] = ()  # the strongest first
     just_fixed: bool = False  # it rose because it was fixed, and not because its code grew
     files: Sequence["Movement"] = ()  # for a folder, its files that moved most in the same direction
+    driver: Driver = "change"  # every movement has this
 
 
 class Comparison(NamedTuple):
     ref: str
     commit: str
-    # Each with its largest movement first.
+    # Each with its largest movement first, but what a change drove before all the rest.
     rose: Sequence[Movement]
     fell: Sequence[Movement]
     appeared: Sequence[Movement]
@@ -354,6 +395,7 @@ class Report(NamedTuple):
     tests_to_run: Sequence[TestsToRun] = ()  # for a change, the most telling first
     lost_tests: Sequence[LostTest] = ()
     weakenings: Sequence[Weakening] = ()
+    release: Release | None = None  # None unless a change spans several commits
     probe: "Probe | None" = None  # None unless one was asked for
 
     @property
@@ -374,11 +416,15 @@ class Report(NamedTuple):
     @property
     def undoes_a_fix(self) -> bool:
         """It reverts or weakens one, or drops its test."""
-        return bool(self.lost_tests or self.weakenings) or any(finding.undone for finding in self.files)
+        return self._has_notice or any(finding.undone for finding in self.files)
+
+    @property
+    def _has_notice(self) -> bool:
+        return bool(self.lost_tests or self.weakenings or (self.release and self.release.setbacks))
 
     @property
     def has_warning(self) -> bool:
-        return bool(self.shown or self.lost_tests or self.weakenings)
+        return bool(self.shown) or self._has_notice
 
     def gated(self, gate: str) -> list[Finding]:
         """The files whose level is high enough for a gate to look at them."""
