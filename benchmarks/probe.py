@@ -156,9 +156,8 @@ def sample(arguments: argparse.Namespace) -> None:
             found.setdefault((gap["function"], changed), (row, gap))
     drawn = random.Random(0).sample(list(found.values()), min(arguments.gaps, len(found)))
     for number, (row, gap) in enumerate(drawn, 1):
-        print(
-            f"## {number}. {row['clone']} {row['commit'][:9]} {gap['function']}: {gap['text']}\n{gap['patch']}"
-        )
+        print(f"## {number}. {row['clone']} {row['commit'][:9]} {gap['function']}")
+        print(gap["text"], gap["patch"], sep="\n")
 
 
 def main() -> None:

@@ -86,8 +86,8 @@ def worth_trying(found: Found, source: bytes) -> list[Site]:
         elif _SURROUNDINGS.search((site.whole or site.code).of(source)):
             for span in (site.whole or site.code, *site.governs):
                 blanked.strike(span)
-        elif _CACHE_LOOKUP.search(site.code.of(source)):
-            blanked.strike(site.code)
-        elif site.governs and not blanked.has_work(site.governs):
+        elif _CACHE_LOOKUP.search(site.code.of(source)) or (
+            site.governs and not blanked.has_work(site.governs)
+        ):
             blanked.strike(site.code)
     return [site for site in found.sites if site.removal and not blanked.is_struck(site.code)]
