@@ -3,7 +3,7 @@ import random
 import pytest
 
 from sdp_hook.model.choice import Models, shipped_model
-from sdp_hook.model.whole import whole_of, whole_risk
+from sdp_hook.model.whole import weight_of_others, whole_risk
 
 
 def test_the_whole_lies_between_its_riskiest_file_and_independence():
@@ -19,17 +19,11 @@ def test_the_whole_lies_between_its_riskiest_file_and_independence():
     "whole", [None, "text", {"weight_of_others": -1.0, "skim_below": 0.1}, {"skim_below": 0.1}]
 )
 def test_a_card_without_sound_figures_takes_files_for_independent(whole):
-    assert whole_of(shipped_model("change")._replace(about={"whole": whole})).weight_of_others == 1
+    assert weight_of_others(shipped_model("change")._replace(about={"whole": whole})) == 1
 
 
 def test_a_teams_skim_threshold_leaves_the_levels_and_their_rates_alone():
     shipped = shipped_model("change")
     model = Models(thresholds={"change": {"skim": 0.005}}).choose("change", True)
-    assert whole_of(model) == whole_of(shipped)._replace(skim_below=0.005)
     assert model.fix_rates == shipped.fix_rates != {}
     assert model.thresholds == shipped.thresholds
-
-
-def test_a_teams_skim_threshold_holds_beside_its_own_levels():
-    model = Models(thresholds={"change": {"skim": 0.0, "high": 0.5}}).choose("change", True)
-    assert (whole_of(model).skim_below, model.thresholds["high"], model.fix_rates) == (0.0, 0.5, {})

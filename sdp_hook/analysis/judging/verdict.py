@@ -119,13 +119,13 @@ def verdict_on(
     scene: "Scene", versions: Sequence[Versions], files: Sequence["FileEdit"], report: Report
 ) -> Verdict:
     """`files` are the ones that the report scored."""
-    from sdp_hook.model.whole import whole_of, whole_risk
+    from sdp_hook.model.whole import weight_of_others, whole_risk
 
     workspace = scene.run.workspace
     if not files:
         return without_source(workspace, versions, report)
     model = scene.model("change")
-    risk = whole_risk([f.risk for f in report.files if f.lines_to_review], whole_of(model).weight_of_others)
+    risk = whole_risk([f.risk for f in report.files if f.lines_to_review], weight_of_others(model))
     careful = list(_reasons_for_care(workspace, versions, report))
     if risk >= model.thresholds["high"]:
         careful.append("high risk")

@@ -86,13 +86,13 @@ def test_each_example_is_a_real_change_and_the_fix_that_followed(usual):
 
 
 def test_pasted_thresholds_flag_one_commit_in_ten(usual):
-    pasted = re.search(r"\[tool\.sdp\.thresholds\]\n.+\n.+\n.+\n", evaluate(usual).out)[0]
-    assert tomllib.loads(pasted)["tool"]["sdp"]["thresholds"].keys() == {"high", "elevated", "skim"}
+    pasted = re.search(r"\[tool\.sdp\.thresholds\]\n(?:.+\n)+", evaluate(usual).out)[0]
+    assert tomllib.loads(pasted)["tool"]["sdp"]["thresholds"].keys() == {"high", "elevated"}
     usual.write({".sdp.toml": pasted})
     lines = scan(usual.path, "--commits", f"HEAD~{COMMITS + 1}..HEAD~1", "--format", "json").out.splitlines()
     levels = [json.loads(line)["files"][0]["level"] for line in lines]
     assert (levels.count("high"), levels.count("elevated")) == (COMMITS // 10, COMMITS // 10)
-    assert f"skims {verdicts(usual).count('skim') / COMMITS:.0%} of commits" in pasted
+    assert "skim" not in verdicts(usual)
     assert "would have spoken on 10% of commits" in evaluate(usual).out
 
 

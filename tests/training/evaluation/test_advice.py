@@ -31,23 +31,17 @@ MIXED = PLACES * 7 % 300
 
 
 def commits(risks, lines_added):
-    """The last third are fixed, and the third with the lowest risks is skimmed."""
-    return Commits(PLACES >= 200, lines_added, risks / 1000, PLACES >= 0, np.full(300, 0.1))
+    """The last third are fixed, and their risks run from 0 to 0.1."""
+    return Commits(PLACES >= 200, lines_added, risks / 3000, PLACES >= 0, PLACES < 0)
 
 
 @pytest.mark.parametrize(
-    ("risks", "lines_added", "advice"),
-    [
-        (PLACES, MIXED, "Route reviews by skim"),
-        (PLACES, PLACES, "but not clearly less often than those that add at most 99 lines"),
-        (MIXED, PLACES, "Do not route reviews by skim yet"),
-        (PLACES + 100, PLACES, "No commit would have been skimmed"),
-    ],
+    ("risks", "lines_added", "threshold"),
+    [(PLACES, MIXED, 0.06), (PLACES, PLACES, None), (MIXED, PLACES, None), (PLACES + 1000, MIXED, None)],
+    ids=["safer than size", "the same as size", "skims fixed commits", "skims nothing"],
 )
-def test_skim_is_recommended_only_if_it_is_safer_than_a_size_limit(risks, lines_added, advice):
-    assert advice in [*recommendation({}, commits(risks, lines_added), False)][-1]
-
-
-def test_the_suggested_threshold_skims_few_of_the_fixed_commits():
-    assert commits(PLACES / 3, PLACES).suggested_threshold() == 0.06
-    assert commits(PLACES * 0, PLACES).suggested_threshold() == 0
+def test_skim_is_recommended_only_if_it_is_safer_than_a_size_limit(risks, lines_added, threshold):
+    found = commits(risks, lines_added)
+    advice = f"You may set thresholds.skim = {threshold}" if threshold else "Leave thresholds.skim unset"
+    assert found.suggested_threshold() == threshold
+    assert [*recommendation({}, found, False)][-1].startswith(advice)

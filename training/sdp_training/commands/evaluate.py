@@ -1,5 +1,5 @@
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from time import gmtime, strftime
 
@@ -11,7 +11,6 @@ from sdp_hook.formats.sentences import MAX_SUBJECT
 from sdp_hook.formats.style import clipped
 from sdp_hook.history.log import DAY
 from sdp_hook.history.titles import title_of
-from sdp_hook.model.choice import Models
 from sdp_hook.report import LEVELS
 from sdp_hook.sources.settings_files import find_table
 from sdp_hook.sources.workspace import Workspace
@@ -75,7 +74,7 @@ def _examples(repository: git.Repository, changes: Hindsight) -> Iterator[str]:
         yield f"    fixed by   {named(fix)}, {counted(days, 'day')} later"
 
 
-def _skimming(commits: Commits) -> Iterator[str]:
+def _skimming(commits: Commits, today: float) -> Iterator[str]:
     """A row for today's threshold and for some others, each beside the size limit that skims as many."""
 
     def outcome(skimmed: Flags) -> str:
@@ -87,10 +86,9 @@ def _skimming(commits: Commits) -> Iterator[str]:
     )
     headings = f"{'Skimmed':>13}  Later fixed"
     yield f"  {'skim':<11}  {headings}  |  {'A plain size limit':<23}  {headings}"
-    today = float(np.median(commits.skim_below))
-    for threshold in sorted({today, *THRESHOLDS}):
-        skimmed = commits.skimmed(None if threshold == today else threshold)
-        line = f"  {f'{threshold:g}' + ' (now)' * (threshold == today):<11}  {outcome(skimmed)}"
+    for threshold in sorted({0.0, today, *THRESHOLDS}):
+        skimmed, name = commits.skimmed(threshold), f"{threshold:g}" if threshold else "unset"
+        line = f"  {f'{name} (now)' if threshold == today else name:<11}  {outcome(skimmed)}"
         if skimmed.any():
             limit = commits.size_limit(int(skimmed.sum()))
             rule = f"up to {counted(limit, 'line')} added"
@@ -98,24 +96,31 @@ def _skimming(commits: Commits) -> Iterator[str]:
         yield line
 
 
-def _thresholds(workspace: Workspace, models: Models, changes: Hindsight) -> Iterator[str]:
+def _suggested_levels(changes: Hindsight) -> dict[str, float]:
+    """There are none if the commits are too few."""
     risks = changes.by_commit(changes.risks)
     if len(risks) < MIN_COMMITS_FOR_THRESHOLDS:
-        return
+        return {}
+    return {level: threshold_for(share, risks) for level, share in WANTED_SHARES.items()}
+
+
+def _thresholds(
+    workspace: Workspace, changes: Hindsight, levels: Mapping[str, float], commits: Commits
+) -> Iterator[str]:
+    """`commits` are judged by the new levels."""
+    risks = changes.by_commit(changes.risks)
     verb = "replace the thresholds in {} with" if workspace.settings.thresholds else "add to {}"
     where = verb.format(find_table(workspace.root).path.name)
-    yield f"To flag one commit in ten, and skim at most one in twenty of those later fixed, {where}:"
+    yield f"To flag one commit in ten, {where}:"
     yield ""
     yield "[tool.sdp.thresholds]"
-    levels = {level: threshold_for(share, risks) for level, share in WANTED_SHARES.items()}
     for level, threshold in levels.items():
         reached = (risks >= threshold).mean()
         yield f"{level} = {threshold}  # reached by {reached:.0%} of {len(risks):,} commits"
-    # Only a commit whose files are all low is skimmed, so the new levels bear on this.
-    commits = commits_of(models._replace(thresholds={"change": levels}), changes)
-    skimmed = commits.skimmed(skim := commits.suggested_threshold())
-    missed = f"{commits.fixed[skimmed].sum():,} of the {commits.fixed.sum():,} later fixed"
-    yield f"skim = {skim}  # skims {skimmed.mean():.0%} of commits, among them {missed}"
+    if (skim := commits.suggested_threshold()) is not None:
+        skimmed = commits.skimmed(skim)
+        missed = f"{commits.fixed[skimmed].sum():,} of the {commits.fixed.sum():,} later fixed"
+        yield f"skim = {skim}  # skims {skimmed.mean():.0%} of commits, among them {missed}"
 
 
 def run(arguments: Namespace) -> None:
@@ -138,9 +143,15 @@ def run(arguments: Namespace) -> None:
     parts = [[counts[s], *(_figures(pasts[s]) if s in pasts else ["  Too few to judge by."])] for s in USES]
     thresholds, commits = [], None
     if changes := pasts.get("change"):
-        thresholds, commits = list(_thresholds(workspace, models, changes)), commits_of(models, changes)
+        today = workspace.settings.thresholds.get("change", {}).get("skim", 0.0)
         examples = list(_examples(workspace.require_repository(), changes))
-        parts += [examples, list(_skimming(commits)), thresholds]
+        commits = commits_of(models, changes)
+        parts += [examples, list(_skimming(commits, today))]
+        if levels := _suggested_levels(changes):
+            # Only a commit whose files are all low is skimmed, so the new levels bear on the advice.
+            commits = commits_of(models._replace(thresholds={"change": levels}), changes)
+            thresholds = list(_thresholds(workspace, changes, levels, commits))
+            parts.append(thresholds)
     parts.append([repository.corpus_warning() or "The shipped models never saw this repository."])
     if any(past.model == OWN for past in pasts.values()):
         parts[-1].append(

@@ -99,7 +99,7 @@ def _named(trained: _Trained, mined: Mined) -> dict[str, pd.DataFrame]:
         return {"train": validated}
     extra = mined.tables["named"]
     extra = usable_rows(extra[extra.repository.isin(tested.repository)], model.features)
-    figures = tested[["weight_of_others", "skim_below", "high_from"]].iloc[0].to_dict()
+    figures = tested[["weight_of_others", "high_from"]].iloc[0].to_dict()
     risks = risks_of(model, extra)
     extra = extra.assign(risk=risks, level=list(map(model.level, risks)), **figures)
     return {"test": pd.concat([tested, extra], ignore_index=True), "train": validated}

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-import numpy as np
-
 from sdp_hook.support.wording import counted
 from sdp_training.evaluation.comparison import CHANCE, OWN, SHIPPED
 from sdp_training.evaluation.hindsight import Hindsight
@@ -39,20 +37,13 @@ def _on_ranking(past: Hindsight) -> str:
 
 
 def _on_skimming(commits: Commits) -> str:
-    skimmed = commits.skimmed()
-    if not skimmed.any():
-        return "No commit would have been skimmed, so there is nothing to route by the verdict."
     if commits.fixed.sum() < MIN_FIXED:
-        return "There are too few fixed commits to say whether skim is safe here."
-    if commits.safer_by(skimmed, np.logical_not(skimmed)).low <= 0:
-        return "Do not route reviews by skim yet: those commits were not clearly safer than the rest."
-    limit = commits.size_limit(int(skimmed.sum()))
-    gain = commits.safer_by(skimmed, commits.lines_added <= limit)
+        return "Leave thresholds.skim unset: there are too few fixed commits to say whether one is safe."
+    if (threshold := commits.suggested_threshold()) is None:
+        return "Leave thresholds.skim unset: no value was clearly safer than a limit on size."
+    limit = commits.size_limit(int(commits.skimmed(threshold).sum()))
     rival = f"those that add at most {counted(limit, 'line')}"
-    if gain.low > 0:
-        return f"Route reviews by skim: those commits were fixed less often than {rival}."
-    compared = "more often than" if gain.high < 0 else "not clearly less often than"
-    return f"Skimmed commits were fixed less often than the rest, but {compared} {rival}."
+    return f"You may set thresholds.skim = {threshold}: those commits were fixed less often than {rival}."
 
 
 def recommendation(

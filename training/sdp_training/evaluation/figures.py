@@ -13,6 +13,9 @@ from sdp_training.evaluation.validation import MEMBER
 from sdp_training.learning.members import Floats
 from sdp_training.models.fitting import by_commit
 
+# A value that a team might give `thresholds.skim`.
+EXAMPLE_SKIM = 0.04
+
 
 def lines_of(subject: str, rows: pd.DataFrame) -> Floats:
     return np.asarray(rows[SIZES[subject][LINES[subject]]], float)
@@ -83,12 +86,15 @@ def most_changed_first(subject: str, rows: pd.DataFrame) -> Floats:
 def whole_changes(rows: pd.DataFrame) -> pd.DataFrame:
     """Scored commits. In cross-validation, each fold has figures of its own for verdicts."""
     parts = []
-    for (weight, skim_below, high_from), part in rows.groupby(
-        ["weight_of_others", "skim_below", "high_from"]
-    ):
+    for (weight, high_from), part in rows.groupby(["weight_of_others", "high_from"]):
         commits = by_commit(part, weight)
         is_low = (part.level == "low").groupby([part.repository, part.event]).all().to_numpy()
-        skims = (commits.risk < skim_below) & is_low & (commits.may_skim != 0)
-        review = np.select([commits.risk >= high_from, skims], ["careful", "skim"], "normal")
-        parts.append(commits.assign(review=review))
+        may_skim = commits.may_skim != 0
+        parts.append(
+            commits.assign(
+                careful=commits.risk >= high_from,
+                skim=may_skim & (commits.added + commits.removed == 0),
+                skim_by_threshold=may_skim & is_low & (commits.risk < EXAMPLE_SKIM),
+            )
+        )
     return pd.concat(parts, ignore_index=True)

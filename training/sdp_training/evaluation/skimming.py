@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdp_hook.model.choice import Models
-from sdp_hook.model.whole import whole_of, whole_risk
+from sdp_hook.model.whole import weight_of_others, whole_risk
 from sdp_training.evaluation.hindsight import Hindsight, has_history
-from sdp_training.evaluation.ranking import Floats, Interval, resampled
+from sdp_training.evaluation.ranking import MIN_FIXED, Floats, Interval, resampled
 
 Flags = NDArray[np.bool_]
 
@@ -26,10 +26,11 @@ class Commits(NamedTuple):
     lines_added: Floats
     risks: Floats
     may_skim: Flags  # nothing but its risk could keep it from a skim
-    skim_below: Floats  # today's threshold, which differs between the models with and without history
+    runs_the_same: Flags  # it changes no code, and so needs no threshold
 
-    def skimmed(self, threshold: float | None = None) -> Flags:
-        return self.may_skim & (self.risks < (self.skim_below if threshold is None else threshold))
+    def skimmed(self, threshold: float) -> Flags:
+        """A threshold of 0 gives the default."""
+        return self.may_skim & (self.runs_the_same | (self.risks < threshold))
 
     def size_limit(self, count: int) -> int:
         """The limit on lines added that lets through as nearly this many commits as their ties allow."""
@@ -47,27 +48,34 @@ class Commits(NamedTuple):
 
         return resampled(difference, np.arange(len(self.fixed)))
 
-    def suggested_threshold(self) -> float:
+    def beats_size(self, threshold: float) -> bool:
+        """Whether the commits that it skims were clearly fixed less often than as many of the smallest."""
+        skimmed = self.skimmed(threshold)
+        smallest = self.lines_added <= self.size_limit(int(skimmed.sum()))
+        return bool(skimmed.any()) and self.safer_by(skimmed, smallest).low > 0
+
+    def suggested_threshold(self) -> float | None:
+        """The highest that skims few of the fixed commits, and that beats a limit on size."""
         allowed = TOLERATED_SHARE * self.fixed.sum()
-        return max((t for t in THRESHOLDS if self.fixed[self.skimmed(t)].sum() <= allowed), default=0.0)
+        tolerated = (t for t in reversed(THRESHOLDS) if self.fixed[self.skimmed(t)].sum() <= allowed)
+        return next(filter(self.beats_size, tolerated), None) if self.fixed.sum() >= MIN_FIXED else None
 
 
-def _each_commit(models: Models, changes: Hindsight) -> Iterator[tuple[bool, int, float, bool, float]]:
+def _each_commit(models: Models, changes: Hindsight) -> Iterator[tuple[bool, int, float, bool, bool]]:
     scored = zip(changes.rows, changes.risks.tolist(), strict=True)
     for _, of_commit in groupby(scored, key=lambda pair: pair[0]["event"]):
         files = list(of_commit)
         rows = [row for row, _ in files]
         model = models.choose("change", has_history(rows[0]))
-        whole = whole_of(model)
         edited = [risk for row, risk in files if row["added"] or row["removed"]]
-        whole_change = whole_risk(edited, whole.weight_of_others)
+        whole_change = whole_risk(edited, weight_of_others(model))
         is_low = whole_change < model.thresholds["high"] and all(model.level(r) == "low" for _, r in files)
         yield (
             any(row["fixed"] for row in rows),
             sum(row["lines_added"] for row in rows),
             whole_change,
             is_low and bool(rows[0]["may_skim"]),
-            whole.skim_below,
+            not edited,
         )
 
 

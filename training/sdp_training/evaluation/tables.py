@@ -146,13 +146,10 @@ def _slices(subject: str, results: Results) -> Iterator[Cells]:
 
 def _verdicts(rows: pd.DataFrame) -> Iterator[Cells]:
     commits = figures.whole_changes(rows)
-    lines, skimmed = figures.lines_of("change", commits), commits.review == "skim"
-    # The trivial rule skims as many, by one limit on lines added.
-    shares = {
-        limit: (commits.added <= limit).groupby(commits.repository).mean().mean() for limit in range(60)
-    }
-    wanted = skimmed.groupby(commits.repository).mean().mean()
-    small = commits.added <= min(shares, key=lambda limit: abs(shares[limit] - wanted))
+    lines = figures.lines_of("change", commits)
+
+    def share(flags: "pd.Series[bool]") -> "pd.Series[float]":
+        return flags.groupby(commits.repository).mean()
 
     def held(part: pd.DataFrame, flags: Floats) -> float:
         return float(part.fixed[flags > 0].sum() / part.fixed.sum())
@@ -160,14 +157,21 @@ def _verdicts(rows: pd.DataFrame) -> Iterator[Cells]:
     own, gain = auc_and_gain("change", commits, _risks(commits))
     yield "AUC", own.shown(), _mean(by_repository(auc, commits, lines), ".3f")
     yield "Gain", gain.shown("+.3f"), ""
-    yield "Commits to skim", *(_mean(flags.groupby(commits.repository).mean()) for flags in (skimmed, small))
-    yield (
-        "Their share of those later fixed",
-        *(_mean(by_repository(held, commits, f.to_numpy(float))) for f in (skimmed, small)),
-    )
+    by_threshold = f"With `skim = {figures.EXAMPLE_SKIM}`"
+    for name, skimmed in (("Skimmed by default", commits.skim), (by_threshold, commits.skim_by_threshold)):
+        # The trivial rule skims as many, by one limit on lines added.
+        limit = min(
+            range(60), key=lambda most: abs(share(commits.added <= most).mean() - share(skimmed).mean())
+        )
+        sides = skimmed, commits.added <= limit
+        yield name, *(_mean(share(flags)) for flags in sides)
+        yield (
+            "Their share of those later fixed",
+            *(_mean(by_repository(held, commits, flags.to_numpy(float))) for flags in sides),
+        )
     yield (
         "Commits to review carefully",
-        _mean((commits.review == "careful").groupby(commits.repository).mean()),
+        _mean(share(commits.careful)),
         "",
     )
     yield (

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from sdp_hook.model.card import Model
-from sdp_hook.model.whole import whole_of
+from sdp_hook.model.whole import weight_of_others
 from sdp_training.learning.stack import TunedStack
 from sdp_training.models.fitting import fit_stack, fitted_model, matrix_of, risks_of, usable_rows
 from sdp_training.models.recipes import SEED, Recipe, new_stack
@@ -23,7 +23,7 @@ def scores_of(model: Model, stack: TunedStack, rows: pd.DataFrame) -> dict[str, 
     members = stack.member_outputs(matrix_of(rows, model.features))
     found = {"risk": risks, "level": list(map(model.level, risks))}
     whole = (
-        whole_of(model)._asdict() | {"high_from": model.thresholds["high"]}
+        {"weight_of_others": weight_of_others(model), "high_from": model.thresholds["high"]}
         if model.subject == "change"
         else {}
     )

@@ -1,16 +1,15 @@
 """Rows for the changed files of a sample of commits."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from sdp_hook import git
 from sdp_hook.analysis.judging.verdict import reasons_not_to_skim
 from sdp_hook.diff.changes import Change, FileEdit, read_changes
 from sdp_hook.diff.layout import code_numbers
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.features.registry import SUPPLIED, extract
 from sdp_hook.features.subjects import ChangeSubject
-from sdp_hook.git.patches import commit_patches
-from sdp_hook.git.versions import committed_versions
+from sdp_hook.git.versions import Versions
 from sdp_hook.history.log import YEAR, Landing
 from sdp_hook.history.steps import Step
 from sdp_hook.support.terminal import with_progress
@@ -48,19 +47,6 @@ def _accusers(accused: Sequence[Accusation], path: str, paths: frozenset[str]) -
         shared = paths.intersection(file[0] for unit in accusation.landing.units for file in unit.files)
         if path in shared or not shared:
             yield accusation
-
-
-def _lines_added(site: Site, commits: Sequence[Landed]) -> Counter[tuple[str, str]]:
-    """As git counts them: the trivial baseline."""
-    repository, found = site.past.workspace.require_repository(), Counter[tuple[str, str]]()
-    for start in range(0, len(commits), 50):
-        batch = commits[start : start + 50]
-        parents = {landing.commit: landing.parent for landing, _ in batch}
-        paths = {path for _, steps in batch for step in steps for path in (step.old, step.new) if path}
-        for commit, patches in commit_patches(repository, parents, paths, exact=True).items():
-            for patch in patches:
-                found[commit, patch.new] += sum(len(hunk.added) for hunk in patch.hunks)
-    return found
 
 
 def _rows(
@@ -119,10 +105,10 @@ def change_rows(site: Site, sampling: Sampling) -> tuple[list[Row], list[Row]]:
     sample = list(_up_to(sampling.changed_files, judged))
     named = (pair for pair in judged[len(sample) :] if pair[0].commit in accused)
     chosen = [*sample, *_up_to(NAMED_SHARE * sampling.changed_files, named)]
-    added = _lines_added(site, chosen)
     on_fixes = landings_on_fixes([pair for pair in site.steps if pair[0].time <= last], site.fixes)
     found: tuple[list[Row], list[Row]] = [], []
-    listed = [committed_versions(repository, each.parent, each.commit) for each, _ in chosen if each.parent]
+    changed = git.commit_differences(repository, {landing.commit: landing.parent for landing, _ in chosen})
+    listed = [[Versions(new, old) for old, new in changed[landing.commit]] for landing, _ in chosen]
     changes = with_progress(
         read_changes(workspace, listed), len(listed), f"{workspace.root.name}: measuring commit"
     )
@@ -132,8 +118,10 @@ def change_rows(site: Site, sampling: Sampling) -> tuple[list[Row], list[Row]]:
             landed[0].commit in on_fixes or reasons_not_to_skim(workspace, versions, change.files)
         )
         of_commit = {"event": event, "may_skim": int(may_skim)}
+        # As git counts them: the trivial baseline.
+        added = {step.new: sum(count for _, _, count in step.splices) for step in landed[1]}
         found[event >= len(sample)].extend(
-            row | of_commit | {"lines_added": added[row["commit"], row["path"]]}
+            row | of_commit | {"lines_added": added.get(row["path"], 0)}
             for row in _rows(site, landed, change, blames, accused.get(landed[0].commit, ()))
         )
     return found

@@ -11,7 +11,7 @@ from sklearn.metrics import log_loss
 
 from sdp_hook.features.registry import FROM_HISTORY
 from sdp_hook.model.card import Model
-from sdp_hook.model.whole import Whole, whole_risk
+from sdp_hook.model.whole import whole_risk
 from sdp_hook.report import LEVELS
 from sdp_training.learning.export import export_forest
 from sdp_training.learning.members import Floats
@@ -24,7 +24,6 @@ LEVEL_SHARES = {
     "function": {"elevated": 0.1, "high": 0.02},
     "change": {"elevated": 0.2, "high": 0.1},
 }
-SKIM_SHARE = 1 / 3
 # Past this many rows, more of those that were never fixed cost time and teach nothing.
 MAX_ROWS_TO_LEARN = 90_000
 # A language with fewer fixed rows than this cannot be said to have been tested.
@@ -85,21 +84,26 @@ def by_commit(rows: pd.DataFrame, weight_of_others: float) -> pd.DataFrame:
     # As in a verdict, a file whose code did not change adds nothing.
     edited = rows.added + rows.removed > 0 if {"added", "removed"} <= {*rows} else True
     commits = rows.groupby(["repository", "event"])
-    totals = {"fixed": "max", "named": "max", "may_skim": "min", "added": "sum", "lines_added": "sum"}
+    totals = {
+        "fixed": "max",
+        "named": "max",
+        "may_skim": "min",
+        "added": "sum",
+        "removed": "sum",
+        "lines_added": "sum",
+    }
     found = commits.agg({name: how for name, how in totals.items() if name in rows})
     risks = rows.risk.to_numpy() * np.asarray(edited)
     whole = {key: whole_risk(risks[at].tolist(), weight_of_others) for key, at in commits.indices.items()}
     return found.assign(risk=found.index.map(whole)).reset_index()
 
 
-def _whole(rows: pd.DataFrame) -> Whole:
+def _weight_of_others(rows: pd.DataFrame) -> float:
     def surprise(weight: float) -> float:
         commits = by_commit(rows, weight)
         return float(log_loss(commits.fixed, commits.risk.clip(1e-3, 0.999), labels=[0, 1]))
 
-    weight = min(np.linspace(0, 1, 11).round(1).tolist(), key=surprise)
-    skim_below = by_commit(rows, weight).groupby("repository").risk.quantile(SKIM_SHARE).median()
-    return Whole(weight, round(float(skim_below), 4))
+    return float(min(np.linspace(0, 1, 11).round(1).tolist(), key=surprise))
 
 
 def _typical(subject: str, features: Sequence[str], rows: pd.DataFrame) -> dict[str, float]:
@@ -139,7 +143,8 @@ def fitted_model(
     forest = forest.with_bias(forest.bias + shift)
     fixed_by_language = rows.groupby("language").fixed.sum() if "language" in rows else pd.Series()
     if subject == "change" and "event" in rows:
-        about = {**about, "whole": _whole(rows.assign(risk=expit(log_odds + shift)))._asdict()}
+        weight = _weight_of_others(rows.assign(risk=expit(log_odds + shift)))
+        about = {**about, "whole": {"weight_of_others": weight}}
     return Model(
         subject=subject,
         features=list(features),
