@@ -52,12 +52,12 @@ def _new_cases(versions: Sequence[Versions], read: Read) -> Iterator[tuple[str, 
     sources = (each for each in versions if language_of(each.new.path))
     holders = [each for each in sources if is_test(each.new.path) or language_of(each.new.path) == "rust"]
     old = [(v.new.path, case) for v in holders if v.old.is_file for case in _cases(v.old.path, read(v.old))]
-    names, bodies = {(path, case.scope, case.name) for path, case in old}, {case.body for _, case in old}
+    names, bodies = {(path, *case.scope, case.name) for path, case in old}, {case.body for _, case in old}
     for entry in (each.new for each in holders if each.new.is_file):
         file = read(entry)
         source = SourceFile(entry.path, language_of(entry.path) or "", file.content)
         for case in _cases(entry.path, file):
-            if not (case.is_skipped or (entry.path, case.scope, case.name) in names or case.body in bodies):
+            if not (case.is_skipped or (entry.path, *case.scope, case.name) in names or case.body in bodies):
                 with suppress(Unreadable):
                     if trapped := source.trapped(case.head.number, case.lines[-1].number):
                         yield case.name, {entry.path: file._replace(content=trapped)}
