@@ -65,11 +65,12 @@ def _link_target(link: Path, root: Path, copy: Path) -> Path:
 
 def _copy_file(path: str, entry: os.DirEntry[str], root: Path, copy: Path, is_tracked: bool) -> None:
     target = copy / path
-    shutil.copy2(entry, target)
+    shutil.copyfile(entry, target)
     if not is_tracked and _NAMES_A_PATH.search(path) and entry.stat().st_size < MAX_REWRITTEN_BYTES:
         text = os.fsdecode(target.read_bytes())
         if "\0" not in text and (rewritten := moved(text, root, copy)) != text:
             target.write_bytes(os.fsencode(rewritten))
+    shutil.copystat(entry, target)
 
 
 def _require_room(size: int, root: Path, scratch: Path) -> None:

@@ -170,6 +170,7 @@ def main(scratch: Path, root: Path) -> None:
             for saved in filter(Path.is_file, (scratch / UNDO).rglob("*")):
                 target = root / saved.relative_to(scratch / UNDO)
                 target.parent.mkdir(parents=True, exist_ok=True)
+                target.unlink(missing_ok=True)
                 shutil.copy(saved, target)
         remove_folder(scratch)
 

@@ -3,10 +3,13 @@
 import pytest
 
 from apps.github.jobs import annotations, open_pull
+from apps.github.pages import recipe
 from apps.github.server import TOKEN
+from apps.github.test_action import needs_act, run_under_act
 from probing.shops import AFTER, BEFORE, COMMAND, NONE_TEST, PATH, TEST_PATH, TESTS, start
 
 OPENING = "import os\n\n\n\n"
+PROJECT = '[project]\nname = "shop"\nversion = "1"\n'
 
 
 @pytest.fixture
@@ -44,3 +47,14 @@ def test_a_failing_command_cannot_write_to_the_log_as_the_runner(jobs, pull):
     outcome = jobs.on_pull(pull, "--probe=echo '::warning::forged'; exit 3")
     assert outcome.status == 2 and "forged" in outcome.log
     assert [each["kind"] for each in annotations(outcome.log)] == ["error"]
+
+
+@needs_act
+def test_the_documented_workflow_comments_on_a_gap_in_an_editable_install(jobs, github, origin, tmp_path):
+    project = {"pyproject.toml": PROJECT, ".gitignore": ".venv\n*.egg-info\n", "src/shop/__init__.py": ""}
+    origin.commit("Start", project | {f"src/{PATH}": BEFORE, TEST_PATH: TESTS})
+    pull = open_pull(origin, {f"src/{PATH}": AFTER, TEST_PATH: TESTS + NONE_TEST})
+    workflow = recipe("name: Test gaps\n")
+    log = run_under_act(workflow, "pull_request", pull.event, jobs.check_out(pull.merge), github, tmp_path)
+    assert f"::notice file=src/{PATH},line=4" in log
+    assert ["No test notices if `len(items) > 3`" in each["body"] for each in github.comments] == [True]

@@ -39,8 +39,8 @@ _SURROUNDINGS = re.compile(
 _CACHE_LOOKUP = re.compile(
     rb"(?i)\bin\s+[\w.]*(?:cache|memo)\b|(?:cache|memo)\.(?:has|contains)\w*\(|\bcached\b"
 )
-# What may stand in a branch beside the calls that it makes.
-_FILLER = re.compile(rb"/\*(?s:.*?)\*/|(?://|#).*|\b(?:else|then|end|do|pass)\b")
+# Comments and these keywords may stand in a branch that does nothing.
+_WORD_OF_WORK = re.compile(rb"/\*(?s:.*?)\*/|(?://|#).*|\b(?:else|then|end|do|pass)\b|(\w)")
 
 
 def _only_observes(site: Site, source: bytes) -> bool:
@@ -69,8 +69,9 @@ class _Blanked:
         return self._rest[span.start : span.start + 1] == b"\0"
 
     def has_work(self, spans: Sequence[Span]) -> bool:
-        rest = b"\n".join(self._rest[span.start : span.end] for span in spans)
-        return re.search(rb"\w", _FILLER.sub(b"", rest)) is not None or b"\0" not in rest
+        """True as well if nothing was struck from them, since an empty branch keeps others from running."""
+        has_word = any(found[1] for span in spans for found in _WORD_OF_WORK.finditer(self._rest, *span))
+        return has_word or all(self._rest.find(b"\0", *span) < 0 for span in spans)
 
 
 def worth_trying(found: Found, source: bytes) -> list[Site]:
