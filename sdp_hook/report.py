@@ -15,6 +15,7 @@ HistoryState = Literal["full", "partial", "shallow", "none"]
 Overlap = Literal["lines", "function", "file"]
 # `edited` and `removed` are by the change that is judged; `gone` means before it.
 TestState = Literal["kept", "edited", "removed", "gone"]
+SetbackKind = Literal["revert", "guard", "test", "expectation"]  # the gravest first
 # What moved a risk: changes to the code, fixes to it, time alone, or work on the code around it.
 Driver = Literal["change", "fix", "time", "surroundings"]
 OPENING_LINES = {"function": 10, "change": 10, "file": 100}
@@ -183,7 +184,7 @@ class Setback(NamedTuple):
     """What one commit of a change did to a fix, which is still so at the end. Lines are those of the end."""
 
     by: Landed
-    kind: Literal["revert", "guard", "expectation", "test"]
+    kind: SetbackKind
     fix: PastFix
     path: str
     line: int
@@ -333,7 +334,7 @@ class Movement(NamedTuple):
     nloc_before: int
     nloc_after: int
     line: int | None = None  # where a function starts or, if it went, started
-    # Only the movements that will be shown have these.
+    # Code that was not edited has these only if it will be shown.
     causes: Sequence[Cause] = ()  # the strongest first
     just_fixed: bool = False  # it rose because it was fixed, and not because its code grew
     files: Sequence["Movement"] = ()  # for a folder, its files that moved most in the same direction

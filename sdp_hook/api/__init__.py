@@ -20,9 +20,11 @@ from sdp_hook.settings import Settings
 from sdp_hook.sources.scopes import scopes_of as scopes_of
 from sdp_hook.sources.settings_files import find_table, gate_of, load_settings, passed_over
 from sdp_hook.sources.workspace import Workspace, default_jobs, find_workspace
+from sdp_hook.support.terminal import with_progress
 
 if TYPE_CHECKING:
     from sdp_hook.analysis.run import Run
+    from sdp_hook.fixes_report import FixesReport
     from sdp_hook.history.past import Past
     from sdp_hook.model.choice import Models
     from sdp_hook.sources.coverage.values import ByFile
@@ -223,13 +225,37 @@ def judge_change(
         return _noted(workspace, judge_proposal(_run(workspace, scopes, view), proposal, past, wait))
 
 
-def judge_commits(workspace: Workspace, span: str, scopes: frozenset[str], view: View) -> Iterator[Report]:
+def with_commits(
+    workspace: Workspace, proposal: Proposal, scopes: frozenset[str], report: Report, head: str = "HEAD"
+) -> Report:
+    """A change's report, with what its commits up to `head` say, and its functions if the view ranks those.
+
+    This is a step of its own, so that hooks, agents and probes do not pay for it.
+    """
+    from sdp_hook.analysis.releases.whole import completed
+
+    tip = git.find_commit(workspace.require_repository(), head)
+    return completed(_run(workspace, scopes, report.view), proposal, report, tip)
+
+
+def judge_commits(
+    workspace: Workspace, span: str, scopes: frozenset[str], view: View, *, shows_progress: bool = False
+) -> Iterator[Report]:
     """Each first-parent commit of `A..B`, oldest first."""
     from sdp_hook.analysis.judging.changes import judge_each
 
     require_coverage(workspace.settings)
     commits = proposals.commits_in(workspace.require_repository(), span)
-    return (_noted(workspace, report) for report in judge_each(_run(workspace, scopes, view), commits))
+    reports = (_noted(workspace, report) for report in judge_each(_run(workspace, scopes, view), commits))
+    return with_progress(reports, len(commits), "Judging commit") if shows_progress else reports
+
+
+def list_fixes(workspace: Workspace, scopes: frozenset[str], top: int | None) -> "FixesReport":
+    """Those up to HEAD that edited a file within the scopes, newest first."""
+    from sdp_hook.analysis.listed_fixes import listed_fixes
+
+    report = listed_fixes(workspace, scopes, top)
+    return report._replace(notes=[*workspace.notes, *report.notes])
 
 
 def read_trace(stream: BinaryIO) -> bytes:
@@ -293,6 +319,8 @@ def judge(
     scopes = scopes_of(workspace, [Path(path)], [base or "HEAD", head or "HEAD"])
     report = judge_change(workspace, proposal, scopes, View())
     require_judged(report, workspace.settings.fail_on)
+    if base:
+        report = with_commits(workspace, proposal, scopes, report, head or "HEAD")
     return probes.with_probe(report, workspace, scopes, proposal, request)
 
 

@@ -35,6 +35,7 @@ SUSPECTS_OPTIONS = (
     "jobs",
     "verbose",
 )
+FIXES_OPTIONS = ("fixes", "paths", "top", "format", "output", "no_cache", "jobs", "verbose")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -63,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     mode("--commits", metavar="A..B", help="judge each first-parent commit")
     mode("--compare", metavar="REF", help="show what rose and fell since REF")
+    mode("--fixes", action="store_true", help="list the commits that we take for fixes, and why")
     mode("--hook", action="store_true", help="run as a commit hook: silent unless a change is high")
     mode("--push-hook", action="store_true", help="the same as git's own pre-push hook")
     mode("--agent-hook", action="store_true", help="tell a coding agent of these warnings after it edits")
@@ -87,9 +89,9 @@ def _parser() -> argparse.ArgumentParser:
         "--top",
         type=positive,
         metavar="N",
-        help=f"show the first N (default: {DEFAULT_TOP} as text, else all)",
+        help=f"show the first N (default: {DEFAULT_TOP} as text, else all); with --commits, the N riskiest",
     )
-    add("--by", choices=("file", "function", "folder"), default="file", help="what a scan ranks")
+    add("--by", choices=("file", "function", "folder"), default="file", help="what to rank")
     add(
         "--sort",
         choices=SORTS,
@@ -137,17 +139,31 @@ def _check_view(arguments: argparse.Namespace) -> None:
     if arguments.compare is None and arguments.by == "file":
         return
     option = f"--by {arguments.by}" if arguments.compare is None else "--compare"
-    if is_change(arguments) or arguments.explain:
+    if option == "--by function":
+        if arguments.hook or arguments.push_hook or arguments.commits is not None or arguments.explain:
+            raise SdpError(f"{option} ranks a scan, --staged or --base, and no hook, --commits or --explain")
+    elif is_change(arguments) or arguments.explain:
         raise SdpError(f"{option} is for scans, and goes with neither a change nor --explain")
     formats = (*VIEW_FORMATS, "line") if option == "--by function" else VIEW_FORMATS
     if arguments.format not in formats:
         raise SdpError(f"{option} writes {', '.join(formats[:-1])} or {formats[-1]}")
 
 
-def _check_suspects(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+def _allow_only(parser: argparse.ArgumentParser, arguments: argparse.Namespace, names: Sequence[str]) -> None:
+    """The first of the names is that of the option which rules out all the others."""
     for name, value in vars(arguments).items():
-        if name not in SUSPECTS_OPTIONS and value != parser.get_default(name):
-            raise SdpError(f"--suspects does not go with --{name.replace('_', '-')}")
+        if name not in names and value != parser.get_default(name):
+            raise SdpError(f"--{names[0]} does not go with --{name.replace('_', '-')}")
+
+
+def _check_fixes(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+    _allow_only(parser, arguments, FIXES_OPTIONS)
+    if arguments.format not in ("text", "json", "csv"):
+        raise SdpError("--fixes writes text, json or csv")
+
+
+def _check_suspects(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> None:
+    _allow_only(parser, arguments, SUSPECTS_OPTIONS)
     if arguments.format not in ("text", "json", "markdown"):
         raise SdpError("--suspects writes text, json or markdown")
     if arguments.paths[1:] or not all(map(Path.is_dir, arguments.paths)):
@@ -204,6 +220,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     arguments.paths += map(Path, words[end + 1 :])
     if arguments.suspects is not None:
         _check_suspects(parser, arguments)
+        return arguments
+    if arguments.fixes:
+        _check_fixes(parser, arguments)
         return arguments
     is_hook = arguments.hook or arguments.push_hook or arguments.agent_hook
     _check_probe(arguments, is_hook)

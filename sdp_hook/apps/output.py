@@ -34,12 +34,14 @@ OPENINGS = {
     "github": r"::(?:warning|notice) file=.*,title=(?:\w+ defect risk|[\w ]+ a fix.*)::",
     "line": r".+:\d+:1: (?:high|elevated|low): ",
     "text": r"""(?x:
-        (?:high|elevated|low)\ +<?\d+%\ \  | (?:lost\ test|altered\ test|weakened\ fix)\ {2}
+        (?:high|elevated|low)\ +<?\d+%\ \  | (?:lost\ test|altered\ test|(?:weakened|reverted)\ fix)\ {2}
         | commit\ [0-9a-f]{12}\ \  | Whole\ change:\ <?\d+%\ risk
         | No\ (?:changed\ )?(?:source\ )?files?\ (?:was\ judged|to\ judge)\.
         | [\d,]+\ (?:changed\ )?(?:source\ )?files?(?:\ not\ read,|\ in\ 0\ folders|:\ [\d,]+\ high,)
-        | [\d,]+\ commits?,\ [\d,]+\ with\ a\ warning | 0\ functions\ in\ [\d,]+\ files?:
+        | [\d,]+\ commits?,\ [\d,]+\ with\ a\ warning | 0\ (?:changed\ )?functions\ in\ [\d,]+\ files?:
         | Expected\ fixes\ +Files | (?:Rose|Fell|Appeared|Went)\s+Before\ +Now
+        | Rose\ (?:only\ for\ being\ just\ fixed|with\ no\ change\ of\ their\ own): | Fell\ only\ with\ time:
+        | It\ spans\ [\d,]+\ (?:pull\ request|commit)
         | (?:File|Function|Folder)s\ against\ \S+\s+as\s+it\s+was:
     )""",
 }

@@ -1,6 +1,7 @@
 """`sdp-scan` when it is no hook: one report, or one for each commit, in any format."""
 
 import os
+import sys
 from argparse import Namespace
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -19,11 +20,16 @@ from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.exits import GATE_TRIPPED
 from sdp_hook.support.terminal import note, standard_output, wants_colour
 
+# The other formats have no place for who wrote what.
+TELLING_OF_COMMITS = ("text", "markdown", "json", "html")
+
 
 def _view(arguments: Namespace) -> View:
     view = View() if arguments.explain else formats.VIEWS[arguments.format]
-    if arguments.commits is not None and arguments.format == "text":
-        view = view._replace(lowest="high")
+    if arguments.commits is not None:  # here --top counts commits, and not each one's files
+        return view._replace(
+            sort=arguments.sort, lowest="high" if arguments.format == "text" else view.lowest
+        )
     if arguments.format == "markdown" and (arguments.by != "file" or arguments.compare is not None):
         view = view._replace(top=formats.DEFAULT_MARKDOWN_TOP)
     return view._replace(sort=arguments.sort, top=arguments.top or view.top, by=arguments.by)
@@ -63,10 +69,14 @@ def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) 
     revisions = ("HEAD", arguments.base, arguments.head, *(arguments.commits or "").split(".."))
     scopes = api.scopes_of(workspace, paths, list(filter(None, revisions)))
     if arguments.commits is not None:
-        return api.judge_commits(workspace, arguments.commits, scopes, view)
+        # Reports that appear on the terminal one by one are progress enough.
+        is_quiet = bool(arguments.output or arguments.top) or not sys.stdout.isatty()
+        return api.judge_commits(workspace, arguments.commits, scopes, view, shows_progress=is_quiet)
     proposal = api.proposal_of(workspace, arguments.base, arguments.head, arguments.staged)
     proposal = _without_reports(workspace, proposal, arguments)
     report = api.judge_change(workspace, proposal, scopes, view)
+    if view.by == "function" or (arguments.base and arguments.format in TELLING_OF_COMMITS):
+        report = api.with_commits(workspace, proposal, scopes, report, arguments.head or "HEAD")
     return [probes.with_probe(report, workspace, scopes, proposal, request)]
 
 
@@ -81,7 +91,7 @@ def _rendered(workspace: Workspace, reports: Iterable[Report], arguments: Namesp
     colour, gate = arguments.output is None and wants_colour(), workspace.settings.fail_on
     context = Context(colour=colour, gate=gate, from_here=lambda path: api.from_here(workspace, path))
     if arguments.commits is not None:
-        return formats.render_series(arguments.format, reports, context)
+        return formats.render_series(arguments.format, reports, context._replace(top=arguments.top))
     (report,) = reports
     if arguments.explain and not report.files:
         cause = report.skipped[0].reason if report.skipped else "not part of this change"
@@ -109,6 +119,11 @@ def run(argv: Sequence[str]) -> int:
         from sdp_hook.apps import suspects
 
         _write([suspects.rendered(workspace, arguments)], arguments)
+        return 0
+    if arguments.fixes:
+        from sdp_hook.apps import fixes
+
+        _write([fixes.rendered(workspace, arguments)], arguments)
         return 0
     gate, tripped = workspace.settings.fail_on, False
     doubts: list[str | None] = []

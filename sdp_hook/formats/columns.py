@@ -4,8 +4,8 @@ import textwrap
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
-from sdp_hook.formats import sentences
-from sdp_hook.formats.notices import NOTICES_SHOWN, left_out, notices_of
+from sdp_hook.formats import releases, sentences
+from sdp_hook.formats.notices import left_out
 from sdp_hook.formats.steps import QUOTING
 from sdp_hook.report import Explanation, Finding, Level, Report
 from sdp_hook.support.terminal import printable
@@ -55,6 +55,7 @@ def entry(
         return
     for said in (
         sentences.reading_order(finding, explanation),
+        releases.authorship(report, finding, explanation),
         *sentences.points(report, finding, explanation),
     ):
         yield from point(said)
@@ -65,8 +66,17 @@ def _new_files(report: Report, new: Sequence[tuple[Finding, Explanation]], colou
     added = sum(finding.lines_to_review for finding, _ in new)
     title = f"{len(new):,} new files (+{added:,})" if len(new) > 1 else f"{riskiest.path} (new, +{added:,})"
     yield from rated(riskiest.level, riskiest.risk, title, colour)
-    for said in sentences.new_file_lines(report, new):
+    for said in releases.new_file_lines(report, new):
         yield from point(said)
+
+
+def notice_blocks(report: Report) -> Iterator[list[str]]:
+    notices, most = releases.notices_of(report), releases.notices_shown(report)
+    for notice in notices[:most]:
+        said = (line for text in notice.lines for line in point(text))
+        yield [*wrapped(notice.about, f"{notice.label:<15}"), *said]
+    if rest := left_out(notices, most):
+        yield [rest]
 
 
 def blocks(report: Report, colour: bool, endings: Mapping[str, Sequence[str]] = {}) -> Iterator[list[str]]:
@@ -74,14 +84,11 @@ def blocks(report: Report, colour: bool, endings: Mapping[str, Sequence[str]] = 
 
     `endings` are further lines, by path, for the files that have an entry to themselves.
     """
-    notices = notices_of(report)
-    for notice in notices[:NOTICES_SHOWN]:
-        said = (line for text in notice.lines for line in point(text))
-        yield [*wrapped(notice.about, f"{notice.label:<15}"), *said]
-    if rest := left_out(notices, NOTICES_SHOWN):
-        yield [rest]
+    yield from notice_blocks(report)
+    # In a release, all that was done to fixes stands together.
+    shown = sorted(report.shown, key=lambda pair: bool(report.release) and pair[0].undone is None)
     new = [pair for pair in report.shown if sentences.is_new_file(pair[0])]
-    for finding, explanation in report.shown:
+    for finding, explanation in shown:
         if not sentences.is_new_file(finding):
             yield [*entry(report, finding, explanation, colour), *endings.get(finding.path, ())]
         elif finding is new[0][0]:

@@ -15,4 +15,5 @@ class Context(NamedTuple):
     label: str = ""
     from_here: Callable[[str], str] = str  # a path, as seen from the current folder
     in_full: int | None = None  # how many risky files get their reasons; the rest are folded away
+    top: int | None = None  # how many of a run of commits are shown
     max_bytes: int | None = None

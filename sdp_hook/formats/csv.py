@@ -3,11 +3,12 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
-from sdp_hook.formats import views
+from sdp_hook.formats import series, views
 from sdp_hook.formats.context import Context
-from sdp_hook.report import Comparison, Coverage, Metrics, Report, Shap
+from sdp_hook.report import Comparison, Coverage, Metrics, Report, Shap, Verdict
 from sdp_hook.support.terminal import printable
 
 Row = dict[str, Any]
@@ -67,28 +68,48 @@ def _folders(report: Report) -> Table:
 
 
 def _movements(report: Report, comparison: Comparison) -> Table:
-    names = ("path", "old_path", "function", "line", "before", "after", "nloc_before", "nloc_after")
+    names = ("path", "old_path", "function", "line", "before", "after", "nloc_before", "nloc_after", "driver")
     rows = [
         {"movement": kind} | {name: getattr(movement, name) for name in names}
-        for kind, found in views.movements(comparison).items()
+        for kind, found in views.all_movements(comparison).items()
         for movement in found[: report.view.top]
     ]
     return ("movement", *names), rows
 
 
-def _rows(report: Report, header: bool) -> str:
-    table = {"file": _files, "function": _functions, "folder": _folders}[report.view.by]
-    columns, rows = _movements(report, report.comparison) if report.comparison else table(report)
+def written(table: Table, *, with_header: bool = True) -> str:
+    columns, rows = table
     output = io.StringIO()
     writer = csv.writer(output, lineterminator="\n")
-    writer.writerows([columns] * header)
+    if with_header:
+        writer.writerow(columns)
     writer.writerows([_cell(v) if isinstance(v := row[name], str) else v for name in columns] for row in rows)
     return output.getvalue()
 
 
 def render(report: Report, context: Context) -> str:
-    return _rows(report, header=True)
+    table = {"file": _files, "function": _functions, "folder": _folders}[report.view.by]
+    return written(_movements(report, report.comparison) if report.comparison else table(report))
+
+
+def _commit(report: Report) -> Table:
+    """Each of its files, with what holds for the whole commit."""
+    (columns, rows), verdict = _files(report), report.verdict or Verdict()
+    whole = {
+        "subject": report.subject,
+        "verdict": verdict.review,
+        "verdict_risk": verdict.risk,
+        "verdict_why": "; ".join(verdict.why),
+    }
+    return (*columns, *whole), [row | whole for row in rows]
 
 
 def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
-    return (_rows(report, header=not index) for index, report in enumerate(reports))
+    """A commit that has no file to score has no row, and so takes none of the top places."""
+    reports = iter(reports)
+    if first := next(reports, None):
+        columns, _ = _commit(first)
+        yield written((columns, []))
+        with_rows = (report for report in chain([first], reports) if report.shown)
+        for report in series.chosen(with_rows, context.top):
+            yield written(_commit(report), with_header=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from time import gmtime, strftime
 from typing import Any
 
-from sdp_hook.formats import probes, views
+from sdp_hook.formats import probes, series, views
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.steps import next_step
 from sdp_hook.report import (
@@ -13,19 +13,23 @@ from sdp_hook.report import (
     Explanation,
     Finding,
     Folder,
+    Landed,
     Movement,
     PastFix,
     Place,
+    Release,
     Report,
     ScoredFunction,
+    Setback,
     Shap,
     Weakening,
+    Writer,
 )
 
 SCHEMA_VERSION = 2
 
 
-def _date(time: int) -> str:
+def date_of(time: int) -> str:
     return strftime("%Y-%m-%d", gmtime(max(time, 0)))
 
 
@@ -41,7 +45,7 @@ def _place(place: Place) -> dict[str, Any]:
 def _fix(fix: PastFix) -> dict[str, Any]:
     return {
         "commit": fix.commit,
-        "date": _date(fix.time),
+        "date": date_of(fix.time),
         "subject": fix.subject,
         "function": fix.function,
         "overlap": fix.overlap,
@@ -62,6 +66,44 @@ def _weakening(weakening: Weakening) -> dict[str, Any]:
         "line": weakening.line,
         "old": weakening.old,
         "new": weakening.new,
+    }
+
+
+def _landed(landed: Landed) -> dict[str, Any]:
+    return {
+        "commit": landed.commit,
+        "date": date_of(landed.time),
+        "subject": landed.subject,
+        "request": landed.request,
+    }
+
+
+def _writers(writers: Iterable[Writer]) -> list[dict[str, Any]]:
+    return [_landed(writer.by) | {"lines": writer.lines} for writer in writers]
+
+
+def _setback(setback: Setback) -> dict[str, Any]:
+    weakening = setback.weakening
+    return _landed(setback.by) | {
+        "kind": setback.kind,
+        "fix": {
+            "commit": setback.fix.commit,
+            "subject": setback.fix.subject,
+            "in_range": setback.is_fix_in_range,
+        },
+        "path": setback.path,
+        "line": setback.line,
+        "old": weakening and weakening.old,
+        "new": weakening and weakening.new,
+        "tests": [{"path": lost.test.path, "case": lost.test.case} for lost in setback.lost_tests],
+    }
+
+
+def _release(release: Release) -> dict[str, Any]:
+    return {
+        "commits": release.commits,
+        "requests": release.requests,
+        "undone_fixes": list(map(_setback, release.setbacks)),
     }
 
 
@@ -105,7 +147,7 @@ def _function(function: ScoredFunction) -> dict[str, Any]:
     }
 
 
-def _file(finding: Finding, explanation: Explanation) -> dict[str, Any]:
+def _file(report: Report, finding: Finding, explanation: Explanation) -> dict[str, Any]:
     change, tests, step = finding.change, explanation.tests, next_step(finding, explanation)
     return {
         "path": finding.path,
@@ -124,6 +166,7 @@ def _file(finding: Finding, explanation: Explanation) -> dict[str, Any]:
             "simplified": change.simplified and _place(change.simplified),
         },
         "places": list(map(_place, explanation.places)),
+        **({"written_by": _writers(explanation.writers)} if report.release else {}),
         "past_fixes": list(map(_fix, explanation.past_fixes)),
         "recent_change": explanation.recent and _fix(explanation.recent),
         "tests": tests and {"changed": list(tests.changed), "usual": list(tests.usual)},
@@ -144,6 +187,7 @@ def _ranked_functions(report: Report) -> dict[str, Any]:
             **_function(f),
             "coverage": _coverage(f.coverage),
             "past_fixes": list(map(_fix, f.past_fixes)),
+            **({"written_by": _writers(f.writers)} if report.release else {}),
         }
         | _shap(f.shap, f.start)
         for f in report.functions
@@ -185,9 +229,11 @@ def _movement(movement: Movement) -> dict[str, Any]:
         "nloc_after": movement.nloc_after,
         "causes": [
             {"feature": c.feature, "label": c.label, "before": c.before, "after": c.after, "shift": c.shift}
+            | {"text": c.text or None}
             for c in movement.causes
         ],
         "just_fixed": movement.just_fixed,
+        "driver": movement.driver,
         "files": list(map(_movement, movement.files)),
     }
 
@@ -200,7 +246,7 @@ def document(report: Report) -> dict[str, Any]:
         "commit": report.commit,
         "history": report.history,
         "verdict": verdict and {"risk": verdict.risk, "review": verdict.review, "why": list(verdict.why)},
-        "files": [_file(finding, explanation) for finding, explanation in report.shown],
+        "files": [_file(report, finding, explanation) for finding, explanation in report.shown],
         "lost_tests": [
             {"commit": fix.commit, "subject": fix.subject, "path": test.path, "case": test.case}
             for fix, test, *_ in report.lost_tests
@@ -210,6 +256,8 @@ def document(report: Report) -> dict[str, Any]:
         "skipped": [{"path": item.path, "reason": item.reason} for item in report.skipped],
         "notes": list(report.notes),
     }
+    if report.release:
+        found["release"] = _release(report.release)
     if report.probe:
         found["probe"] = probes.document(report.probe)
     if report.view.by == "function":
@@ -217,16 +265,23 @@ def document(report: Report) -> dict[str, Any]:
     if report.view.by == "folder":
         found["folders"] = list(map(_folder, report.folders[:top]))
     if comparison := report.comparison:
-        lists = {name: list(map(_movement, own[:top])) for name, own in views.movements(comparison).items()}
+        lists = {
+            name: list(map(_movement, own[:top])) for name, own in views.all_movements(comparison).items()
+        }
         found["comparison"] = {"ref": comparison.ref, "commit": comparison.commit, **lists}
     return found
 
 
-def render(report: Report, context: Context) -> str:
-    """On one line, so that reports can follow one another."""
+def one_line(found: dict[str, Any]) -> str:
+    """So that reports can follow one another."""
     # The same JSON, but no longer a command to GitHub's runner if it lands in a log.
-    return json.dumps(document(report)).replace("##[", "##\\u005b") + "\n"
+    return json.dumps(found).replace("##[", "##\\u005b") + "\n"
+
+
+def render(report: Report, context: Context) -> str:
+    return one_line(document(report))
 
 
 def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
-    return (render(report, context) for report in reports)
+    for report in series.chosen(reports, context.top):
+        yield one_line(document(report) | {"subject": report.subject})

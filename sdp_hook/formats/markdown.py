@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from urllib.parse import quote
 
-from sdp_hook.formats import probes, sentences, views
+from sdp_hook.formats import probes, releases, sentences, views
 from sdp_hook.formats.alerts import risky
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.markup import code, folded, prose, table
-from sdp_hook.formats.notices import NOTICES_SHOWN, left_out, notices_of
+from sdp_hook.formats.notices import NOTICES_SHOWN, left_out
 from sdp_hook.formats.sentences import EVENTS
 from sdp_hook.formats.style import Style, short
 from sdp_hook.report import Explanation, Finding, Level, PastFix, Report
@@ -22,6 +22,8 @@ FIGURES = {"nloc": "Lines of code", "cyclomatic": "McCabe complexity", "volume":
 FIXES_CITED = 1
 MAX_COMMAND = 1_000
 TESTS_LISTED = 20
+
+Entry = tuple[str, Sequence[str]]  # a heading, and its points
 
 
 def _style(context: Context) -> Style:
@@ -65,21 +67,23 @@ def _numbered(rank: int, heading: str, points: Iterable[str]) -> str:
     return "\n".join([f"{rank}. {heading}", *(f"{indent}- {point}" for point in points if point)])
 
 
-def _entries(
-    report: Report, shown: Sequence[tuple[Finding, Explanation]], rows: int, style: Style
-) -> Iterator[tuple[str, Sequence[str]]]:
-    """Each heading with its points: the notices, and then the files, with the new ones as one."""
-    for notice in notices_of(report, style)[: min(rows, NOTICES_SHOWN)]:
-        yield f"**{notice.label.capitalize()}** {code(notice.about)}", notice.lines
+def _notices(report: Report, most: int, style: Style) -> list[Entry]:
+    notices = releases.notices_of(report, style)[:most]
+    return [(f"**{notice.label.capitalize()}** {code(notice.about)}", notice.lines) for notice in notices]
+
+
+def _files(report: Report, shown: Sequence[tuple[Finding, Explanation]], style: Style) -> Iterator[Entry]:
+    """The new ones share one entry."""
     new = [pair for pair in shown if sentences.is_new_file(pair[0])]
     for finding, explanation in shown:
         heading = _rated(finding.level, finding.risk, finding.path)
         if not sentences.is_new_file(finding):
             place = sentences.reading_order(finding, explanation, style)
-            yield heading, [place, *sentences.points(report, finding, explanation, style)]
+            writers = releases.authorship(report, finding, explanation, style)
+            yield heading, [place, writers, *sentences.points(report, finding, explanation, style)]
         elif finding is new[0][0]:
             others = f" and {counted(len(new) - 1, 'more new file')}" if len(new) > 1 else " (new)"
-            yield heading + others, sentences.new_file_lines(report, new, style)
+            yield heading + others, releases.new_file_lines(report, new, style)
 
 
 def _evidence(findings: Sequence[Finding], style: Style) -> Iterator[str]:
@@ -122,10 +126,25 @@ def _contributions(findings: Sequence[Finding]) -> Iterator[str]:
         yield "A SHAP value is in log-odds: +0.69 doubles the odds."
 
 
-def _view(report: Report, style: Style) -> Iterator[str]:
+def _functions(report: Report, style: Style) -> Iterator[Entry]:
+    for f in () if report.comparison else report.functions:
+        if f.shap:
+            place = style.link(f"{code(f.path)}, line {f.start}", f.path, f.start, f.end)
+            points = [
+                f"{place} {prose(f'({views.function_size(f)})')}",
+                releases.written_by(f.writers, style),
+                *(sentences.earlier_fix(fix, style) for fix in f.past_fixes[:FIXES_CITED]),
+                sentences.why(f.shap.reasons, style),
+            ]
+            yield _rated(f.level, f.risk, f.qualified_name), points
+
+
+def _view(report: Report, most_notices: int, style: Style) -> Iterator[str]:
     """What `--by` or `--compare` asks for."""
     first, *rest = views.summary(report)
     yield f"**Defect risk.** {prose(first)}"
+    if report.verdict:
+        yield f"{prose(sentences.verdict_line(report.verdict))} {releases.summary(report)}".strip()
     for each in views.tables(report):
         headings = [each.headings[-1], *each.headings[:-1]]
         rows = [[code(name), *numbers] for *numbers, name in each.rows]
@@ -135,15 +154,10 @@ def _view(report: Report, style: Style) -> Iterator[str]:
         yield f"### {each.title}" if each.title else ""
         yield table(headings, rows).replace("| <1%", "| &lt;1%")
         yield _more(each.left_out, 0)
-    for rank, f in enumerate(() if report.comparison else report.functions, 1):
-        if f.shap:
-            place = style.link(f"{code(f.path)}, line {f.start}", f.path, f.start, f.end)
-            points = [
-                f"{place} {prose(f'({views.function_size(f)})')}",
-                *(sentences.earlier_fix(fix, style) for fix in f.past_fixes[:FIXES_CITED]),
-                sentences.why(f.shap.reasons, style),
-            ]
-            yield _numbered(rank, _rated(f.level, f.risk, f.qualified_name), points)
+    yield from views.folded(report, style)
+    entries = [*_notices(report, most_notices, style), *_functions(report, style)]
+    yield from (_numbered(rank, *entry) for rank, entry in enumerate(entries, 1))
+    yield left_out(releases.notices_of(report), most_notices)
     yield " ".join(rest).replace("<", "&lt;")
 
 
@@ -215,16 +229,22 @@ def _meaning(report: Report) -> str:
 def _document(report: Report, context: Context, rows: int) -> str:
     style, notes = _style(context), [f"Note: {prose(note)}" for note in report.notes]
     gaps = list(probes.markdown_blocks(report.probe, style, rows)) if report.probe else []
+    # A comment on a pull request stays short, and the job's summary has the rest.
+    is_comment = context.in_full is not None
+    most_notices = min(rows, NOTICES_SHOWN if is_comment else releases.notices_shown(report))
     if report.comparison or report.view.by != "file":
-        blocks = [*_view(report, style), *gaps, *notes, *_folds(report._replace(files=()), context, [], rows)]
+        folds = _folds(report._replace(files=()), context, [], rows)
+        blocks = [*_view(report, most_notices, style), *gaps, *notes, *folds]
     else:
         # One that undoes a fix may be far down the list, and must not be cut from it.
         shown = sorted(risky(report), key=lambda pair: pair[0].undone is None)[: context.in_full][:rows]
         unlisted = sum(finding.is_worth_showing("elevated") for finding in report.files) - len(shown)
+        entries = [*_notices(report, most_notices, style), *_files(report, shown, style)]
         blocks = [
             _verdict(report, context.label),
-            *(_numbered(rank, *entry) for rank, entry in enumerate(_entries(report, shown, rows, style), 1)),
-            left_out(notices_of(report), min(rows, NOTICES_SHOWN)),
+            "" if is_comment else releases.summary(report),
+            *(_numbered(rank, *entry) for rank, entry in enumerate(entries, 1)),
+            left_out(releases.notices_of(report), most_notices),
             f"And {counted(unlisted, 'more risky file')}." if unlisted else "",
             *gaps,
             sentences.credit(report, style),
@@ -238,7 +258,9 @@ def _document(report: Report, context: Context, rows: int) -> str:
 
 def render(report: Report, context: Context) -> str:
     """To fit a limit, every list is shortened from its end: the text is never cut."""
-    rows = max(len(report.files), len(report.skipped), NOTICES_SHOWN, len(report.tests_to_run))
+    rows = max(
+        len(report.files), len(report.skipped), releases.notices_shown(report), len(report.tests_to_run)
+    )
     if report.probe:
         rows = max(rows, len(report.probe.gaps), len(report.probe.not_probed))
     while True:

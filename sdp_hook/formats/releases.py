@@ -1,9 +1,10 @@
 """What is said of a change that spans several commits: who wrote a place, and who left a fix undone."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
-from sdp_hook.formats import notices
-from sdp_hook.formats.notices import Notice
+from sdp_hook.formats import notices, sentences
+from sdp_hook.formats.notices import NOTICES_SHOWN, Notice
 from sdp_hook.formats.sentences import fix_named
 from sdp_hook.formats.style import PLAIN, Style, short
 from sdp_hook.report import Explanation, Finding, Landed, PastFix, Report, Setback, Writer
@@ -54,8 +55,21 @@ def authorship(report: Report, finding: Finding, explanation: Explanation, style
     return written_by(explanation.writers, style)
 
 
-def _on_revert(setback: Setback, style: Style) -> Notice:
-    fix, path, line = setback.fix, setback.path, setback.line
+def new_file_lines(
+    report: Report, new: Sequence[tuple[Finding, Explanation]], style: Style = PLAIN
+) -> list[str]:
+    """As `sentences.new_file_lines`, with the writer of each place. Neighbours with the same one share it."""
+    writers = [written_by(explanation.writers, style) for _, explanation in new]
+    pending = [own if own != following else "" for own, following in pairwise([*writers, ""])]
+    lines = []
+    for line in sentences.new_file_lines(report, new, style):
+        lines.append(line)
+        if line.startswith(sentences.lead_in(new[0][0])) and pending:
+            lines.append(pending.pop(0))
+    return list(filter(None, lines))
+
+
+def _on_revert(fix: PastFix, path: str, line: int, style: Style) -> Notice:
     inside = f"{style.name(fix.function)}, " if fix.function else ""
     lines = [
         f"Reverts {'the' if fix.is_whole else 'part of the'} fix {fix_named(fix, style)}: "
@@ -67,12 +81,12 @@ def _on_revert(setback: Setback, style: Style) -> Notice:
 
 def _on_setback(setback: Setback, style: Style) -> Notice:
     if setback.kind == "revert":
-        notice = _on_revert(setback, style)
+        notice = _on_revert(setback.fix, setback.path, setback.line, style)
     else:
         weakenings = [setback.weakening] if setback.weakening else []
         alone = Report("change", None, "none", [], [], lost_tests=setback.lost_tests, weakenings=weakenings)
         notice = notices.notices_of(alone, style)[0]
-    since = ", after the fix was made in this same range" if setback.is_fix_in_range else ""
+    since = ". The fix is in this range too" if setback.is_fix_in_range else ""
     return notice._replace(lines=[f"By {named(setback.by, style)}{since}", *notice.lines])
 
 
@@ -89,8 +103,19 @@ def notices_of(report: Report, style: Style = PLAIN) -> list[Notice]:
         lost_tests=[each for each in report.lost_tests if is_untold(each.fix, "test")],
         weakenings=[each for each in report.weakenings if is_untold(each.fix, each.kind)],
     )
-    own = (each for each in setbacks if not any(_is_in_entry(each, finding) for finding in report.files))
-    return [*(_on_setback(each, style) for each in own), *notices.notices_of(untraced, style)]
+    # A ranking of functions has no entry for a file, which would tell of a revert in it.
+    with_entry = report.files if report.view.by == "file" else ()
+    own = (each for each in setbacks if not any(_is_in_entry(each, finding) for finding in with_entry))
+    found = [_on_setback(each, style) for each in own]
+    for finding in () if with_entry else report.files:
+        if finding.change and (revert := finding.change.revert) and is_untold(revert.fix, "revert"):
+            found.append(_on_revert(revert.fix, finding.path, revert.line, style))
+    return [*found, *notices.notices_of(untraced, style)]
+
+
+def notices_shown(report: Report) -> int:
+    """Whoever signs off a release needs every one that was traced to a commit."""
+    return NOTICES_SHOWN + len(_setbacks(report))
 
 
 def summary(report: Report) -> str:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from sdp_hook.formats import probes, sentences, views
-from sdp_hook.formats.columns import COLOURS, blocks, entries, point, rated, unjudged, wrapped
+from sdp_hook.formats import probes, releases, sentences, series, views
+from sdp_hook.formats.columns import COLOURS, blocks, entries, notice_blocks, point, rated, unjudged, wrapped
 from sdp_hook.formats.context import Context
 from sdp_hook.report import Report
 from sdp_hook.skipped import Skipped
@@ -19,6 +19,7 @@ def _functions(report: Report, context: Context) -> Iterator[str]:
         if function.shap:
             yield from rated(function.level, function.risk, function.qualified_name, context.colour)
             yield from point(f"{function.path}:{function.start} ({views.function_size(function)})")
+            yield from point(releases.written_by(function.writers))
             for fix in function.past_fixes[:1]:
                 yield from point(sentences.earlier_fix(fix))
             yield from point(sentences.why(function.shap.reasons))
@@ -67,6 +68,7 @@ def _tally(report: Report) -> Iterator[str]:
 def _summary(report: Report) -> Iterator[str]:
     if report.verdict and (report.files or report.verdict.review != "skim"):
         yield from wrapped(sentences.verdict_line(report.verdict), "", "  ")
+    yield from wrapped(releases.summary(report), "", "  ")
     yield from wrapped(sentences.credit(report), "", "  ")
     for said in probes.notes(report.probe) if report.probe else ():
         yield from wrapped(said, "", "  ")
@@ -87,8 +89,10 @@ def render(report: Report, context: Context) -> str:
     probe, with_entry = report.probe, []
     if report.comparison or report.view.by == "folder":
         body = [line for table in views.tables(report) for line in _aligned(table)]
+        folded = [line for said in views.folded(report) for line in wrapped(said, "", "  ")]
+        body += [*folded, ""] if folded else []
     elif report.view.by == "function":
-        body = list(_functions(report, context))
+        body = [*_spaced(notice_blocks(report)), *_functions(report, context)]
     else:
         body = _spaced(blocks(report, context.colour, probes.text_points(probe) if probe else {}))
         with_entry = [finding.path for finding, _ in report.shown if not sentences.is_new_file(finding)]
@@ -102,14 +106,22 @@ def render_series(reports: Iterable[Report], context: Context) -> Iterator[str]:
     reviews: Counter[str] = Counter()
     unread: dict[str, Skipped] = {}
     spoken = 0
-    for report in reports:
-        reviews[report.verdict.review if report.verdict else "skim"] += 1
-        unread |= {item.path: item for item in report.unexpected}
-        if report.has_warning:
-            spoken += 1
-            lines = wrapped(report.subject, f"commit {(report.commit or '')[:12]}  ")
-            yield "\n".join([*lines, *entries(report, context.colour), "", ""])
+
+    def with_a_warning() -> Iterator[Report]:
+        nonlocal spoken
+        for report in reports:
+            reviews[report.verdict.review if report.verdict else "skim"] += 1
+            unread.update((item.path, item) for item in report.unexpected)
+            if report.has_warning:
+                spoken += 1
+                yield report
+
+    for report in series.chosen(with_a_warning(), context.top):
+        lines = wrapped(report.subject, f"commit {(report.commit or '')[:12]}  ")
+        yield "\n".join([*lines, *entries(report, context.colour), "", ""])
     tally = ", ".join(f"{reviews[review]:,} {review}" for review in ("careful", "normal", "skim"))
     yield f"{counted(reviews.total(), 'commit')}, {spoken:,} with a warning. Reviews: {tally}.\n"
+    if context.top and spoken > context.top:
+        yield f"{spoken - context.top:,} with a warning not shown (--top N).\n"
     yield f"A percentage is the chance that {sentences.EVENTS['change']}.\n" if spoken else ""
     yield from (f"{line}\n" for line in unjudged(Report("change", None, "none", [], sorted(unread.values()))))

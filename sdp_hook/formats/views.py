@@ -6,11 +6,18 @@ from posixpath import basename
 from typing import NamedTuple
 
 from sdp_hook.formats.sentences import EVENTS
-from sdp_hook.report import Comparison, Coverage, Finding, Folder, Movement, Report, ScoredFunction
-from sdp_hook.support.wording import counted, percent
+from sdp_hook.formats.style import PLAIN, Style
+from sdp_hook.report import Comparison, Coverage, Driver, Finding, Folder, Movement, Report, ScoredFunction
+from sdp_hook.support.wording import counted, listed, percent
 
 FUNCTION_EVENT = "a bug fix edits the function within a year"
-JUST_FIXED = "rose because it was just fixed, which is no sign of decay"
+# For each kind of movement that gets one line for all its items, and no rows.
+FOLDED: dict[tuple[str, Driver], str] = {
+    ("rose", "fix"): "Rose only for being just fixed",
+    ("rose", "surroundings"): "Rose with no change of their own",
+    ("fell", "time"): "Fell only with time",
+}
+FOLDED_NAMED = 3
 POORLY_COVERED = 0.5
 READING_SHARE = 0.1
 
@@ -78,7 +85,7 @@ def _folders(report: Report) -> Table:
     return Table("", headings, rows, len(report.folders) - len(rows))
 
 
-def movements(comparison: Comparison) -> dict[str, Sequence[Movement]]:
+def all_movements(comparison: Comparison) -> dict[str, Sequence[Movement]]:
     return {
         "rose": comparison.rose,
         "fell": comparison.fell,
@@ -87,17 +94,34 @@ def movements(comparison: Comparison) -> dict[str, Sequence[Movement]]:
     }
 
 
+def movements(comparison: Comparison) -> dict[str, Sequence[Movement]]:
+    """What moved because its code changed."""
+    return {
+        kind: [each for each in found if each.driver == "change"]
+        for kind, found in all_movements(comparison).items()
+    }
+
+
+def folded(report: Report, style: Style = PLAIN) -> Iterator[str]:
+    """One sentence for each other kind of movement, which names the largest few."""
+    moved = all_movements(report.comparison) if report.comparison else {}
+    for (kind, driver), start in FOLDED.items():
+        if own := [each for each in moved.get(kind, ()) if each.driver == driver]:
+            names = [style.name(each.function or each.path) for each in own[:FOLDED_NAMED]]
+            rest = [f"{len(own) - len(names):,} more"] if len(own) > len(names) else []
+            yield f"{start}: {listed([*names, *rest])}."
+
+
 def _in_folder(file: Movement) -> str:
     name = basename(file.path)
     if file.before is None or file.after is None:
         return f"{name} {'came' if file.before is None else 'went'}"
-    return f"{name}: {percent(file.before)} -> {percent(file.after)}{' (just fixed)' * file.just_fixed}"
+    return f"{name}: {percent(file.before)} -> {percent(file.after)}"
 
 
 def why_moved(movement: Movement) -> list[str]:
-    """The figures that moved a risk, or the files that moved a folder, one to a line."""
-    causes = (f"{each.label}: {each.shown_before} -> {each.shown_after}" for each in movement.causes)
-    return [*[JUST_FIXED] * movement.just_fixed, *causes, *map(_in_folder, movement.files)]
+    """The counts that moved a risk, or the files that moved a folder, one to a line."""
+    return [*(cause.text for cause in movement.causes if cause.text), *map(_in_folder, movement.files)]
 
 
 def _movements(report: Report, title: str, found: Sequence[Movement]) -> Table:
@@ -129,18 +153,22 @@ def tables(report: Report) -> list[Table]:
 def summary(report: Report) -> Iterator[str]:
     by, files = report.view.by, counted(len(report.files), "file")
     if comparison := report.comparison:
-        tally = ", ".join(f"{len(found):,} {title}" for title, found in movements(comparison).items())
-        yield f"{by.capitalize()}s against {comparison.ref} as it was: {tally}."
+        led = movements(comparison)
+        tally = ", ".join(f"{len(found):,} {title}" for title, found in led.items())
+        others = sum(map(len, all_movements(comparison).values())) - sum(map(len, led.values()))
+        rest = f"; {others:,} more moved for other reasons than a change" if others else ""
+        yield f"{by.capitalize()}s against {comparison.ref} as it was: {tally}{rest}."
     elif by == "function":
         levels = Counter(function.level for function in report.functions)
         tally = ", ".join(f"{levels[level]:,} {level}" for level in ("high", "elevated", "low"))
-        yield f"{counted(len(report.functions), 'function')} in {files}: {tally}."
+        noun = "changed function" if report.mode == "change" else "function"
+        yield f"{counted(len(report.functions), noun)} in {files}: {tally}."
         for each in readings(report):
             first = f"first {each.functions:,}" if each.functions > 1 else "first"
             yield (
                 f"Reading the {first} costs {counted(each.lines, 'line')} "
                 f"({percent(each.share_of_lines)} of all), and should meet {percent(each.share_of_fixes)} "
-                "of next year's fixes."
+                f"of next year's fixes{' to them' if report.mode == 'change' else ''}."
             )
     elif by == "folder":
         fixes = sum(folder.expected_fixes for folder in report.folders)
@@ -149,4 +177,5 @@ def summary(report: Report) -> Iterator[str]:
         yield "Expected fixes are how many of a folder's own files should need one within a year."
     else:
         event = FUNCTION_EVENT if by == "function" else EVENTS["scan"]
-        yield f"A percentage is the chance that {event}."
+        whose = "A function's" if report.mode == "change" else "A"
+        yield f"{whose} percentage is the chance that {event}."

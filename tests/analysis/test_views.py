@@ -6,6 +6,8 @@ import math
 import pytest
 
 from repos import by_path, report, scan, simple, tangled
+from sdp_hook.analysis.comparing import movements
+from sdp_hook.report import Finding, Metrics
 
 
 @pytest.fixture
@@ -99,7 +101,7 @@ def test_a_rise_is_put_down_to_figures_that_rose(project):
         assert cause["shift"] == pytest.approx(shifts[name])
     for name in ("text", "markdown"):
         said = " ".join(scan(project.path, "--compare", "HEAD", "--format", name).out.split())
-        assert pay["causes"][0]["label"] in said
+        assert f"has {after['metrics']['nloc']:,} lines of code (was {before['metrics']['nloc']})" in said
     [file] = risen(project, "HEAD", "--by", "folder")["shop"]["files"]
     assert file == pay
 
@@ -110,7 +112,33 @@ def test_what_rose_by_being_fixed_says_so(project, by):
     project.commit("Go further", {"shop/tax.py": tangled("tax", branches=25)})
     found = risen(project, "HEAD~2", "--by", by)
     assert (found["shop/pay.py"]["just_fixed"], found["shop/tax.py"]["just_fixed"]) == (True, False)
-    assert scan(project.path, "--compare", "HEAD~2", "--by", by).out.count("just fixed") == 1
+    table, _, folded = scan(project.path, "--compare", "HEAD~2", "--by", by).out.partition("just fixed: ")
+    assert "shop/tax.py" in table and "shop/pay.py" not in table
+    assert folded.startswith("shop/pay.py." if by == "file" else "settle_0.")
+
+
+@pytest.mark.parametrize("by", ["file", "function", "folder"])
+def test_what_only_aged_is_one_line_after_what_changed(project, by):
+    project.grow_history()
+    project.commit("Start", {"till/sum.py": tangled("sum")})
+    project.git("tag", "v1")
+    project.commit("Wait", days=400)
+    project.grow_history(31)
+    project.commit("Simplify", {"shop/tax.py": tangled("tax", branches=1)})
+    fell = report(project.path, "--compare", "v1", "--by", by)["comparison"]["fell"]
+    drivers = [movement["driver"] for movement in fell]
+    assert drivers == sorted(drivers) and set(drivers) == {"change", "time"}
+    assert {movement["driver"] for movement in fell if movement["path"].startswith("till")} == {"time"}
+    for name in ("text", "markdown"):
+        out = scan(project.path, "--compare", "v1", "--by", by, "--format", name).out
+        assert out.count("Fell only with time: ") == 1 and "till" not in out.partition("Fell only")[0]
+        assert "share of" not in out and "average" not in out
+
+
+@pytest.mark.parametrize(("before", "after"), [(0.276, 0.284), (0.991, 0.9999), (0.0001, 0.0049)])
+def test_a_movement_that_would_read_the_same_is_none(before, after):
+    old = Finding("a.py", "python", before, "low", Metrics(nloc=10))
+    assert movements._kind((old, old._replace(risk=after, metrics=Metrics(nloc=20)))) is None
 
 
 @pytest.mark.parametrize("by", ["file", "function", "folder"])
@@ -125,11 +153,9 @@ def test_each_view_in_each_format(project, view):
         assert (status, "shop" in out) == (0, True)
     rows = list(csv.DictReader(scan(project.path, *view, "--format", "csv").out.splitlines()))
     assert any(row["path"].startswith("shop") for row in rows)
-    assert (
-        scan(project.path, *view, "--format", "sarif").status
-        == scan(project.path, *view, "--staged").status
-        == 2
-    )
+    assert scan(project.path, *view, "--format", "sarif").status == 2
+    assert scan(project.path, *view, "--commits", "HEAD~..").status == 2
+    assert scan(project.path, *view, "--staged").status == (0 if "function" in view else 2)
 
 
 def test_a_new_file_under_a_renamed_one_s_name_is_new(project):

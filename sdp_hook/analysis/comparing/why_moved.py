@@ -1,18 +1,27 @@
 """Why a file's or a function's risk moved between two scans."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from sdp_hook.analysis.scanning.scan import Scan
 from sdp_hook.analysis.scoring.reasons import MAX_REASONS, MIN_CONTRIBUTION, explained
 from sdp_hook.features.catalogue import CATALOGUE
-from sdp_hook.features.registry import FROM_HISTORY
+from sdp_hook.features.registry import FROM_HISTORY, extract, measured_values
 from sdp_hook.features.subjects import FunctionSubject, Subject
-from sdp_hook.report import Cause, Finding, ScoredFunction, Shap
+from sdp_hook.report import Cause, Driver, Finding, Metrics, ScoredFunction, Shap
 
 # A rise is put down to fixes if they account for this share of it.
 MOSTLY = 2 / 3
+# In log-odds. Code whose own figures took this much off its risk got simpler, and did not only age.
+SLIGHT = 0.1
 
 Scored = Finding | ScoredFunction
+
+
+class WhyMoved(NamedTuple):
+    causes: Sequence[Cause]
+    driver: Driver  # if its code was edited
+    just_fixed: bool
 
 
 def _subject(scan: Scan, item: Scored) -> Subject:
@@ -40,6 +49,32 @@ def _causes(before: Shap, after: Shap, shifts: dict[str, float]) -> list[Cause]:
     return list(found.values())[:MAX_REASONS]
 
 
+def _counts(
+    scan: Scan, subjects: Sequence[Subject], features: Sequence[str]
+) -> Iterator[Mapping[str, float]]:
+    """Those that speak for the features. As in a reason, a fix counts only if its patch bears it out."""
+    names = sorted({CATALOGUE[name].told_as or name for name in features})
+    past, moment = scan.scene.past, scan.scene.moment
+    paths = {each.path: scan.files[each.path].old_path or "" for each in subjects}
+    fixes = {path: [work.unit for work in past.fixes_to(old, moment)] for path, old in paths.items()}
+    real = past.real_fixes(unit for units in fixes.values() for unit in units)
+    for subject in subjects:
+        measured = measured_values(subject, extract(subject, names))
+        counts = {name: value for name, value in measured.items() if not isinstance(value, str)}
+        most = sum(unit.commit in real for unit in fixes[subject.path])
+        yield counts | {name: min(counts[name], most) for name in ("fixes", "file_fixes") if name in counts}
+
+
+def _worded(cause: Cause, before: Mapping[str, float], after: Mapping[str, float]) -> Cause:
+    """A ratio or a rank means nothing to a reader, so it is told as its count, if that moved the same way."""
+    name = CATALOGUE[cause.feature].told_as or cause.feature
+    if name not in before or name not in after:
+        return cause
+    count = CATALOGUE[name]
+    moved_with_it = (after[name] - before[name]) * count.direction * cause.shift > 0
+    return cause._replace(text=count.describe_move(before[name], after[name])) if moved_with_it else cause
+
+
 def _new_work(then: Scan, now: Scan, old: Subject, new: Subject) -> list[bool]:
     """For each commit that has edited it since the earlier scan, whether that was a fix."""
     if isinstance(old, FunctionSubject) and isinstance(new, FunctionSubject):
@@ -57,13 +92,32 @@ def _is_due_to_fixes(shifts: dict[str, float], are_fixes: Sequence[bool]) -> boo
     return any(are_fixes) and 0 < MOSTLY * rise <= sum(shifts[name] for name in shifts if name in names)
 
 
-def reasons_for_moves(
-    then: Scan, now: Scan, pairs: Sequence[tuple[Scored, Scored]]
-) -> Iterator[tuple[list[Cause], bool]]:
-    """For each pair, its causes and whether it was just fixed. The same model must have scored both sides."""
+def _driver(shifts: dict[str, float], are_fixes: Sequence[bool]) -> Driver:
+    """For code that was edited. A few fixes among much other work are not all that happened to it."""
+    if _is_due_to_fixes(shifts, are_fixes) and 2 * sum(are_fixes) >= len(are_fixes):
+        return "fix"
+    total = sum(shifts.values())
+    by_code = sum(shift for name, shift in shifts.items() if name not in FROM_HISTORY)
+    return "time" if total < 0 and by_code > max((1 - MOSTLY) * total, -SLIGHT) else "change"
+
+
+def _code(item: Scored) -> Metrics:
+    return item.metrics._replace(comment_lines=0, blank_lines=0)
+
+
+def is_edited(then: Scan, now: Scan, old: Scored, new: Scored) -> bool:
+    """Whether its code is another, by its counts or else by the commits to it since."""
+    return _code(old) != _code(new) or bool(_new_work(then, now, _subject(then, old), _subject(now, new)))
+
+
+def reasons_for_moves(then: Scan, now: Scan, pairs: Sequence[tuple[Scored, Scored]]) -> Iterator[WhyMoved]:
+    """For each pair, in order. The same model must have scored both sides."""
     model = now.scene.model("function" if now.report.view.by == "function" else "file")
     olds, news = [_subject(then, old) for old, _ in pairs], [_subject(now, new) for _, new in pairs]
     shaps = explained(then.scene, model, olds, {}), explained(now.scene, model, news, {})
-    for old, new, before, after in zip(olds, news, *shaps, strict=True):
+    counts = _counts(then, olds, model.features), _counts(now, news, model.features)
+    for old, new, before, after, was, is_now in zip(olds, news, *shaps, *counts, strict=True):
         shifts = {name: share - before.contributions[name] for name, share in after.contributions.items()}
-        yield _causes(before, after, shifts), _is_due_to_fixes(shifts, _new_work(then, now, old, new))
+        causes = [_worded(cause, was, is_now) for cause in _causes(before, after, shifts)]
+        are_fixes = _new_work(then, now, old, new)
+        yield WhyMoved(causes, _driver(shifts, are_fixes), _is_due_to_fixes(shifts, are_fixes))

@@ -26,7 +26,15 @@ class Feature(NamedTuple):
 
     def describe(self, value: float) -> str:
         """Empty if there is nothing worth saying."""
-        if (value - self.notable) * self.direction < 0:
+        return "" if (value - self.notable) * self.direction < 0 else self._said(value)
+
+    def describe_move(self, before: float, after: float) -> str:
+        """Such as "changed 9 times in the last year (was 3)". Empty if it has no sentence."""
+        if not self.sentence or self.shown(before) == self.shown(after):
             return ""
+        said = self._said(after)
+        return f"{said[0].lower()}{said[1:]} (was {self.shown(before)})"
+
+    def _said(self, value: float) -> str:
         said = inflected(self.sentence, self.shown(value)).replace(" 1 time ", " once ")
         return said.replace(" 0 days ago", " today").replace(" 0 days old", " under a day old")
