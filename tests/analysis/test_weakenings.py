@@ -100,6 +100,13 @@ def test_an_altered_expectation_is_shown_in_every_format(repo, fix):
     assert run["tool"]["driver"]["rules"][run["results"][0]["ruleIndex"]]["id"] == "weakened-fix"
 
 
+def test_a_name_that_is_respelt_in_what_a_test_is_given_alters_nothing(repo):
+    case = "def test_label():\n    item = Item('{0}')\n    assert label(item) == '{0}'\n"
+    repo.commit("Add a till", {PATH: BEFORE})
+    repo.commit("Fix a crash", {PATH: FIXED, TESTS: case.format("aple")})
+    assert weakened(repo, {TESTS: case.format("apple")}) == []
+
+
 def test_a_test_that_no_fix_wrote_may_expect_what_it_likes(repo, fix):
     other = "def test_two():\n    assert mean([1, 3]) == 2\n"
     repo.commit("Test more", {TESTS: CASE + other})
@@ -121,6 +128,8 @@ def test_a_test_that_no_fix_wrote_may_expect_what_it_likes(repo, fix):
         ("assert_eq!(half(5), Some(2));", "assert_eq!(half(5), None);", True),
         ("if got := Half(5); got != 2 {", "if got := Half(5); got != 3 {", True),
         ("assert half(5) == 2", "assert halve(5) == 2", False),
+        ('assert is_empty("a")', 'assert is_empty("b")', False),
+        ('assert_invalid "get /"', 'assert_invalid "got /"', False),
         ("assert half(5) == 2", "assert half(5, exact=False) == 2", False),
         ("assert half(5) == 2", "assert half(5) == expected", False),
         ("assert half(5) == 2", 'assert half(5) == 2, "it rounds down"', False),

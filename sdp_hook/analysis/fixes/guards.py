@@ -10,14 +10,14 @@ from sdp_hook.analysis.fixes.excuses import names_in
 from sdp_hook.analysis.fixes.listings import is_like, tokens_of
 from sdp_hook.history.hunks import PastHunk
 from sdp_hook.metrics.keywords import reserved_words
-from sdp_hook.metrics.values import CodeLine
 
 # The words and signs that make some code conditional.
 _CONDITIONS = frozenset("if unless guard and or & | try".split())
 # How a line ends if the next carries it on, and how that one may start.
 _CARRIED_ON = r"(?:[,(\[\\+*/.=?]|&&|\|\||\b(?:and|or))$"
 _CARRIES_ON = r"[.,)\]+?:]|&&|\|\||->|(?:and|or)\b"
-_ASSIGNS_A_NAME = r"(?:\w+\W+)*?\$?(\w+)\t?(?::[^=]*)?=(?!=)"
+# To take out a line of logging brings no bug back.
+_LOGS = r"(?i)(?:\w+\W+)?(?:console|log(?:ger|ging)?|debug|trace|print\w*|warn\w*)\b"
 
 
 class Deletion(NamedTuple):
@@ -46,13 +46,6 @@ def _is_whole_statement(file: EditedFile, span: range) -> bool:
     )
 
 
-def _sets_an_unused_name(deletion: Deletion, remaining: Sequence[CodeLine]) -> bool:
-    """A variable that nothing reads any more did nothing."""
-    assigned = re.match(_ASSIGNS_A_NAME, deletion.hunk.now[0].text)
-    is_alone = len(deletion.lines) == 1 and "." not in deletion.hunk.now[0].text.partition("=")[0]
-    return bool(assigned and is_alone and not any(assigned[1] in tokens_of(line) for line in remaining))
-
-
 def _stands_alone(file: EditedFile, deletion: Deletion) -> bool:
     """Whether its function stays, with all that the deleted code was about and nothing new about that."""
     function = file.before.function_at(file.before.number(deletion.lines[0]))
@@ -73,7 +66,7 @@ def _stands_alone(file: EditedFile, deletion: Deletion) -> bool:
         names_in(deletion.hunk.now) - names_in(deletion.hunk.was) - reserved_words(edit.language) - {"self"}
     )
     goes_too = (about & names_in(also_removed)) - names_in(remaining)
-    return not (goes_too or about & names_in(added) or _sets_an_unused_name(deletion, remaining))
+    return not (goes_too or about & names_in(added))
 
 
 def _conditions_taken_off(file: EditedFile, hunks: Sequence[PastHunk]) -> Iterator[Deletion]:
@@ -91,7 +84,9 @@ def _statements_cut_out(file: EditedFile, hunks: Sequence[PastHunk]) -> Iterator
         own = [at for at in old if at in written]
         span = range(own[0], own[-1] + 1) if own else range(0)
         lines = file.before.lines[span.start : span.stop]
-        if own and len(own) == len(span) and not any(is_like(lines[0], line) for line in earlier):
+        if not own or len(own) < len(span) or re.match(_LOGS, lines[0].text):
+            continue
+        if not any(is_like(lines[0], line) for line in earlier):
             at = file.cut_out_at(span)
             if at is not None and _is_whole_statement(file, span) and not file.before.only_supports(lines):
                 yield Deletion(PastHunk(None, (), lines, None), span, at)

@@ -14,7 +14,10 @@ _TOKEN = re.compile(rf"{STRING}|\d[\w.]*|\w+|[=!]==?|\t[<>]=?\t|\S")
 _ASSERTING = frozenset("assert assertion assertions expect refute require should must raises".split())
 # And one that starts with one of these holds what is expected, as in a row of a table.
 _EXPECTED = frozenset({"expected", "want"})
-_MATCHING = frozenset("to is be eq equal equals ne not have contain contains match throw throws".split())
+_MATCHING = frozenset(
+    """to is be eq equal equals ne not have contain contains match matches throw throws same that in raise
+    raises error true false none null nil empty""".split()
+)
 _COMPARISONS = frozenset("== === != !== < <= > >= is in".split())
 _NEGATING = frozenset("not false falsy refute ne never wont".split())
 _NOTHING = frozenset("none null nil undefined".split())
@@ -32,6 +35,16 @@ class Expectation(NamedTuple):
 
 def _first_word(token: str) -> str:
     return next(iter(words_of(token)), "") if token[0].isalpha() or token[0] == "_" else ""
+
+
+def names_and_strings(line: CodeLine) -> set[str]:
+    """Spelt as they are among an expectation's values."""
+    tokens = _TOKEN.findall(line.text)
+    return {
+        token[1:-1] if token[0] in "\"'`" else token
+        for token in tokens
+        if token[0] in "\"'`" or token[0].isupper()
+    }
 
 
 def is_expectation(line: CodeLine) -> bool:
@@ -61,6 +74,12 @@ def _without_message(tokens: Sequence[str]) -> Sequence[str]:
     return before if is_sentence and (not asserts_equality or "," in before) else tokens
 
 
+def _is_the_frameworks(token: str, previous: str) -> bool:
+    """A matcher follows a dot, or is a word of its own. The code under test may have an `is_empty` too."""
+    first = _first_word(token)
+    return first in _ASSERTING or (first in _MATCHING and (previous == "." or first == token.lower()))
+
+
 def expectation_of(line: CodeLine) -> Expectation:
     found = Expectation(Counter(), False, [], set(), set())
     tokens = _without_message([token.strip("\t") for token in _TOKEN.findall(line.text)])
@@ -83,7 +102,7 @@ def expectation_of(line: CodeLine) -> Expectation:
             found.values[token[1:-1]] += 1
         elif token[0].isdigit():
             found.values[f"-{token}" if previous == "-" else token] += 1
-        elif _first_word(token) in _ASSERTING | _MATCHING or token.lower() in {*_NEGATING, *_NOTHING, "true"}:
+        elif _is_the_frameworks(token, previous) or token.lower() in {*_NEGATING, *_NOTHING, "true"}:
             found.framework.update([token] if token.lower() not in {*_NOTHING, "true", "false"} else [])
             is_compared |= _first_word(token) == "to"
             negations += len(words & _NEGATING)
@@ -99,10 +118,16 @@ def expectation_of(line: CodeLine) -> Expectation:
     return found._replace(values=+found.values, is_negated=negations % 2 == 1)
 
 
+def _is_a_teams_own(assertion: str) -> bool:
+    """We cannot tell which arguments of `assert_invalid` are inputs, as we can for `assert_equal`."""
+    first, *rest = words_of(assertion) or [""]
+    return first in _ASSERTING and bool(rest) and _MATCHING.isdisjoint(rest)
+
+
 def altered_values(old: CodeLine, new: CodeLine) -> set[str] | None:
     """What the old line expected and the new one does not. None unless it is known to expect otherwise."""
     was, now = expectation_of(old), expectation_of(new)
-    if 2 * len(was.subject & now.subject) < len(was.subject):
+    if any(map(_is_a_teams_own, was.framework)) or 2 * len(was.subject & now.subject) < len(was.subject):
         return None
     lost = set(was.values - now.values)
     # A value that gives way to a name may only have been given that name.

@@ -14,7 +14,12 @@ from sdp_hook.analysis.fixes.citations import cited_units
 from sdp_hook.analysis.fixes.listings import is_like
 from sdp_hook.analysis.fixes.undoing import FileFix, fixes_by_file
 from sdp_hook.analysis.run import Scene
-from sdp_hook.analysis.testing.expectations import altered_values, expectation_of, expects_something
+from sdp_hook.analysis.testing.expectations import (
+    altered_values,
+    expects_something,
+    is_expectation,
+    names_and_strings,
+)
 from sdp_hook.analysis.testing.files import TestEdit, TestFile
 from sdp_hook.analysis.testing.names import is_test, may_hold_tests
 from sdp_hook.analysis.testing.of_fixes import Followed, Follower, names_removed
@@ -228,14 +233,14 @@ def _altered(
 
 
 def _renamed_values(edits: Sequence[TestEdit]) -> set[str]:
-    """The names and strings that the change replaces all over its tests."""
+    """The names and strings that the change replaces all over its tests, or in what a test is given too."""
     counts = Counter[str]()
     for edit in edits:
-        counts.update(value for line in edit.text.lost for value in expectation_of(line).values)
-        counts.subtract(value for line in edit.text.gained for value in expectation_of(line).values)
-    return {
-        value for value, count in counts.items() if count >= RENAME and not value.lstrip("-")[:1].isdigit()
-    }
+        for sign, lines in ((1, edit.text.lost), (-1, edit.text.gained)):
+            for line in lines:
+                weight = 1 if is_expectation(line) else RENAME - 1
+                counts.update(dict.fromkeys(names_and_strings(line), sign * weight))
+    return {value for value, count in counts.items() if count >= RENAME}
 
 
 def harm_to_tests(scene: Scene, versions: Sequence[Versions], change: Change, contents: Contents) -> Harm:
