@@ -7,7 +7,7 @@ A merged pull request is one unit, as it would be if squashed. A merge that says
 import json
 import zlib
 from collections.abc import Container, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from sdp_hook import git
@@ -16,12 +16,13 @@ from sdp_hook.git.diffs import differences_and_gaps
 from sdp_hook.history.fix_rules import FEW_COMMITS, NO_FIX, FixRules, Judgement, with_names
 from sdp_hook.sources.languages import any_language_of, extension_of, language_of, may_be_source
 from sdp_hook.sources.workspace import Workspace
+from sdp_hook.support.workers import in_batches
 
 DAY = 86_400
 YEAR = 365 * DAY
 WINDOW = 3 * YEAR
 SWEEPING = 30
-COMMITS_PER_BATCH = 1_000
+COMMITS_PER_BATCH = 400
 
 
 class Unit(NamedTuple):
@@ -113,13 +114,33 @@ def _restored(judgement: list[Any] | None, files: list[Any], lacks_renames: bool
     return Record(Judgement(*judgement) if judgement else None, files, lacks_renames)
 
 
+def _read(workspace: Workspace, commits: Mapping[str, Commit]) -> dict[str, Record]:
+    from sdp_hook.history.evidence import evidence_in, is_evidence  # imported late: records are cached
+
+    repository, rules = workspace.require_repository(), FixRules(workspace)
+    merges = {commit for commit, facts in commits.items() if len(facts.parents) > 1}
+    found = {c: Record(None, []) for c in merges if rules.is_silent_merge(c, commits[c].message)}
+    changed, gaps = differences_and_gaps(
+        repository,
+        {commit: facts.first_parent for commit, facts in commits.items() if commit not in found},
+        lambda path, mode: _is_followed(path, mode) or is_evidence(path),
+    )
+    for commit, evidence in evidence_in(repository, changed):
+        if files := list(_followed_files(changed[commit])):
+            judgement = rules.judge(commit, commits[commit].message, evidence, is_merge=commit in merges)
+        else:
+            judgement = with_names(Judgement(NO_FIX), evidence)
+        found[commit] = Record(judgement, files, commit in gaps or not evidence.is_whole)
+    return found
+
+
 class Log:
     """Sorts the commits of one `commit_graph` into landings and their units."""
 
     def __init__(self, workspace: Workspace, rules: FixRules, graph: Mapping[str, Commit]) -> None:
-        self._repository, self._cache, self._rules = workspace.require_repository(), workspace.cache, rules
+        self._workspace, self._cache, self._rules = workspace, workspace.cache, rules
         # A shallow clone's oldest commits seem to add every file.
-        cut = git.shallow_commits(self._repository)
+        cut = git.shallow_commits(workspace.require_repository())
         self._graph = {commit: facts for commit, facts in graph.items() if commit not in cut}
         self._seen: set[str] = set()
 
@@ -156,25 +177,6 @@ class Log:
             else:
                 yield self._unseen_ancestry(commit)
 
-    def _read(self, commits: Sequence[str]) -> dict[str, Record]:
-        from sdp_hook.history.evidence import evidence_in, is_evidence  # imported late: records are cached
-
-        graph, rules = self._graph, self._rules
-        merges = {commit for commit in commits if len(graph[commit].parents) > 1}
-        found = {c: Record(None, []) for c in merges if rules.is_silent_merge(c, graph[c].message)}
-        changed, gaps = differences_and_gaps(
-            self._repository,
-            {commit: graph[commit].first_parent for commit in commits if commit not in found},
-            lambda path, mode: _is_followed(path, mode) or is_evidence(path),
-        )
-        for commit, evidence in evidence_in(self._repository, changed):
-            if files := list(_followed_files(changed[commit])):
-                judgement = rules.judge(commit, graph[commit].message, evidence, is_merge=commit in merges)
-            else:
-                judgement = with_names(Judgement(NO_FIX), evidence)
-            found[commit] = Record(judgement, files, commit in gaps or not evidence.is_whole)
-        return found
-
     def _records(self, commits: Sequence[str]) -> dict[str, Record]:
         prefix = f"commit/{self._rules.stamp}/"
         # Records are too small to compress, and parse much faster as one list.
@@ -182,8 +184,11 @@ class Log:
         records = json.loads(b"[%b]" % b",".join(stored.values()))
         found = {key[len(prefix) :]: _restored(*record) for key, record in zip(stored, records, strict=True)}
         missing = [commit for commit in commits if commit not in found]
-        batches = [missing[at : at + COMMITS_PER_BATCH] for at in range(0, len(missing), COMMITS_PER_BATCH)]
-        for fresh in map(self._read, batches):
+        batches = [
+            {commit: self._graph[commit] for commit in missing[at : at + COMMITS_PER_BATCH]}
+            for at in range(0, len(missing), COMMITS_PER_BATCH)
+        ]
+        for fresh in in_batches(self._workspace.jobs, partial(_read, self._workspace), batches):
             whole = {commit: record for commit, record in fresh.items() if not record.lacks_renames}
             self._cache.put({prefix + commit: json.dumps(each).encode() for commit, each in whole.items()})
             found |= fresh

@@ -14,13 +14,11 @@ from sdp_hook import git
 from sdp_hook.git.patches import PatchText, parse_patch, patch_texts, split_by_file
 from sdp_hook.sources.workspace import Workspace
 from sdp_hook.support.cache import Cache, pack, unpack
-from sdp_hook.support.workers import Workers
+from sdp_hook.support.workers import in_batches
 
 # A batch's patches are in memory at once.
 COMMITS_PER_BATCH = 50
 FILES_PER_BATCH = 150
-# Below this, starting workers takes longer than they save.
-BATCHES_FOR_WORKERS = 3
 
 
 class Portion(NamedTuple):
@@ -111,11 +109,8 @@ class Records:
         workspace, batches = self._workspace, list(_batches(questions))
         if self._prepare:
             self._prepare([portion for question in questions for portion in question.portions])
-        with Workers(workspace.jobs) as workers:
-            if len(batches) >= BATCHES_FOR_WORKERS:
-                workers.start()
-            work = partial(_work_out, workspace.require_repository(), workspace.cache)
-            yield from workers.map(work, batches, if_killed=dict[str, bytes]())
+        work = partial(_work_out, workspace.require_repository(), workspace.cache)
+        return in_batches(workspace.jobs, work, batches)
 
     def _learn(self, questions: dict[str, Question]) -> None:
         def keep(entries: dict[str, bytes]) -> None:

@@ -17,6 +17,8 @@ Result = TypeVar("Result")
 CHUNKS_PER_WORKER = 6
 # Windows refuses a larger pool.
 MAX_WORKERS = 61
+# With fewer, starting workers takes longer than they save.
+BATCHES_FOR_WORKERS = 3
 
 
 def _serve_quietly() -> None:
@@ -71,3 +73,13 @@ class Workers(ExitStack):
                 yield from self.map(work, [job], if_killed) if len(jobs) > 1 else [if_killed]
 
         return results()
+
+
+def in_batches(count: int, work: Callable[[Job], Result], batches: Sequence[Job]) -> Iterator[Result]:
+    """The results in order. A batch whose worker is killed is done here, where a failure can be reported."""
+    with Workers(count) as workers:
+        if len(batches) >= BATCHES_FOR_WORKERS:
+            workers.start()
+        results: Iterator[Result | None] = workers.map(work, batches, if_killed=None)
+        for batch, result in zip(batches, results, strict=True):
+            yield work(batch) if result is None else result

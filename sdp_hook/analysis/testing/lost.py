@@ -38,6 +38,8 @@ from sdp_hook.report import LostTest, Weakening, is_within
 MAX_MOVES = 3
 # A value that gives way on this many lines is being renamed.
 RENAME = 3
+# A line that may be what makes a runner find a case: its head, or an annotation.
+_OPENS_A_CASE = r"(?i)^(?:[^(=.]*test\w*\b[^(=]*(?:\(|\]|$)|(?:it|specify)\b|\[(?:fact|theory))"
 
 
 class Harm(NamedTuple):
@@ -53,16 +55,20 @@ class _Touched(NamedTuple):
     lines: Sequence[CodeLine]
 
 
+def _may_take_away(edit: TestEdit) -> bool:
+    was_a_test = edit.before.entry.is_file and edit.before.language and may_hold_tests(edit.before.path)
+    return bool(was_a_test and edit.after.raw is not None and (edit.text.lost or edit.may_switch_off))
+
+
 def _edits_to_check(suite: Suite, change: Change) -> list[TestEdit]:
-    """Those that may have taken something from a test. In a merge, a file's edit is not all the author's."""
+    """In a merge, a file's edit is not all the author's."""
     same = {file.path for file in change.files if file.edit.before.own_tests == file.edit.after.own_tests}
     left_out = same | {each.new.path for each in suite.versions if each.others}
     return [
         edit
         for edit in suite.changed.values()
-        if edit.before.entry.is_file and edit.before.language and may_hold_tests(edit.before.path)
         if edit.after.path not in left_out and is_within(edit.after.path, suite.scene.run.scopes)
-        if edit.after.raw is not None and (edit.text.lost or edit.may_switch_off)
+        if _may_take_away(edit)
     ]
 
 
@@ -94,7 +100,7 @@ def _fixes_from_elsewhere(
 def _deleted_blocks(edit: TestEdit, gained: set[str]) -> set[str]:
     """The lines that go for good, if one of them may have opened a case."""
     gone = [line for line in edit.text.lost if line_key(line) not in gained]
-    opens = any(re.search(r"(?i)test[^(]*\(|^(?:it|specify)\b", line.text) for line in gone)
+    opens = any(re.search(_OPENS_A_CASE, line.text) for line in gone)
     return set(map(line_key, gone)) if opens and len(edit.text.lost) > len(edit.text.gained) else set()
 
 
@@ -136,7 +142,9 @@ def _is_in_danger(touched: _Touched, replacements: dict[int, int]) -> bool:
             continue
         at = replacements.get(edit.before.positions[line.number])
         new = None if at is None else edit.after.listing.lines[at]
-        if new is None or not is_like(line, new) or "test" in line.text.lower() or edit.may_switch_off:
+        if new is None or not is_like(line, new) or re.search(_OPENS_A_CASE, line.text):
+            return True
+        if edit.may_switch_off and new.number in edit.after.marks.off:
             return True
     return False
 
