@@ -1,7 +1,8 @@
 """What git remembers of each file. Other packages ask `past.Past`, and read the values that it returns.
 
 `log` reads commits, and `timeline` follows each file through them. From the timeline, `activity` counts work
-on files, and `lines` follows each line through the patches that `replay` reads.
+on files. `records` reads each patch once, `queries` asks it for hunks and steps, and `tracing` follows
+each line.
 
 Four words are used throughout:
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pytest
 
 from apps.github.jobs import open_pull
 from apps.github.pages import recipe
-from repos import scan, simple, tangled
+from repos import a_test, scan, simple, tangled
 
 
 def run_job(repo, job, **variables):
@@ -58,7 +59,20 @@ def test_a_workflow_that_may_be_required_runs_in_a_merge_queue(word):
 
 def test_the_tests_output_reaches_the_runner_as_names(repo):
     script = recipe("xargs")[-1]["run"].replace("pytest", "printf '<%s>'")
-    assert repo.run("bash", "-ec", script, env={"TESTS": "a b.py\n$(c)*.py"}).out == "<a b.py><$(c)*.py>"
+    assert (
+        repo.run("bash", "-ec", script, env={"TESTS": "a b.py\nweb/a.test.js\n$(c)*.py"}).out
+        == "<a b.py><$(c)*.py>"
+    )
+    assert repo.run("bash", "-eo", "pipefail", "-c", script, env={"TESTS": "web/a.test.js"}) == (0, "", "")
+
+
+def test_the_manuals_command_runs_the_tests_of_one_language(repo):
+    page = (Path(__file__).parents[2] / "docs/warnings.md").read_text(encoding="utf-8")
+    script = re.search(r"```sh\n(.*)\n```", page)[1].replace("pytest", "printf '<%s>'")
+    repo.commit("Start", {"a.py": simple()})
+    repo.write({"tests/my shop/test_a.py": a_test(), "web/a.test.js": "it('adds', () => {\n  add()\n})\n"})
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    assert repo.run("sh", "-c", script, env={"PATH": path}).out == "<tests/my shop/test_a.py>"
 
 
 @pytest.mark.parametrize(("review", "others"), [("skim", "normal careful"), ("careful", "skim normal")])
