@@ -22,7 +22,6 @@ from timing import print_row
 from sdp_hook import git
 from sdp_hook.analysis.suspects.evidence import Evidence, gather
 from sdp_hook.analysis.suspects.ranking import WEIGHTS, scored_commits
-from sdp_hook.analysis.suspects.traces import read_trace
 from sdp_hook.sources.workspace import Workspace, find_workspace
 
 SHOWN = 5
@@ -33,11 +32,12 @@ PENALTY = 0.3
 
 
 class Outcome(NamedTuple):
-    """The first three fields have a value for each commit that changed more than layout, newest first."""
+    """The lists have a value for each commit that did more than move code, newest first."""
 
     signals: list[list[float]]
     is_tied: list[bool]
     is_culprit: list[bool]
+    places: list[str]  # the commits of one pull request share a place
     by_newest: bool
     by_log: bool
 
@@ -56,13 +56,14 @@ def _outcome(workspace: Workspace, record: Record) -> Outcome | None:
     repository = workspace.require_repository()
     if (case := case_of(repository, record)) is None:
         return None
-    evidence = gather(workspace, read_trace(record.text), case.head, case.base)
+    evidence = gather(workspace, record.text, case.head, case.base)
     scored = scored_commits(evidence)
     newest = repository.run("rev-list", "--no-merges", f"-{SHOWN}", case.head).split()
     return Outcome(
         [[each.signals[name] for name in SIGNALS] for each in scored],
-        [bool(each.why) for each in scored],
+        [bool(each.why) and not evidence.is_only_layout(each.candidate.commit) for each in scored],
         [each.candidate.commit in case.culprits for each in scored],
+        [each.candidate.pull_request or each.candidate.commit for each in scored],
         not case.culprits.isdisjoint(newest),
         not case.culprits.isdisjoint(
             [*dict.fromkeys([*_logged(repository, case, evidence), *newest])][:SHOWN]
@@ -91,11 +92,21 @@ def fitted(cases: Sequence[Outcome], names: Sequence[str]) -> np.ndarray:
     return minimize(loss, np.zeros(len(SIGNALS)), bounds=[(0, 10)] * len(SIGNALS)).x * free
 
 
-def is_found(case: Outcome, weights: np.ndarray, *, only_tied: bool) -> bool:
-    order = np.argsort(-np.array(case.signals).reshape(-1, len(SIGNALS)) @ weights, kind="stable")
-    return any(
-        case.is_culprit[at] for at in [at for at in order if case.is_tied[at] or not only_tied][:SHOWN]
-    )
+def _by_score(case: Outcome, weights: np.ndarray) -> np.ndarray:
+    return np.argsort(-np.array(case.signals).reshape(-1, len(SIGNALS)) @ weights, kind="stable")
+
+
+def is_among_best(case: Outcome, weights: np.ndarray) -> bool:
+    return any(case.is_culprit[at] for at in _by_score(case, weights)[:SHOWN])
+
+
+def is_shown(case: Outcome, weights: np.ndarray) -> bool:
+    """Another commit of the culprit's pull request does not count."""
+    shown: dict[str, bool] = {}
+    for at in _by_score(case, weights):
+        if case.is_tied[at]:
+            shown.setdefault(case.places[at], case.is_culprit[at])
+    return any(list(shown.values())[:SHOWN])
 
 
 def main() -> None:
@@ -117,10 +128,7 @@ def main() -> None:
         others = [case for name, own in projects.items() if name != project for case in own]
         ours = fitted(others, OURS) if are_crashes else np.array([*WEIGHTS.values()])
         words = fitted(others, ["words", "recency"])
-        found[project] = [
-            (is_found(c, ours, only_tied=True), is_found(c, words, only_tied=False), c.by_log, c.by_newest)
-            for c in cases
-        ]
+        found[project] = [(is_shown(c, ours), is_among_best(c, words), c.by_log, c.by_newest) for c in cases]
     for name, rows in (*found.items(), ("All", [row for own in found.values() for row in own])):
         print_row(name, str(len(rows)), *(f"{share:.0%}" for share in np.mean(rows, axis=0)))
     if are_crashes:

@@ -27,6 +27,13 @@ def _command(report: SuspectsReport) -> str | None:
     return f"git show {report.suspects[0].commit[:12]}" if report.suspects else None
 
 
+def _bisect(report: SuspectsReport) -> str | None:
+    """Only a base says which version was good."""
+    if not (report.base and report.searched):
+        return None
+    return f"git bisect start {report.commit[:12]} {report.base[:12]}"
+
+
 def _title(suspect: Suspect) -> str:
     subject, request = clipped(suspect.subject, MAX_SUBJECT), suspect.pull_request
     return f"{subject} ({request})" if request and f"({request})" not in subject else subject
@@ -48,6 +55,8 @@ def _text(report: SuspectsReport) -> Iterator[str]:
         yield from (f"  {fact}" for fact in suspect.why)
     if command := _command(report):
         yield from ("", f"Run: {command}")
+    if bisect := _bisect(report):
+        yield f"To settle it: {bisect}"
 
 
 def _markdown(report: SuspectsReport) -> Iterator[str]:
@@ -61,6 +70,8 @@ def _markdown(report: SuspectsReport) -> Iterator[str]:
         )
         yield table(("Commit", "Date", "Subject", "Why"), rows)
         yield f"Run {code(command)}"
+    if bisect := _bisect(report):
+        yield f"To settle it, run {code(bisect)}"
 
 
 def document(report: SuspectsReport) -> dict[str, Any]:
@@ -86,6 +97,7 @@ def document(report: SuspectsReport) -> dict[str, Any]:
             for suspect in report.suspects
         ],
         "run": _command(report),
+        "bisect": _bisect(report),
         "notes": list(report.notes),
     }
 

@@ -1,37 +1,34 @@
-"""Finds a trace's frames in one commit of the repository. A function's name is trusted before its line."""
+"""Finds a trace's frames in one commit of the repository.
+
+The trace may be of another version, so a function's name is trusted before its line. The line decides when
+the name fits no function in the file, or is only what that line calls.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cache, cached_property
-from itertools import takewhile
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from posixpath import basename, splitext
 from typing import NamedTuple
+from urllib.parse import unquote
 
-from sdp_hook import git
-from sdp_hook.analysis.suspects.definitions import defining_files
-from sdp_hook.analysis.suspects.traces import Frame
-from sdp_hook.analysis.suspects.words import is_compound, names_in, words_in
-from sdp_hook.errors import Unreadable
-from sdp_hook.metrics.measuring import blob_source, measure_all
+from sdp_hook.analysis.suspects.frames import Frame, name_parts
+from sdp_hook.analysis.suspects.tree import Tree
+from sdp_hook.analysis.suspects.words import names_in
 from sdp_hook.metrics.values import Function
-from sdp_hook.sources.workspace import Workspace
-from sdp_hook.support.text import source_text
+from sdp_hook.sources.languages import language_of
 
 MAX_SITES = 12
 MAX_FILES_TRIED = 4  # for each frame
-MAX_FILES_MENTIONED = 8
 # What follows one of these in a path is a library's, unless that library is this very project.
 _INSTALLED = re.compile(
-    r".*(?:-packages|node_modules(?:/@[^/]+)?|/python[\d.]+|/Lib|/gems|/ruby/[\d.]+|/vendor/[^/]+"
+    r".*(?:-packages|node_modules(?:/@[^/]+)?|/python[\d.]+|/Lib|/gems|/ruby/[\d.]+|/vendor/[^/]+|/perl5?"
     r"|/registry/src/[^/]+|/pkg/mod/[^@]*(?=/)|/go[\d.-]*/src|/rustc|^/usr/(?:lib|include)|^/lib|/sysdeps)/"
+    r"|^(?:package|dart|node):"
 )
-# A compiler's name for a closure or a coroutine, which holds the name of the function around it.
-_WRAPPED = re.compile(r"(?:lambda|\$anonfun)\$(\w+)\$.*|<(\w+)>[a-z]__.*|\$(\w+)\$\d.*")
-_DECORATION = re.compile(
-    r".*<anonymous>.*|.* in (?=\S+$)| \[as .*|\(anonymous namespace\)|\(\*?(?=\w+(?:\[.*\])?\)\.)|\)(?=\.)"
-    r"|(?:\.func\d|::\{+closure|::h[0-9a-f]{16}|::\$_|\.(?:isra|part|constprop|cold)\b).*"
+# What compilers add to the names of closures, coroutines and optimised copies.
+_COMPILERS_OWN = re.compile(
+    r"::(?:h[0-9a-f]{16}|\{|\$_).*|\.(?:func\d|isra|part|constprop|cold)\b.*|<(\w+)>[a-z]__.*"
 )
 
 
@@ -39,149 +36,178 @@ class Site(NamedTuple):
     path: str
     function: Function | None
     line: int | None
-    code: str  # of the function
 
 
-def name_parts(printed: str) -> list[str]:
-    """`int shop::Basket::price<long>(long) const` gives shop, Basket and price."""
-    name = _WRAPPED.sub(lambda match: match[match.lastindex or 0], printed)
-    name, count = _DECORATION.sub("", name), 1
-    while count:
-        name, count = re.subn(r"<[^<>]*>|\[[^][]*\]", "", name.replace("->", "."))
-    words = re.split(r"[(<]", name)[0].split()
-    return re.findall(r"~?\w+[?!]?", words[-1]) if words else []
+def stem(path: str) -> str:
+    return splitext(basename(path))[0].lower()
+
+
+def _parts(path: str) -> list[str]:
+    """Of a path that holds spaces, only the last piece is read from a trace."""
+    return [part for part in path.lower().rpartition(" ")[2].split("/") if part.strip(".")]
 
 
 def _shared_ending(one: Sequence[str], other: Sequence[str]) -> int:
-    pairs = zip(reversed(one), reversed(other), strict=False)
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    pairs = list(zip(reversed(one), reversed(other), strict=False))
+    return next((count for count, (a, b) in enumerate(pairs) if a != b), len(pairs))
 
 
-def _stem(path: str) -> str:
-    return splitext(basename(path))[0]
+def _holds(function: Function, line: int | None) -> bool:
+    return line is not None and function.start <= line <= function.end
 
 
 class Locator:
-    def __init__(
-        self, workspace: Workspace, commit: str, renamed: Mapping[str, str], blobs: git.Blobs
-    ) -> None:
+    def __init__(self, tree: Tree, frames: Sequence[Frame], renamed: Mapping[str, str]) -> None:
         """`renamed` gives today's path for the earlier ones, which a trace of an older version holds."""
-        self._workspace, self._commit, self._blobs = workspace, commit, blobs
-        entries = git.tree_entries(workspace.require_repository(), commit)
-        self._entries = {entry.path: entry for entry in entries if entry.is_file}
+        self._tree, self._frames = tree, frames
         self._by_stem: dict[str, dict[str, str]] = defaultdict(dict)
-        for spelling, path in (*renamed.items(), *((path, path) for path in self._entries)):
-            if path in self._entries:
-                self._by_stem[_stem(spelling)][spelling] = path
-        self._read = cache(self._measured)
+        for spelling, path in (*renamed.items(), *((path, path) for path in tree.files)):
+            if path in tree.files:
+                self._by_stem[stem(spelling.rpartition(" ")[2])][spelling] = path
 
-    def _measured(self, path: str) -> tuple[Sequence[Function], list[str]]:
-        source = blob_source(self._blobs, self._entries[path], vouched_for=True)
-        (outcome,) = measure_all([source], self._workspace.cache, 1, with_code=False)
-        with suppress(Unreadable):
-            if not isinstance(outcome, str):
-                return outcome.functions, source_text(self._blobs.read(self._entries[path].blob)).split("\n")
-        return (), []
+    def _is_in_package(self, path: str, frame: Frame) -> bool:
+        """The JVM prints no folders, and the package in the name stands for them."""
+        if language_of(path) not in ("java", "kotlin", "scala", "groovy") or frame.path != basename(path):
+            return True
+        package = frame.name.rpartition("/")[2].split(".")[:-2]
+        declared = re.findall(r"(?m)^package +([\w.]+)", "\n".join(self._tree.lines(path)))
+        in_folders = _shared_ending(package, path.split("/")[:-1]) == len(package)
+        return in_folders or ".".join(package) == ".".join(declared)
 
     def _files(self, frame: Frame) -> tuple[list[str], bool]:
         """The files that the frame's path may mean, and whether the path alone settles it."""
-        written = frame.path.replace("\\", "/")
+        written = re.sub(r"^https?://[^/]*", ".", unquote(frame.path).replace("\\", "/"))
         inside = _INSTALLED.sub("", written)
-        parts = [part for part in inside.split("/") if part.strip(".")]
-        package = re.sub(r"[@-]v?\d.*", "", parts[0]) if parts else ""
+        parts = _parts(inside) or [""]
+        library = re.sub(r"[@-]v?\d.*", "", parts[0]) if inside != written else None
         fits: dict[tuple[bool, int], list[str]] = defaultdict(list)
-        for spelling, path in self._by_stem.get(_stem(written), {}).items():
-            own = spelling.split("/")
-            shared = _shared_ending(parts, own)
-            if frame.is_package and shared < len(parts):
+        for spelling, path in self._by_stem.get(stem(parts[-1]), {}).items():
+            own = _parts(spelling)
+            if library and library not in own[:-1] and library not in self._tree.project_names:
                 continue
-            if inside != written and package not in (self._workspace.root.name, *own[:-1]):
-                continue
-            fits[shared >= min(len(parts), len(own), 2), shared].append(path)
+            if self._is_in_package(path, frame):
+                shared, needed = _shared_ending(parts, own), 1 if library else min(len(parts), len(own), 2)
+                fits[shared >= needed, shared].append(path)
         best = max(fits, default=(False, 0))
-        return fits[best], best[0] and len(fits[best]) == 1
+        return fits[best][:MAX_FILES_TRIED], best[0] and len(fits[best]) == 1
 
-    @cached_property
-    def _defining(self) -> Mapping[str, Sequence[str]]:
-        return defining_files(self._entries.values(), self._blobs, self._workspace.cache)
-
-    def _site(self, path: str, function: Function | None, line: int | None) -> Site:
-        if function is None:
-            return Site(path, None, line, "")
-        is_inside = line is not None and function.start <= line <= function.end
-        code = "\n".join(self._read(path)[1][function.start - 1 : function.end])
-        return Site(path, function, line if is_inside else None, code)
-
-    def _named(self, paths: Sequence[str], names: Sequence[str], line: int | None) -> list[Site]:
-        """The functions that share most of the name. Among overloads, the line decides."""
-        fits: dict[tuple[int, bool], list[Site]] = defaultdict(list)
-        for path in paths[:MAX_FILES_TRIED]:
-            for function in self._read(path)[0]:
-                if names[-1] in function.name and (
-                    shared := _shared_ending(names, name_parts(function.qualified_name))
+    def _called(self, paths: Sequence[str], parts: Sequence[str], line: int | None) -> list[Site]:
+        """The functions that share most of a name. Among overloads, the line decides."""
+        fits: dict[tuple[bool, int], list[Site]] = defaultdict(list)
+        for path in paths:
+            for function in self._tree.functions(path):
+                if parts[-1] in function.name and (
+                    shared := _shared_ending(parts, name_parts(function.qualified_name))
                 ):
-                    site = self._site(path, function, line)
-                    fits[shared, site.line is not None].append(site)
+                    holds = _holds(function, line)
+                    fits[holds, shared].append(Site(path, function, line if holds else None))
         return fits[max(fits)] if fits else []
 
-    def _searched(self, names: Sequence[str]) -> list[Site]:
-        """With no file to go by, `json::Parser::read` must not pass for our own `read`."""
-        paths = sorted(self._defining.get(names[-1], ()), key=lambda path: _stem(path) not in names)
-        sites = self._named(paths, names, None)
-        return [
-            site
-            for site in sites
-            if all(name in "\n".join([site.path, *self._read(site.path)[1]]) for name in names[-2:-1])
-        ]
-
-    def _sites(self, frame: Frame, outermost: Frame) -> list[Site]:
-        """A built-in's frame, or a panic's heading, shares its line with `outermost`, which names it."""
-        names = name_parts(frame.name)
-        if not frame.path:
-            return self._searched(names) if names else []
-        paths, is_settled = self._files(frame)
-        for own in (names, name_parts(outermost.name) if frame.line else []):
-            if own and (sites := self._named(paths, own, frame.line)):
+    def _named(self, paths: Sequence[str], parts: Sequence[str], line: int | None) -> list[Site]:
+        """A closure's name holds that of the function around it. A class's is not its constructor's."""
+        for end in range(len(parts), 0, -1):
+            sites = self._called(paths, parts[:end], line)
+            if end < len(parts):
+                sites = [site for site in sites if owner_of(site) != parts[end - 1]]
+            if sites:
                 return sites
-        if not is_settled:
+        return []
+
+    def _belongs(self, site: Site, qualifiers: Sequence[str]) -> bool:
+        """With no file to go by, `json::Parser::read` must not pass for our own `read`."""
+        if not qualifiers or owner_of(site):
+            return not qualifiers or owner_of(site) in qualifiers
+        scope = qualifiers[-1]
+        declared = rf"\b(?:namespace|module|mod|package|class|struct) +[\w.:]*\b{re.escape(scope)}\b"
+        is_declared = re.search(declared, "\n".join(self._tree.lines(site.path)))
+        return bool(is_declared) or scope.lower() in {
+            *re.split(r"[/.]", site.path),
+            *self._tree.project_names,
+        }
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        """One pass over the repository serves every frame."""
+        names = {part.strip("~?!") for frame in self._frames for part in name_parts(frame.name)}
+        return self._tree.holders(names, self._tree.files)
+
+    def _searched(self, name: str) -> list[Site]:
+        """Anywhere. Tests and vendored code are measured only if the rest lacks the name."""
+        if not (parts := name_parts(_COMPILERS_OWN.sub(r"\1", name))):
             return []
-        if names:  # the function has moved to another file, or is a macro or the like
-            found = self._searched(names) if self._read(paths[0])[0] else []
-            moved = [
-                site for site in found if len(found) == 1 and splitext(site.path)[1] == splitext(paths[0])[1]
-            ]
-            return moved or [Site(paths[0], None, None, "")]
-        around = [f for f in self._read(paths[0])[0] if f.start <= (frame.line or 0) <= f.end]
-        named = [f for f in around if f.name.isidentifier()] or around
-        return [self._site(paths[0], max(named, key=lambda f: f.start, default=None), frame.line)]
+        holders = self._holders.get(parts[-1].strip("~?!"), [])
+        own = list(filter(self._tree.is_own_source, holders))
+        for paths in (own, holders):
+            self._tree.measure(paths)
+            if sites := [
+                site for site in self._called(paths, parts, None) if self._belongs(site, parts[:-1])
+            ]:
+                return sites
+        return []
 
-    def locate(self, frames: Sequence[Frame]) -> Iterator[tuple[Frame, list[Site]]]:
+    def _by_line(self, path: str, line: int) -> Site:
+        around = [function for function in self._tree.functions(path) if _holds(function, line)]
+        named = [function for function in around if not function.nameless] or around
+        innermost = max(named, key=lambda function: function.start, default=None)
+        return Site(path, innermost, line if 0 < line <= len(self._tree.lines(path)) else None)
+
+    def _sites(self, frame: Frame, names: Sequence[str]) -> list[Site]:
+        """`names` are all that the trace prints beside this file and line."""
+        if frame.line is None:
+            return self._searched(frame.name)
+        paths, is_settled = self._files(frame)
+        # The lines of compiled JavaScript are not those of its source.
+        line = (
+            frame.line
+            if all(path.lower().endswith(splitext(frame.path)[1].lower()) for path in paths)
+            else None
+        )
+        found = [sites for name in names if (sites := self._named(paths, name_parts(name), line))]
+        sites = max(found, key=lambda sites: sites[0].line is not None, default=[])
+        if not is_settled or (sites and sites[0].line):
+            return sites
+        path, parts = paths[0], name_parts(frame.name)
+        code = "".join(self._tree.lines(path)[frame.line - 1 : frame.line])
+        if sites and not any(
+            site.function and site.function.name in re.findall(r"\w+", code) for site in sites
+        ):
+            return sites
+        if parts and self._tree.functions(path) and self._tree.names(path).isdisjoint(parts):
+            moved = self._searched(frame.name) if parts[-1] == frame.name.rpartition(".")[2] else []
+            if len(moved) == 1 and language_of(moved[0].path) == language_of(path):
+                return moved
+        return [self._by_line(path, frame.line)]
+
+    def _callers(self, sites: list[Site], inner: Frame | None) -> list[Site]:
+        """Of several functions with one name, those that spell out the frame inside. Many say nothing."""
+        if len(sites) > 1 and inner:
+            callee = set(name_parts(inner.name)[-1:])
+            sites = [site for site in sites if callee & names_in(self._tree.code(*site[:2]))] or sites
+        return sites if len({site.path for site in sites}) <= MAX_FILES_TRIED else []
+
+    def locate(self) -> Iterator[tuple[Frame, list[Site]]]:
         """Those in the repository, each function once. A frame with several sites may be any of them."""
-        seen: list[Site] = []
-        outermost = {(basename(frame.path), frame.line): frame for frame in frames}
-
-        def is_new(site: Site) -> bool:
-            says_more = site.function or site.line
-            return not any(site[:2] == old[:2] if says_more else site.path == old.path for old in seen)
-
-        for frame in frames:
-            if sites := list(filter(is_new, self._sites(frame, outermost[basename(frame.path), frame.line]))):
-                seen += sites
+        names = defaultdict(list)
+        for frame in reversed(self._frames):
+            names[basename(frame.path), frame.line].append(frame.name)
+        seen: set[tuple[str, Function | None]] = set()
+        only_files = []
+        for inner, frame in zip([None, *self._frames], self._frames, strict=False):
+            sites = self._callers(self._sites(frame, names[basename(frame.path), frame.line]), inner)
+            if sites and not (sites[0].function or sites[0].line):
+                only_files.append((frame, sites))
+            elif sites := [site for site in sites if site[:2] not in seen]:
+                seen.update(site[:2] for site in sites)
                 yield frame, sites
             if len(seen) >= MAX_SITES:
                 return
+        # A line past the end of its file says no more than another frame in that file does.
+        for frame, sites in only_files:
+            if all(path != sites[0].path for path, _ in seen):
+                seen.add(sites[0][:2])
+                yield frame, sites
 
-    def mentioned(self, text: str, among: Container[str]) -> Iterator[Site]:
-        """The functions that some code calls or a message names, as far as they lie in the given files."""
-        names, words = names_in(text), words_in(text)
-        called = set(re.findall(r"\b(\w+)[(`]", text))
-        wanted: dict[str, list[str]] = defaultdict(list)
-        for name in sorted(name for name in names if name in called or is_compound(name)):
-            paths = self._defining.get(name, ())
-            # Of the many functions called `parse`, the text means one in a file that it names as well.
-            paths = paths if len(paths) == 1 else [path for path in paths if _stem(path).lower() in words]
-            for path in filter(among.__contains__, paths):
-                wanted[path].append(name)
-        for path in sorted(wanted, key=lambda path: -len(wanted[path]))[:MAX_FILES_MENTIONED]:
-            for name in wanted[path]:
-                yield from self._named([path], [name], None)
+
+def owner_of(site: Site) -> str:
+    """The class or function that a site's function is in, if any."""
+    return "".join(name_parts(site.function.qualified_name)[-2:-1]) if site.function else ""

@@ -2,16 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from math import log
 from time import gmtime, strftime
 from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.analysis.suspects.evidence import Evidence, gather
-from sdp_hook.analysis.suspects.locating import Site, name_parts
-from sdp_hook.analysis.suspects.traces import read_trace, trace_text
-from sdp_hook.analysis.suspects.window import Candidate, Words
-from sdp_hook.analysis.suspects.words import is_compound, matches, names_in, words_in
+from sdp_hook.analysis.suspects.locating import Site
+from sdp_hook.analysis.suspects.queries import Words
+from sdp_hook.analysis.suspects.traces import trace_text
+from sdp_hook.analysis.suspects.window import Candidate
+from sdp_hook.analysis.suspects.words import is_compound, matches, words_in
 from sdp_hook.errors import SdpError
 from sdp_hook.history.lines import FilePast
 from sdp_hook.history.titles import title_of
@@ -54,6 +56,12 @@ def _editors(past: FilePast, site: Site) -> set[str]:
     return set(first.commits).union(*(line.commits | line.cuts for line in rest))
 
 
+def _file_editors(evidence: Evidence, path: str) -> set[str]:
+    """In a language whose lines we do not follow, every commit that changed the file counts."""
+    unfollowed = {commit for commit, change in evidence.changes.items() if path in change.other_paths}
+    return unfollowed.union(*(line.commits | line.cuts for line in set(evidence.pasts[path].lines) if line))
+
+
 def _facts(evidence: Evidence) -> Iterator[tuple[str, Fact]]:
     """Each with its commit, the most telling first for any one site."""
     for number, (_, sites) in enumerate(evidence.located, 1):
@@ -68,7 +76,7 @@ def _facts(evidence: Evidence) -> Iterator[tuple[str, Fact]]:
             for commit in _editors(past, site):
                 yield commit, Fact("function", 1 / number, site, f"edited {name}, {frame}")
             holds = "holds" if len(sites) == 1 else "may hold"
-            for commit in set().union(*(line.commits | line.cuts for line in set(past.lines) if line)):
+            for commit in _file_editors(evidence, site.path):
                 yield (
                     commit,
                     Fact("file", 1 / number, site, f"edited {site.path}, which {holds} frame {number}"),
@@ -92,16 +100,10 @@ def _sentences(facts: Sequence[Fact]) -> list[str]:
     return list(dict.fromkeys(said.values()))[:MAX_FACTS]
 
 
-def _query(evidence: Evidence) -> dict[str, str]:
-    """The words to look for, each as the text spells it. A frame in somebody else's file gives none."""
-    ours = [frame for frame, _ in evidence.located]
-    text = " ".join([evidence.trace.message, *(name for frame in ours for name in name_parts(frame.name))])
-    spelled = {name.lower(): name for name in sorted(names_in(text))}
-    return {word: spelled.get(word, word) for word in words_in(text)}
-
-
 def _shared_words(shared: Mapping[str, float], words: Words, query: Mapping[str, str]) -> Iterator[str]:
-    telling = sorted(shared, key=lambda word: (not is_compound(query[word]), -shared[word]))[:MAX_WORDS_SHOWN]
+    pieces = {piece for word in shared for piece in words_in(query[word]) if piece != word}
+    whole = [word for word in shared if word not in pieces]
+    telling = sorted(whole, key=lambda word: (not is_compound(query[word]), -shared[word]))[:MAX_WORDS_SHOWN]
     places = {"its message": words.message, "its changed lines": words.code, "its files' names": words.paths}
     for place, own in places.items():
         if found := [word for word in telling if word in own]:
@@ -110,7 +112,7 @@ def _shared_words(shared: Mapping[str, float], words: Words, query: Mapping[str,
 
 
 def scored_commits(evidence: Evidence) -> list[Scored]:
-    """Newest first, without those that changed nothing but layout."""
+    """Newest first, without those that only indented, moved or renamed."""
     facts: dict[str, list[Fact]] = defaultdict(list)
     for commit, fact in _facts(evidence):
         facts[commit].append(fact)
@@ -118,10 +120,9 @@ def scored_commits(evidence: Evidence) -> list[Scored]:
         c for c in evidence.candidates if any(evidence.words.get(c.commit, ())) or c.commit in facts
     ]
     words = [evidence.words.get(c.commit, Words()) for c in candidates]
-    query = _query(evidence)
+    query = evidence.query
     shared = matches(query, [{*own.message, *own.paths, *own.code} for own in words])
     best = max((sum(own.values()) for own in shared), default=0) or 1
-    is_foreign = not evidence.located and any(frame.path for frame in evidence.trace.frames)
 
     def scored(age: int, candidate: Candidate) -> Scored:
         own, common = facts[candidate.commit], shared[age]
@@ -132,21 +133,27 @@ def scored_commits(evidence: Evidence) -> list[Scored]:
         }
         for fact in own:
             signals[fact.signal] = max(signals[fact.signal], fact.strength)
-        # Any two texts share a word by chance. When every frame is somebody else's, so are the plain words.
-        is_tied = any(is_compound(query[word]) for word in common) or (
-            not is_foreign and (len(common) > 1 or not common.keys().isdisjoint(words[age].paths))
-        )
-        why = [*_sentences(own), *_shared_words(common, words[age], query)] if own or is_tied else []
+        # Any two texts share a word by chance, but seldom a name, a file's name or a second word.
+        rare = {word: worth for word, worth in common.items() if word in evidence.rare}
+        is_tied = any(len(common) > 1 or is_compound(query[w]) or w in words[age].paths for w in rare)
+        why = [*_sentences(own), *_shared_words(rare, words[age], query)] if own or is_tied else []
         return Scored(candidate, signals, why)
 
     return [scored(age, candidate) for age, candidate in enumerate(candidates)]
 
 
-def likeliest_first(scored: Sequence[Scored], weights: Mapping[str, float]) -> list[Scored]:
+def likeliest_first(evidence: Evidence, weights: Mapping[str, float]) -> Iterator[Scored]:
+    """A pull request takes one place, with its likeliest commit."""
+
     def score(each: Scored) -> float:
         return sum(weight * each.signals[name] for name, weight in weights.items())
 
-    return sorted((each for each in scored if each.why), key=score, reverse=True)
+    requests = set()
+    for each in sorted((each for each in scored_commits(evidence) if each.why), key=score, reverse=True):
+        commit, request = each.candidate.commit, each.candidate.pull_request
+        if (request or commit) not in requests and not evidence.is_only_layout(commit):
+            requests.add(request or commit)
+            yield each
 
 
 def find_suspects(
@@ -158,7 +165,7 @@ def find_suspects(
     repository, text = workspace.require_repository(), trace_text(trace)
     head = git.require_commit(repository, "HEAD" if head is None else head)
     base = None if base is None else git.require_commit(repository, base)
-    evidence = gather(workspace, read_trace(text), head, base)
+    evidence = gather(workspace, text, head, base)
     frames = [
         Location(number, site.path, site.function and site.function.qualified_name, site.line)
         for number, (_, sites) in enumerate(evidence.located, 1)
@@ -172,6 +179,6 @@ def find_suspects(
             c.pull_request,
             why,
         )
-        for c, _, why in likeliest_first(scored_commits(evidence), WEIGHTS)[:top]
+        for c, _, why in islice(likeliest_first(evidence, WEIGHTS), top)
     ]
     return SuspectsReport(head, base, evidence.searched, frames, suspects, evidence.notes)

@@ -1,55 +1,44 @@
-"""Reads the frames out of whatever was pasted. A log may put anything at the start of each line."""
+"""Reads whatever was pasted: its frames in order, and the rest of what it says about the failure."""
 
+import html
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
+from sdp_hook.analysis.suspects.frames import REACH, Frame, Sighting, frames_in, is_prose, without_arguments
 from sdp_hook.errors import SdpError, Unreadable
+from sdp_hook.sources.languages import language_of
 from sdp_hook.support.text import decode
 
 MAX_TRACE_BYTES = 10_000_000
-MAX_LINE_LENGTH = 1_000  # what is read of each line
 # In a long log, only the lines this near to a frame or a failure are about the failure.
 NEARBY_LINES = 5
 SHORT_TEXT_LINES = 60
 
-_PATH = r"(?<![^\s(\[\"'`])(?P<path>(?:[A-Za-z]:|[\w-]+://)?[^\s:()\"'`]+\.\w+)"
-_SPACED_PATH = r"(?P<path>(?:[A-Za-z]:)?[^:]+)"
-_LINE = r":(?P<line>\d{1,9})\b"
-# Each format's frame. The first that fits a line wins.
-_FORMATS = {
-    "faulthandler": r'File "(?P<path>[^"]+)", line (?P<line>\d{1,9}) in (?P<name>\S+)',
-    "python": r'File "(?P<path>[^"]+)", line (?P<line>\d{1,9})(?:, in (?P<name>\S+))?',
-    "pytest": rf"{_PATH}(?<=\.py){_LINE}:(?: in (?P<name>\S+)| [A-Z]\w*|)$",
-    "jvm": r"\bat (?:\S*/)?(?P<name>[\w$<>-]+(?:\.[\w$<>-]+)+)"
-           r"\((?P<path>[\w$-]+\.\w+)(?::(?P<line>\d{1,9}))?\)",
-    "dotnet": rf"\bat (?P<name>[^\s(]+)\([^()]*\)(?: in {_SPACED_PATH}:line (?P<line>\d{{1,9}})|$)",
-    "node": rf"\bat (?:async )?(?P<name>[^()]+) \((?P<path>[^()]+?){_LINE}:\d+\)",
-    "ruby": rf"{_PATH}{_LINE}:in [`'](?P<name>[^']+)'",
-    "php": rf"#\d+ {_SPACED_PATH}\((?P<line>\d{{1,9}})\): (?P<callee>[^(]+)",
-    "php start": rf" in {_PATH}(?<=\.php)(?::| on line )(?P<line>\d{{1,9}})$",
-    "native": rf"#\d+ +(?:0x\w+ in )?(?P<name>\S.*?) (?:at )?{_PATH}{_LINE}",
-    "library": r"#\d+ +0x\w+ in (?P<name>\S.*?) (?:\(|from )(?P<library>/[^\s+]+)",
-    "native name": r"#\d+ +0x\w+ in (?P<name>\S.*)",
-    # Go and Rust give the function on the line above.
-    "go": rf"\s{_PATH}(?<=\.go){_LINE}(?: \+0x.*)?$",
-    "unnamed": rf"(?:\bat|\u276f) (?:async |(?P<name>[\w.]+) )?{_PATH}{_LINE}",
-    "sanitizer": rf"{_PATH}{_LINE}:\d+: runtime error",
-}  # fmt: skip
-_NAME_ABOVE = {"go": r"(\S+)\([^()]*\)$", "unnamed": r"\s\d+: +(?:0x\w+ - )?(\S.*)"}
-_OUTERMOST_FIRST = ("python", "pytest")
-_NEW_STACK = re.compile(r"Traceback \(most|___ \S+ ___|During handling of|direct cause of")
-_CAUSE = re.compile(r"Caused by:|\[cause\]:|:in [`'].*': .* \([\w:]+\)$")
+# The direction of a trace is all that needs knowledge of a runtime.
+_OUTERMOST_FIRST = re.compile(r"most recent call last|\b1\. \{main\}")
+_INNERMOST_FIRST = re.compile(r"most recent call first")
+_NEW_STACK = re.compile(r"most recent call|\b1\. \{main\}|___ \S+ ___|During handling of|direct cause of")
+# What follows one of these led to the stack above it. The last two open an exception group's first member.
+_CAUSE = re.compile(r"Caused by:|\[(?:cause|errors)\]:|\+-\+-+ 1 -|Sub-exception #1\b")
+_RUBY_CAUSE = re.compile(r":in [`'][^']*': .* \([\w:]+\)$")
+
 _FAILURE = re.compile(r"(?i)error|exception|fail|panic|assert|fatal|crash|expected")
-_COLOUR = re.compile(r"(?:\x1b|\^\[|␛|\\u001b)\[[\d;?]*[A-Za-z]")
-_BARE_NAME = re.compile(r"(?:[\w:*&<>, ]+ (?=\w+::))?[A-Za-z_~][\w$.#~:]*(?<![:.])(?:[<(].*)?")
-
-
-class Frame(NamedTuple):
-    name: str  # as it was printed
-    path: str = ""
-    line: int | None = None
-    is_package: bool = False  # the path was made from a JVM package, so all of it must be in the repository
+_WARNING = re.compile(r"(?i)warning|note:|-->")
+_UNSEEN = re.compile(r"(?:\x1b|\^\[|␛|\\u001b)\[[\d;?]*[A-Za-z]|[\u200b\ufeff]")
+_ESCAPES = {
+    r"\n": "\n",
+    r"\r": "",
+    r"\t": "\t",
+    r"\"": '"',
+    r"\/": "/",
+    r"\\": "\\",
+    "#012": "\n",
+    "#011": "\t",
+}
+_BARE_NAME = re.compile(r"(?:[\w:*&, ]+ (?=\w+::))?([A-Za-z_~][\w$.#~:]*(?<![:.]))(?:[<(].*)?")
+_NUMBERED_CODE = re.compile(r"\W+\d+(?:\s|$)|\d+\t")
 
 
 class Trace(NamedTuple):
@@ -72,86 +61,128 @@ def trace_text(content: bytes | str) -> str:
     return text
 
 
-def _frame_in(line: str) -> tuple[str, dict[str, str]]:
-    # Most lines of a log hold no frame, and this is much quicker than trying every format.
-    if re.search(r"\.\w+[:(]\d|, line \d|#\d|\bat |on line ", line):
-        for kind, pattern in _FORMATS.items():
-            if match := re.search(pattern, line):
-                return kind, {key: text for key, text in match.groupdict().items() if text}
-    return "", {}
+def _unescaped(line: str) -> str:
+    """JSON and syslog hold a whole trace on one line. The `\\n` of `C:\\new` is no break."""
+    if not re.search(r'\\n(?:\\t|[ #])|\d\)?\\n|\\"|#012[\s#]', line):
+        return line
+    return re.sub(r'\\[nrt"/\\]|#01[12]', lambda escape: _ESCAPES[escape[0]], line)
 
 
-def _frame(kind: str, fields: dict[str, str], above: Sequence[str]) -> Frame:
-    """`above` holds the lines since the frame before."""
-    name, path = fields.get("name", ""), fields.get("path", "")
-    if not name and kind in _NAME_ABOVE and above and (match := re.search(_NAME_ABOVE[kind], above[-1])):
-        name = match[1]
-    if not name and kind == "pytest" and (match := re.search(r"\bdef (\w+)\(", "\n".join(above))):
-        name = match[1]
-    if kind == "jvm":
-        path = "/".join([*name.split(".")[:-2], path])
-    if re.match(r"(/usr)?/lib", fields.get("library", "")):
-        path = fields["library"]
-    return Frame(name, path, int(fields["line"]) if "line" in fields else None, kind == "jvm")
+def _as_printed(text: str) -> list[str]:
+    """Its lines, without what a terminal, a log or a web page did to them."""
+    text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), _UNSEEN.sub("", text))
+    text = re.sub(r"(?<=\S) │\n│ (?=\S)", "", unicodedata.normalize("NFKC", text))  # a box wraps long paths
+    return [piece.rstrip() for line in text.split("\n") for piece in _unescaped(line).split("\n")]
 
 
-def _stack_frames(lines: Sequence[str]) -> tuple[list[Frame], set[int]]:
-    """The frames in order, and the indexes of the lines that print them."""
-    frames: list[Frame] = []
-    used: set[int] = set()
-    # The next frame goes in at `position`. A cause goes before the whole chain that it led to.
-    position = chain_start = after_frame = 0
+def _name_above(seen: Sighting, above: Sequence[str]) -> str:
+    """A file may stand under its function's name or, in pytest, under its whole source."""
+    if language_of(seen.frame.path) == "python":
+        match = None if seen.is_listed else re.search(r"\bdef (\w+)\(", "\n".join(above))
+    elif above and re.search(r"(?:\t|\s\s|\s\sat |@ .*)$", seen.before):
+        line = without_arguments(above[-1][-REACH:])
+        pattern = r"(?:\d+[:\]]|0x\w+ -) +(\S+)$" if seen.is_listed else r"(?<!\S)(\S+[.(]\S+)$"
+        match = re.search(pattern, line)
+    else:
+        match = None
+    return match[1].removesuffix("()") if match else ""
+
+
+def _sightings(lines: Sequence[str], file_names: Container[str]) -> dict[int, list[Sighting]]:
+    """By the index of their line. A line that only names the frame below it has none."""
+    found: dict[int, list[Sighting]] = {}
+    since = 0
     for index, line in enumerate(lines):
-        kind, fields = _frame_in(line)
-        if not kind:
-            continue
-        above, is_reversed = lines[after_frame:index], kind in _OUTERMOST_FIRST
-        if any(map(_CAUSE.search, [*above, line])):
-            position = chain_start
-        elif any(map(_NEW_STACK.search, above)) or (len(above) > 2 and not is_reversed):
-            position = chain_start = len(frames)
-        if "callee" in fields and position:  # PHP names the function of the frame before
-            frames[position - 1] = frames[position - 1]._replace(name=fields["callee"])
-        frames.insert(position, _frame(kind, fields, above))
-        position += not is_reversed
-        after_frame = index + 1
-        used.add(index)
-        # The function's name above a frame, or its code below, may be a library's just as the frame may.
-        if kind in _NAME_ABOVE and "name" not in fields and frames[position - 1].name:
-            used.add(index - 1)
-        if kind == "python" and "".join(lines[index + 1 : index + 2]).startswith(" ", line.index('File "')):
-            used.add(index + 1)
-    return frames, used
+        own = list(frames_in(line, file_names))
+        if own and own[0].frame.path:
+            first = own[0]
+            if not first.frame.name and (name := _name_above(first, lines[since:index])):
+                own[0] = first._replace(frame=first.frame._replace(name=name), is_listed=True)
+                if language_of(first.frame.path) != "python":
+                    found[index - 1] = []
+            since = index + 1
+        if own:
+            found[index] = own
+    return found
+
+
+def _is_outermost_first(seen: Sighting, above: str) -> bool:
+    if _OUTERMOST_FIRST.search(above):
+        return True
+    is_python = language_of(seen.frame.path) == "python" or seen.before.endswith('File "')
+    return is_python and not seen.is_named_first and not _INNERMOST_FIRST.search(above)
+
+
+def _in_order(lines: Sequence[str], sightings: Mapping[int, Sequence[Sighting]]) -> list[Frame]:
+    """The entries of every stack. A cause goes before the whole chain that it led to."""
+    chains: list[list[list[Frame]]] = []
+    reversed_stacks, is_reversed, since = [], False, 0
+    for index, seen in ((index, seen) for index, own in sightings.items() for seen in own if seen.is_listed):
+        above = "\n".join([*lines[since:index], seen.before])
+        is_cause = _CAUSE.search(above) or _RUBY_CAUSE.match(seen.after)
+        # Only a stack that ends with its innermost frame quotes much code between its frames.
+        is_apart = index - since > 2 and not (is_reversed and language_of(seen.frame.path) == "python")
+        if not chains or is_cause or is_apart or _NEW_STACK.search(above):
+            if not (chains and is_cause):
+                chains.append([])
+            chains[-1].append([])
+            if is_reversed := _is_outermost_first(seen, above):
+                reversed_stacks.append(chains[-1][-1])
+        chains[-1][-1].append(seen.frame)
+        since = index + 1
+    for stack in reversed_stacks:
+        stack.reverse()
+    return [frame for chain in chains for stack in reversed(chain) for frame in stack]
 
 
 def _bare_names(lines: Sequence[str]) -> list[Frame]:
     """A list of function names: alone, or under OSS-Fuzz's heading."""
     start = next((n + 1 for n, line in enumerate(lines) if line.strip().lower() == "crash state:"), 0)
-    filled = [line.strip() for line in lines[start:] if line.strip()]
-    names = [line for line in filled if _BARE_NAME.fullmatch(line)]
+    filled = [line.strip()[:REACH] for line in lines[start:] if line.strip()]
+    names = [match[1] for line in filled if (match := _BARE_NAME.fullmatch(without_arguments(line)))]
     return list(map(Frame, names)) if start or 2 * len(names) > len(filled) else []
 
 
-def _loose_places(lines: Sequence[str]) -> Iterator[Frame]:
-    """Any `path:line`, as test runners and people write it. A compiler's warnings are not the failure."""
-    for line in lines:
-        if not re.search(r"(?i)warning|note:|-->", line):
-            for match in re.finditer(_PATH + _LINE, line):
-                yield Frame("", match["path"], int(match["line"]))
-
-
-def _about_failure(lines: Sequence[str], used: set[int]) -> list[str]:
-    anchors = used or {index for index, line in enumerate(lines) if _FAILURE.search(line)}
+def _about_failure(lines: Sequence[str], listed: Container[int]) -> list[int]:
+    indexes = range(len(lines))
+    anchors = [n for n in indexes if n in listed] or [n for n in indexes if _FAILURE.search(lines[n])]
+    if not anchors or sum(n not in listed for n in indexes) <= SHORT_TEXT_LINES:
+        return list(indexes)
     near = {index + step for index in anchors for step in range(-NEARBY_LINES, NEARBY_LINES + 1)}
-    keeps_all = not anchors or len(lines) - len(used) <= SHORT_TEXT_LINES
-    return [line for index, line in enumerate(lines) if index not in used and (keeps_all or index in near)]
+    return [index for index in indexes if index in near]
 
 
-def read_trace(text: str) -> Trace:
-    # A JSON log holds a whole trace on one line, with its breaks and quotes escaped.
-    text = re.sub(r"\\n(?:\\t|(?= ))", "\n\t", _COLOUR.sub("", text)).replace('\\"', '"')
-    lines = [line[:MAX_LINE_LENGTH].rstrip() for line in text.split("\n")]
-    frames, used = _stack_frames(lines)
-    message = _about_failure(lines, used)
-    frames = frames or _bare_names(lines) or list(_loose_places(message))
-    return Trace(list(dict.fromkeys(frames)), "\n".join(message))
+def _is_under(line: str, above: str) -> bool:
+    """Whether a line is indented further than the one above, after whatever a log put before both."""
+    pairs = enumerate(zip(line, above, strict=False))
+    fork = next((at for at, (own, other) in pairs if own != other and not (own + other).isdigit()), 0)
+    return line.startswith("  ", fork)
+
+
+def _said(lines: Sequence[str], index: int, sightings: Mapping[int, Sequence[Sighting]]) -> str:
+    """What one line says of the failure. A frame's names and quoted code may be a library's."""
+    line, own = lines[index], sightings.get(index)
+    if own is not None:
+        beside = [text for seen in own for text in (seen.before, seen.after)]
+        return " ".join(text for text in dict.fromkeys(beside) if is_prose(text) or not own[0].is_listed)
+    is_under_frame = any(seen.is_listed for seen in sightings.get(index - 1, ()))
+    if (is_under_frame and _is_under(line, lines[index - 1])) or (sightings and _NUMBERED_CODE.match(line)):
+        return ""
+    return line[: 10 * REACH]
+
+
+def read_trace(text: str, file_names: Container[str] = ()) -> Trace:
+    """`file_names` are the repository's, in lower case."""
+    lines = _as_printed(text)
+    sightings = _sightings(lines, file_names)
+    listed = {index for index, own in sightings.items() if any(seen.is_listed for seen in own)}
+    relevant = _about_failure(lines, listed)
+    # A place that a test runner, a log or a person mentions comes last. A compiler's warning is no failure.
+    mentioned = [
+        seen.frame
+        for index in relevant
+        for seen in sightings.get(index, ())
+        if not seen.is_listed and not _WARNING.search(seen.before + seen.after)
+    ]
+    frames = [*(_in_order(lines, sightings) or _bare_names(lines)), *mentioned]
+    return Trace(list(dict.fromkeys(frames)), "\n".join(_said(lines, n, sightings) for n in relevant))

@@ -127,9 +127,10 @@ class Tools:
         self,
         trace: Annotated[str, Field(description="A stack trace, a failing test's output or a bug report")],
         base: Annotated[Text | None, Field(description="The last good version (default: a year ago)")] = None,
+        head: Annotated[Text | None, Field(description="The version that failed (default: HEAD)")] = None,
         top: Top = DEFAULT_SUSPECTS,
         folder: Worktree = ".",
     ) -> Answer:
         """Find the commits most likely to have caused a failure, each with evidence that can be checked."""
         opened = open_folder(self._repository, folder, ".")
-        return _located(opened, document(api.find_suspects(opened.workspace, trace, base, None, top)))
+        return _located(opened, document(api.find_suspects(opened.workspace, trace, base, head, top)))
