@@ -10,7 +10,10 @@ import pytest
 
 import sdp_hook
 from repos import Repo, report, scan, simple
+from sdp_hook.analysis.suspects.evidence import gather
 from sdp_hook.analysis.suspects.traces import MAX_TRACE_BYTES, read_trace
+from sdp_hook.history import records
+from sdp_hook.sources.workspace import find_workspace
 
 TRACES = Path(__file__).parents[1] / "cases" / "traces"
 SOURCES = {
@@ -196,3 +199,87 @@ def test_any_shuffle_of_real_traces_is_read():
         picked = [line[: chance.choice([999, chance.randint(0, 60)])] for line in chance.sample(lines, 12)]
         frames = read_trace("\n".join(picked)).frames
         assert len(set(frames)) == len(frames) and all(frame.name or frame.path for frame in frames)
+
+
+def test_of_two_commits_alike_the_newer_comes_first(repo):
+    older = repo.commit("Tune", {"a.py": "LIMIT = lost_voucher(1)\n"})
+    newer = repo.commit("Tune", {"b.py": "LIMIT = lost_voucher(2)\n"})
+    assert suspects_of(repo, "We have a lost_voucher again.") == [newer, older]
+
+
+def test_a_pull_request_takes_one_place_with_its_likeliest_commit(repo):
+    alone = repo.commit("Charge more", {"post.py": postage(2) + simple()})
+    repo.git("switch", "-qc", "rates")
+    likeliest = repo.commit("Charge yet more", {"post.py": postage(3) + simple()})
+    for value in range(2, 8):
+        repo.commit("Count more", {"post.py": postage(3) + simple(value=value)})
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "--no-ff", "-m", "Merge pull request #12 from shop/rates\n\nNew rates", "rates")
+    assert suspects_of(repo, '  File "post.py", line 3, in weigh_parcel') == [likeliest, alone]
+
+
+def test_a_trace_with_no_frame_of_ours_does_as_well_as_its_message(repo):
+    culprit = repo.commit("Let a voucher be expired", {"till.py": simple("check")})
+    repo.commit("Decode what the parser reads", {"reader.py": simple("raw_decode")})
+    message = "ValueError: this voucher has expired\n"
+    frame = '  File "/usr/lib/python3.11/json/decoder.py", line 353, in raw_decode\n    parser.reads()\n'
+    whole = sdp_hook.suspects(f"Traceback (most recent call last):\n{frame}{message}", repo.path)
+    assert whole == sdp_hook.suspects(message, repo.path) and [s.commit for s in whole.suspects] == [culprit]
+
+
+def test_only_rare_words_are_evidence(repo):
+    repo.commit("Add parts", {f"lib/{name}.py": simple(f"parcel_{name}") for name in "abcde"})
+    repo.commit("Release", days=700)
+    link = "LINK = 'https://gitforge.example/post/parcel/{}'\n"
+    repo.commit("Link to the post site", {"links.py": link.format("home")})
+    culprit = repo.commit("Link again", {"more.py": link.format("voucher")})
+    text = "post loses the voucher of a parcel, see https://gitforge.example/post/issues/1"
+    (suspect,) = sdp_hook.suspects(text, repo.path).suspects
+    assert (suspect.commit, suspect.why) == (culprit, ["has voucher in its changed lines"])
+
+
+@pytest.mark.parametrize(
+    ("call", "is_ours"),
+    [("items.append(1)", False), ("list.append(items, 1)", False), ("Text.append(items, 1)", True)],
+)
+def test_a_method_is_not_linked_by_its_bare_name(repo, call, is_ours):
+    text = "class Text:\n    def append(self, more):\n        self.size += {}\n"
+    repo.commit("Add", {"rich.py": text.format(1), "fill.py": f"def fill(items):\n    {call}\n"})
+    repo.commit("Release", days=400)
+    edit = repo.commit("Grow faster", {"rich.py": text.format(2)})
+    assert suspects_of(repo, '  File "fill.py", line 2, in fill') == ([edit] if is_ours else [])
+
+
+def test_a_commit_that_only_comments_or_formats_is_no_suspect(repo):
+    repo.commit("Explain the lost_voucher", {"post.py": "# No lost_voucher.\n" + postage(1) + simple()})
+    assert suspects_of(repo, "We have a lost_voucher again.") == []
+
+
+def test_the_commit_that_edited_a_perl_file_is_a_suspect(repo):
+    culprit = repo.commit("Divide", {"lib/Basket.pm": SOURCES["lib/Basket.pm"]})
+    (suspect,) = sdp_hook.suspects(trace("perl-die"), repo.path).suspects
+    assert (suspect.commit, suspect.why) == (culprit, ["edited lib/Basket.pm, which holds frame 1"])
+
+
+@pytest.mark.parametrize("name", ["text", "markdown"])
+def test_with_a_base_the_report_ends_with_a_bisection_that_finds_the_cause(repo, tmp_path, name):
+    base = repo.git("rev-parse", "HEAD")
+    culprit = repo.commit("Charge more", {"post.py": postage(2) + simple()})
+    repo.grow_history(5)
+    (tmp_path / "trace").write_text("weigh_parcel\n")
+    arguments = ("--suspects", tmp_path / "trace", "--base", base)
+    command = report(repo.path, *arguments)["bisect"]
+    assert command in scan(repo.path, *arguments, "--format", name).out.splitlines()[-1]
+    assert report(repo.path, *arguments[:2])["bisect"] is None
+    repo.git(*command.split()[1:])
+    repo.git("bisect", "run", "git", "grep", "-qF", "grams * 1")
+    assert repo.git("rev-parse", "refs/bisect/bad") == culprit
+
+
+def test_lines_and_words_share_one_read_of_each_patch(repo, monkeypatch):
+    repo.commit("Charge more", {"post.py": postage(2) + simple(), "tests/test_post.py": "a = 1\n"})
+    repo.commit("Add a part", {"part.py": simple("part")})
+    parsed, parse = [], records.parse_patch
+    monkeypatch.setattr(records, "parse_patch", lambda text: parsed.append(text.new) or parse(text))
+    gather(find_workspace([repo.path]), "weigh_parcel\n", repo.git("rev-parse", "HEAD"), None)
+    assert sorted(parsed) == ["part.py", "post.py", "tests/test_post.py"]

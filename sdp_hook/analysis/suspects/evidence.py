@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
-from posixpath import basename
 from typing import NamedTuple
 
 from sdp_hook import git
@@ -100,8 +99,8 @@ def gather(workspace: Workspace, text: str, head: str, base: str | None) -> Evid
     changed = {new for _, _, new in files}
     with git.open_blobs(repository) as blobs:
         tree = Tree(workspace, head, blobs)
-        trace = read_trace(text, {basename(path).lower() for path in tree.files})
-        located = list(Locator(tree, trace.frames, renamed).locate())
+        trace = read_trace(text, tree.file_names)
+        located = Locator(tree, trace.frames, renamed).locate()
         called = []
         if located:
             path, function, _ = located[0][1][0]

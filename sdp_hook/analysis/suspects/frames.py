@@ -21,20 +21,27 @@ _PLACE = re.compile(
         (?P<line>\d{1,9})\b (?P<column>:\d+)? )"""
 )
 # Such as `rate`, `Shop\Basket->rate`, `Basket.<total>b__0` or `basket::total::{{closure}}`.
-_NAME = r"(?:[^\W\d]|[~<{$])(?:[\w$.#\\/<>{}~?!*-]|::)*+"
-_A_NAME = rf"(?<![\w$.#\\/<>{{}}~?!*-])(?P<name>{_NAME})"
+_IN_A_NAME = r"[\w$.#\\/<>{}~?!*-]"
+_NAME = rf"(?<!{_IN_A_NAME})(?P<name>(?:[^\W\d]|[~<{{$])(?:{_IN_A_NAME}|::)*+)"
 # A name is told from prose by the bracket that follows it, or by the word or counter that leads to it.
 _LEAD = r"(?:\b(?:at|in|from|async|new)|\u276f|#\d+|0x\w+:?)"
-_NAME_BEFORE = re.compile(rf"{_A_NAME}(?: ?\(\)(?: \w+){{0,2}} | ?[(\[@]| at (?=$))$")
-_NAME_LED = re.compile(rf"{_LEAD} +{_A_NAME} +$")
-_NAME_INSIDE = re.compile(rf"[\W\d]*(?:0x\w+ )?in [`']?(?:[^`':]* in |function |method )?'?(?P<name>{_NAME})")
-_NAME_AFTER = re.compile(rf"[):\s]+(?=[\w\\]+(?:\.\w|::|->|\())(?P<name>{_NAME})")
-_NAME_ALONE = re.compile(
-    rf"(?:(?P<counter>#\d+ +(?:0x\w+ in )?|(?<!\S)(?:\d+:|\[\d+\]) +(?:0x\w+ - )?|\b0x\w{{8,}} +(?:in )?)"
-    rf"|(?:\bat|(?:\t|\s\s)[^\W\d]{{1,3}}) (?=\S+[.:]\S+ ?\())"
-    rf"(?P<name>{_NAME})(?= ?\(|\s*$| \+ \d| from /)"
+_NAMES_BEFORE = (
+    re.compile(rf"{_LEAD} +{_NAME} +$"),  # in rate a.c:12
+    re.compile(rf"{_NAME}(?: ?\(\)(?: \(?\w+){{0,2}} | ?[(\[@])$"),  # rate() at a.c:12   rate (a.js:12)
 )
+# a.py:12 in rate   a.rb:12:in `block in rate'
+_NAME_WITHIN = re.compile(
+    rf"""[\s,:")]*(?:0x\w+ )?(?:in [`']?(?:[^`':]* in |\w+ (?='))?|function":) ?['"]?{_NAME}"""
+)
+_NAME_AFTER = re.compile(rf"[):\s]+(?=[\w\\]+(?:\.\w|::|->|\()){_NAME}")  # a.php(12): Basket->rate()
+# With no file, a name follows a counter or an address, or else it is a call after a short word such as `at`.
+_COUNTER = r"#\d+ +(?:0x\w+ in )?|(?<!\S)(?:\d+:|\[\d+\]) +(?:0x\w+ - )?|\b0x\w{8,} +(?:in )?"
+_SHORT_WORD = r"(?:\bat|(?:\t|\s\s)[^\W\d]{1,3}) (?=\S+[.:]\S+ ?\()"
+_NAME_ALONE = re.compile(rf"(?:{_COUNTER}|{_SHORT_WORD}){_NAME}(?= ?\(|\s*$| \+ \d| from /| \d+: )")
+_SYSTEM_LIBRARY = re.compile(r"(?<=[( ])(?:/usr)?/lib\S+")
 _IS_LED = re.compile(rf'(?:{_LEAD} +|@|[Ff]ile "?)$')
+# What comes before the last space of an absolute path.
+_SPACED_FOLDERS = re.compile(r"""(?<=[\s("])(?:[A-Za-z]:[\\/]|/)(?:[^"':(]|\(\))* $""")
 _ARGUMENTS = re.compile(r"\([^()]*\)|(?<=\w)<[^<>]*>|\[[^][]*\]")
 _PROSE = re.compile(r"(?<!\S)[^\W\d]+(?: [^\W\d]+){2}|\w(?:Error|Exception)\b[:)]")
 
@@ -78,8 +85,10 @@ def _path_ending(text: str) -> str:
 
 def _named(before: str, path: str, line: int, after: str) -> Sighting:
     leading = without_arguments(re.split(r"\s(?=#\d+\s)", before)[-1])
-    first = _NAME_LED.search(leading) or _NAME_BEFORE.search(leading)
-    match = _NAME_INSIDE.match(after) or first or _NAME_AFTER.match(after)
+    if not _IS_LED.search(leading):
+        leading = _SPACED_FOLDERS.sub("", leading)
+    first = next(filter(None, (pattern.search(leading) for pattern in _NAMES_BEFORE)), None)
+    match = _NAME_WITHIN.match(after) or first or _NAME_AFTER.match(after)
     name = match["name"] if match and not re.fullmatch(_LEAD, match["name"]) else ""
     is_listed = bool(name or _IS_LED.search(leading) or after.startswith(" in "))
     return Sighting(Frame(name, path, line), before, after, is_listed, bool(name) and match is first)
@@ -96,20 +105,28 @@ def _places(text: str, file_names: Container[str]) -> Iterator[tuple[int, int, s
             yield match.end() - len(path), end, path, match
 
 
+def _names_alone(text: str) -> Iterator[Sighting]:
+    """Frames with no line. One in a system's library gets that for its path, so that it is never ours."""
+    plain, since = without_arguments(text[: 10 * REACH]), 0
+    library = _SYSTEM_LIBRARY.search(text[:REACH])
+    for match in _NAME_ALONE.finditer(plain):
+        frame = Frame(match["name"], library[0] if library else "")
+        yield Sighting(frame, plain[since : match.start("name")], "", is_listed=True)
+        since = match.end()
+
+
 def frames_in(text: str, file_names: Container[str]) -> Iterator[Sighting]:
     """Those in one line. `file_names` are the repository's, in lower case, whatever their language."""
-    places = list(_places(text, file_names))
-    for index, (start, end, path, match) in enumerate(places):
-        since = places[index - 1][1] if index else 0
-        until = places[index + 1][0] if index + 1 < len(places) else len(text)
-        after = (match["aside"] or "").rstrip("\"', ") + text[end:until][:REACH]
-        yield _named(text[since:start][-REACH:], path, int(match["line"]), after)
-    if not places:
-        plain, since = without_arguments(text[: 10 * REACH]), 0
-        for match in _NAME_ALONE.finditer(plain):
-            before = plain[since : match.start("name")]
-            yield Sighting(Frame(match["name"]), before, "", is_listed=True)
-            since = match.end()
+    places, since = list(_places(text, file_names)), 0
+    for (start, end, path, match), following in zip(places, [*places[1:], None], strict=False):
+        before, after = text[since:start], text[end : following[0] if following else None]
+        aside = (match["aside"] or "").rstrip("\"', ")
+        seen = _named(before[-REACH:], path, int(match["line"]), aside + after[:REACH])
+        if alone := [other for other in _names_alone(before) if other.frame.name != seen.frame.name]:
+            seen = seen._replace(before=before.rpartition(alone[-1].frame.name)[2][-REACH:])
+        yield from (*alone, seen)
+        since = end
+    yield from _names_alone(text[since:])
 
 
 def is_prose(text: str) -> bool:

@@ -6,7 +6,7 @@ the name fits no function in the file, or is only what that line calls.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from posixpath import basename, splitext
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from sdp_hook.analysis.suspects.frames import Frame, name_parts
 from sdp_hook.analysis.suspects.tree import Tree
 from sdp_hook.analysis.suspects.words import names_in
 from sdp_hook.metrics.values import Function
-from sdp_hook.sources.languages import language_of
+from sdp_hook.sources.languages import JAVASCRIPTS, language_of
 
 MAX_SITES = 12
 MAX_FILES_TRIED = 4  # for each frame
@@ -28,7 +28,8 @@ _INSTALLED = re.compile(
 )
 # What compilers add to the names of closures, coroutines and optimised copies.
 _COMPILERS_OWN = re.compile(
-    r"::(?:h[0-9a-f]{16}|\{|\$_).*|\.(?:func\d|isra|part|constprop|cold)\b.*|<(\w+)>[a-z]__.*"
+    r"::(?:h[0-9a-f]{16}|\{|\$_).*|\.(?:func\d|isra|part|constprop|cold)\b.*"
+    r"|(?:<|lambda\$)(\w+)(?:>[a-z]__|\$).*"
 )
 
 
@@ -60,6 +61,7 @@ class Locator:
     def __init__(self, tree: Tree, frames: Sequence[Frame], renamed: Mapping[str, str]) -> None:
         """`renamed` gives today's path for the earlier ones, which a trace of an older version holds."""
         self._tree, self._frames = tree, frames
+        self._languages = {language_of(frame.path) for frame in frames}
         self._by_stem: dict[str, dict[str, str]] = defaultdict(dict)
         for spelling, path in (*renamed.items(), *((path, path) for path in tree.files)):
             if path in tree.files:
@@ -85,7 +87,8 @@ class Locator:
             own = _parts(spelling)
             if library and library not in own[:-1] and library not in self._tree.project_names:
                 continue
-            if self._is_in_package(path, frame):
+            is_same_kind = own[-1] == parts[-1] or {language_of(path), language_of(parts[-1])} <= JAVASCRIPTS
+            if is_same_kind and self._is_in_package(path, frame):
                 shared, needed = _shared_ending(parts, own), 1 if library else min(len(parts), len(own), 2)
                 fits[shared >= needed, shared].append(path)
         best = max(fits, default=(False, 0))
@@ -113,17 +116,19 @@ class Locator:
                 return sites
         return []
 
-    def _belongs(self, site: Site, qualifiers: Sequence[str]) -> bool:
+    def _belongs(self, site: Site, scopes: Sequence[str]) -> bool:
         """With no file to go by, `json::Parser::read` must not pass for our own `read`."""
-        if not qualifiers or owner_of(site):
-            return not qualifiers or owner_of(site) in qualifiers
-        scope = qualifiers[-1]
-        declared = rf"\b(?:namespace|module|mod|package|class|struct) +[\w.:]*\b{re.escape(scope)}\b"
-        is_declared = re.search(declared, "\n".join(self._tree.lines(site.path)))
-        return bool(is_declared) or scope.lower() in {
-            *re.split(r"[/.]", site.path),
+        if scopes and (owner := owner_of(site)):
+            if owner not in scopes:
+                return False
+            scopes = scopes[: scopes.index(owner)]
+        if not scopes or scopes[-1].lower() in {
+            *re.split(r"[/.]", site.path.lower()),
             *self._tree.project_names,
-        }
+        }:
+            return True
+        declared = rf"\b(?:namespace|module|mod|package|class|struct) +[\w.:\\]*\b{re.escape(scopes[-1])}\b"
+        return bool(re.search(declared, "\n".join(self._tree.lines(site.path))))
 
     @cached_property
     def _holders(self) -> dict[str, list[str]]:
@@ -154,7 +159,7 @@ class Locator:
     def _sites(self, frame: Frame, names: Sequence[str]) -> list[Site]:
         """`names` are all that the trace prints beside this file and line."""
         if frame.line is None:
-            return self._searched(frame.name)
+            return [] if frame.path else self._searched(frame.name)
         paths, is_settled = self._files(frame)
         # The lines of compiled JavaScript are not those of its source.
         line = (
@@ -178,34 +183,30 @@ class Locator:
                 return moved
         return [self._by_line(path, frame.line)]
 
-    def _callers(self, sites: list[Site], inner: Frame | None) -> list[Site]:
-        """Of several functions with one name, those that spell out the frame inside. Many say nothing."""
-        if len(sites) > 1 and inner:
-            callee = set(name_parts(inner.name)[-1:])
-            sites = [site for site in sites if callee & names_in(self._tree.code(*site[:2]))] or sites
+    def _likeliest(self, sites: list[Site], inner: Frame | None) -> list[Site]:
+        """Of several functions with one name: those in the trace's language that name the frame inside."""
+        if len(sites) > 1:
+            sites = [site for site in sites if language_of(site.path) in self._languages] or sites
+            callee = set(name_parts(inner.name)[-1:] if inner else ())
+            sites = [s for s in sites if callee & names_in(self._tree.code(s.path, s.function))] or sites
         return sites if len({site.path for site in sites}) <= MAX_FILES_TRIED else []
 
-    def locate(self) -> Iterator[tuple[Frame, list[Site]]]:
+    def locate(self) -> list[tuple[Frame, list[Site]]]:
         """Those in the repository, each function once. A frame with several sites may be any of them."""
         names = defaultdict(list)
         for frame in reversed(self._frames):
             names[basename(frame.path), frame.line].append(frame.name)
-        seen: set[tuple[str, Function | None]] = set()
-        only_files = []
+        found, seen = [], set[tuple[str, object]]()
         for inner, frame in zip([None, *self._frames], self._frames, strict=False):
-            sites = self._callers(self._sites(frame, names[basename(frame.path), frame.line]), inner)
-            if sites and not (sites[0].function or sites[0].line):
-                only_files.append((frame, sites))
-            elif sites := [site for site in sites if site[:2] not in seen]:
-                seen.update(site[:2] for site in sites)
-                yield frame, sites
+            sites = self._likeliest(self._sites(frame, names[basename(frame.path), frame.line]), inner)
+            if sites := [site for site in sites if (site.path, site.function or site.line) not in seen]:
+                seen.update((site.path, site.function or site.line) for site in sites)
+                found.append((frame, sites))
             if len(seen) >= MAX_SITES:
-                return
-        # A line past the end of its file says no more than another frame in that file does.
-        for frame, sites in only_files:
-            if all(path != sites[0].path for path, _ in seen):
-                seen.add(sites[0][:2])
-                yield frame, sites
+                break
+        # A line past the end of its file says nothing that another frame in that file does not.
+        vague = {Site(path, None, None) for path, spot in seen if spot}
+        return [(frame, sites) for frame, sites in found if sites[0] not in vague]
 
 
 def owner_of(site: Site) -> str:

@@ -22,7 +22,7 @@ _INNERMOST_FIRST = re.compile(r"most recent call first")
 _NEW_STACK = re.compile(r"most recent call|\b1\. \{main\}|___ \S+ ___|During handling of|direct cause of")
 # What follows one of these led to the stack above it. The last two open an exception group's first member.
 _CAUSE = re.compile(r"Caused by:|\[(?:cause|errors)\]:|\+-\+-+ 1 -|Sub-exception #1\b")
-_RUBY_CAUSE = re.compile(r":in [`'][^']*': .* \([\w:]+\)$")
+_RUBY_CAUSE = re.compile(r":in [`'][^']*': \S")
 
 _FAILURE = re.compile(r"(?i)error|exception|fail|panic|assert|fatal|crash|expected")
 _WARNING = re.compile(r"(?i)warning|note:|-->")
@@ -63,28 +63,30 @@ def trace_text(content: bytes | str) -> str:
 
 def _unescaped(line: str) -> str:
     """JSON and syslog hold a whole trace on one line. The `\\n` of `C:\\new` is no break."""
-    if not re.search(r'\\n(?:\\t|[ #])|\d\)?\\n|\\"|#012[\s#]', line):
+    if not re.search(r'\\n(?:\\t|[ #])|\d\)?\\n|\\"|#012[\s#]|\A\W*{"', line):
         return line
-    return re.sub(r'\\[nrt"/\\]|#01[12]', lambda escape: _ESCAPES[escape[0]], line)
+    escapes = r'\\[nrt"/\\]|#01[12]|\\u([0-9a-c][0-9a-f]{3})'
+    return re.sub(escapes, lambda match: chr(int(match[1], 16)) if match[1] else _ESCAPES[match[0]], line)
 
 
 def _as_printed(text: str) -> list[str]:
     """Its lines, without what a terminal, a log or a web page did to them."""
-    text = re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), _UNSEEN.sub("", text))
-    text = re.sub(r"(?<=\S) │\n│ (?=\S)", "", unicodedata.normalize("NFKC", text))  # a box wraps long paths
-    return [piece.rstrip() for line in text.split("\n") for piece in _unescaped(line).split("\n")]
+    text = re.sub(r"&#?\w{1,8};", lambda entity: html.unescape(entity[0]), text)
+    text = unicodedata.normalize("NFKC", _UNSEEN.sub("", "\n".join(map(_unescaped, text.split("\n")))))
+    text = re.sub(r"(?<=\S)(?<! in) │\n│ (?=\S)", "", text)  # a box wraps a long path
+    return [line.rstrip() for line in text.split("\n")]
 
 
 def _name_above(seen: Sighting, above: Sequence[str]) -> str:
     """A file may stand under its function's name or, in pytest, under its whole source."""
+    match = None
     if language_of(seen.frame.path) == "python":
-        match = None if seen.is_listed else re.search(r"\bdef (\w+)\(", "\n".join(above))
+        if not seen.is_listed:
+            match = re.search(r"\bdef (\w+)\(", "\n".join([*above, seen.before]))
     elif above and re.search(r"(?:\t|\s\s|\s\sat |@ .*)$", seen.before):
-        line = without_arguments(above[-1][-REACH:])
+        # Above `at FILE` may stand a message, so only a numbered line counts there.
         pattern = r"(?:\d+[:\]]|0x\w+ -) +(\S+)$" if seen.is_listed else r"(?<!\S)(\S+[.(]\S+)$"
-        match = re.search(pattern, line)
-    else:
-        match = None
+        match = re.search(pattern, without_arguments(above[-1][-REACH:]))
     return match[1].removesuffix("()") if match else ""
 
 
@@ -93,16 +95,16 @@ def _sightings(lines: Sequence[str], file_names: Container[str]) -> dict[int, li
     found: dict[int, list[Sighting]] = {}
     since = 0
     for index, line in enumerate(lines):
-        own = list(frames_in(line, file_names))
-        if own and own[0].frame.path:
-            first = own[0]
-            if not first.frame.name and (name := _name_above(first, lines[since:index])):
-                own[0] = first._replace(frame=first.frame._replace(name=name), is_listed=True)
-                if language_of(first.frame.path) != "python":
+        for seen in frames_in(line, file_names):
+            frame = seen.frame
+            if name := "" if frame.name else _name_above(seen, lines[since:index]):
+                frame = frame._replace(name=name)
+                if language_of(frame.path) != "python":
                     found[index - 1] = []
-            since = index + 1
-        if own:
-            found[index] = own
+            found.setdefault(index, []).append(
+                seen._replace(frame=frame, is_listed=seen.is_listed or bool(name))
+            )
+            since = index + 1 if frame.path else since
     return found
 
 
@@ -163,7 +165,7 @@ def _said(lines: Sequence[str], index: int, sightings: Mapping[int, Sequence[Sig
     """What one line says of the failure. A frame's names and quoted code may be a library's."""
     line, own = lines[index], sightings.get(index)
     if own is not None:
-        beside = [text for seen in own for text in (seen.before, seen.after)]
+        beside = [text.replace(seen.frame.name, "", 1) for seen in own for text in (seen.before, seen.after)]
         return " ".join(text for text in dict.fromkeys(beside) if is_prose(text) or not own[0].is_listed)
     is_under_frame = any(seen.is_listed for seen in sightings.get(index - 1, ()))
     if (is_under_frame and _is_under(line, lines[index - 1])) or (sightings and _NUMBERED_CODE.match(line)):

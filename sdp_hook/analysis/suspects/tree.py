@@ -25,6 +25,7 @@ class Tree:
         self._workspace, self._blobs = workspace, blobs
         entries = git.tree_entries(workspace.require_repository(), commit)
         self.files = {entry.path: entry for entry in entries if entry.is_file}
+        self.file_names = {basename(path).lower() for path in self.files}
         self._functions: dict[str, Sequence[Function]] = {}
         self._lines: dict[str, list[str]] = {}
 

@@ -1,0 +1,5 @@
+import test from "node:test";
+
+test("gives a total", async () => {
+  await import("./basket.js");
+});
