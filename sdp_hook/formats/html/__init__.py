@@ -10,11 +10,11 @@ from sdp_hook.formats.context import Context
 from sdp_hook.formats.html.data import page_data
 from sdp_hook.report import Report
 
-STYLES = ("theme", "page", "treemap", "table", "detail")
+STYLES = ("theme", "page", "treemap", "table", "detail", "evidence")
 # Joined into one script, in which each may use the names of those before it.
 SCRIPTS = (
-    "dom arrows summary address search view folders squarify tiles treemap totals table filters waterfall "
-    "detail sheet page"
+    "dom arrows clicks folding address search evidence summary view folders squarify tiles treemap totals "
+    "table filters waterfall detail sheet page"
 ).split()
 
 

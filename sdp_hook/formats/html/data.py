@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from sdp_hook.formats import sentences, views
+from sdp_hook.formats import releases, sentences, views
 from sdp_hook.formats.context import Context
-from sdp_hook.formats.html.details import MARKED
+from sdp_hook.formats.html import evidence
+from sdp_hook.formats.html.details import MARKED, name_of
 from sdp_hook.formats.html.figures import threshold
 from sdp_hook.formats.html.lists import lists_of
-from sdp_hook.formats.notices import notices_of
 from sdp_hook.report import LEVELS, Report, TestsToRun
 from sdp_hook.support.terminal import printable
 from sdp_hook.support.wording import counted, percent
@@ -20,16 +20,18 @@ HASH_LENGTH = 7
 def _title(report: Report) -> str:
     if report.comparison:
         return f"Defect risk since {report.comparison.ref}"
-    return "Defect risk of this change" if report.mode == "change" else f"Defect risk by {report.view.by}"
+    if report.mode == "scan":
+        return f"Defect risk by {report.view.by}"
+    return "Defect risk of this change" + ("" if report.view.by == "file" else f", by {report.view.by}")
 
 
 def _facts(report: Report) -> Iterator[str]:
     base = report.comparison.commit if report.comparison else report.base
-    against = f" against {base[:HASH_LENGTH]}" if base else ""
     if report.commit:
+        against = f" against {base[:HASH_LENGTH]}" if base else ""
         yield f"commit {report.commit[:HASH_LENGTH]}{against}"
-    elif report.mode == "change":
-        yield f"uncommitted work{against}"
+    elif base:  # the change ends in the index or the work tree, and may hold any number of commits
+        yield f"changes since {base[:HASH_LENGTH]}"
     unread = f", {len(report.unread):,} not read" if report.unread else ""
     yield counted(len(report.files), sentences.file_noun(report)) + unread
     if report.files:  # history is not read when there is nothing to judge
@@ -37,23 +39,22 @@ def _facts(report: Report) -> Iterator[str]:
 
 
 def _headline(report: Report) -> list[str]:
+    verdict = sentences.verdict_line(report.verdict) if report.verdict else ""
+    spanned = releases.summary(report)
     if not report.files and not report.comparison:
-        return ["None judged." if report.unread else f"No {sentences.file_noun(report)}s to judge."]
-    if report.comparison or report.view.by != "file":
+        nothing = "None judged." if report.unread else f"No {sentences.file_noun(report)}s to judge."
+        # A change to tests alone can still harm a fix.
+        said = [verdict if report.undoes_a_fix else "", spanned, nothing]
+    elif report.comparison or report.view.by != "file":
         # The lines between these tell what reading costs, which the table works out for whatever it lists.
         counts, *_, meaning = views.summary(report)
-        return [printable(counts), meaning]
-    verdict = [sentences.verdict_line(report.verdict)] if report.verdict else []
-    return [*verdict, f"A percentage is the chance that {sentences.EVENTS[report.mode]}."]
+        said = [verdict, spanned, printable(counts), meaning]
+    else:
+        said = [verdict, spanned, f"A percentage is the chance that {sentences.EVENTS[report.mode]}."]
+    return list(filter(None, said))
 
 
 def _remarks(report: Report, context: Context) -> Iterator[str]:
-    for finding, explanation in report.shown:
-        if finding.undone:  # it may be far down the list, and must not be missed
-            line = sentences.fix_line(finding, explanation, MARKED)
-            yield f"{MARKED.name(finding.path)}: {line}"
-    for notice in notices_of(report, MARKED):
-        yield ". ".join(notice.lines)
     if silenced := sum(item.newly_marked for item in report.skipped):
         yield f"{counted(silenced, 'file')} newly marked or silenced, and so not judged: see Skipped files."
     yield sentences.credit(report, MARKED)
@@ -62,7 +63,9 @@ def _remarks(report: Report, context: Context) -> Iterator[str]:
 
 
 def _levels(report: Report) -> list[dict[str, Any]]:
-    counts = Counter(each.level for each in report.functions or report.files)
+    counts = Counter(
+        each.level for each in (report.functions if report.view.by == "function" else report.files)
+    )
     starts = {level: threshold(risk) for level, risk in report.thresholds.items()}
     ranges = {level: f"from {start}" for level, start in starts.items()}
     if "elevated" in starts:
@@ -90,9 +93,9 @@ def _skipped(report: Report) -> list[dict[str, Any]]:
     ]
 
 
-def _to_run(tests: TestsToRun) -> str:
-    cases = f" ({', '.join(map(MARKED.name, tests.cases))})" if tests.cases else ""
-    return f"{MARKED.name(tests.path)}{cases}: {printable(tests.why)}"
+def _to_run(tests: TestsToRun) -> dict[str, Any]:
+    cases = [name_of(case) for case in tests.cases]
+    return {"path": printable(tests.path), "why": printable(tests.why), "cases": cases}
 
 
 def page_data(report: Report, context: Context) -> dict[str, Any]:
@@ -102,6 +105,8 @@ def page_data(report: Report, context: Context) -> dict[str, Any]:
         "facts": list(_facts(report)),
         "headline": _headline(report),
         "levels": _levels(report),
+        "notices": list(evidence.notices(report)),
+        "probe": evidence.probed(report.probe) if report.probe else None,
         "remarks": list(filter(None, _remarks(report, context))),
         "testsToRun": list(map(_to_run, report.tests_to_run)),
         "lists": lists_of(report),

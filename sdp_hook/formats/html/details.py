@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from sdp_hook.formats import sentences, steps, views
+from sdp_hook.formats import releases, sentences, steps, views
 from sdp_hook.formats.style import Style, clipped, short
 from sdp_hook.report import Explanation, Finding, PastFix, Report, ScoredFunction, Shap
 from sdp_hook.support.terminal import printable
@@ -133,6 +133,7 @@ def file_detail(report: Report, finding: Finding, explanation: Explanation) -> d
     return detail | {
         "leadIn": sentences.lead_in(finding).rstrip(": "),
         "places": [sentences.where(finding.path, place, MARKED) for place in explanation.places],
+        "written": releases.authorship(report, finding, explanation, MARKED),
         "next": steps.next_step(finding, explanation, MARKED),
         "fixes": _history(finding, explanation),
         "tests": tests + [sentences.coverage_line(finding, MARKED)] * report.has_coverage,
@@ -141,6 +142,8 @@ def file_detail(report: Report, finding: Finding, explanation: Explanation) -> d
 
 def function_detail(function: ScoredFunction) -> dict[str, Any]:
     about = {"about": views.function_size(function)}
+    if function.writers:
+        about["written"] = releases.written_by(function.writers, MARKED)
     if function.shap is None:
         return about
     return {**about, "fixes": _earlier(function.past_fixes), **_explained(function.shap)}

@@ -1,6 +1,7 @@
 """What a page lists: files, functions, folders or movements. The same scripts draw any of them.
 
 An item has a `path`, a `tone` that colours it, an `area`, a figure as it is `shown`, and `cells`.
+It has a `rank` if that may differ from its position, because `--top` left out others before it.
 A cell is a whole number, or a value to sort by and its text. If a list has a `whole`, its items' areas
 are lines to read and their first cells are expected fixes.
 """
@@ -101,8 +102,10 @@ def _files(report: Report) -> Json:
         change = finding.change
         sizes = [change.added, change.removed] if change else [finding.metrics.nloc]
         scored = _scored(report, finding, finding.lines_to_review, sizes)
-        return scored | {"language": finding.language} | file_detail(report, finding, explanation)
+        known = {"rank": ranks[finding.path], "language": finding.language}
+        return scored | known | file_detail(report, finding, explanation)
 
+    ranks = {finding.path: rank for rank, finding in enumerate(report.files, 1)}
     shown, is_change = _kept_files(report), report.mode == "change"
     return _list(
         "Files",
@@ -157,6 +160,7 @@ def _folders(report: Report) -> Json:
                 "tone": riskiest.level,
                 "area": folder.nloc,
                 "shown": texts[0],
+                "files": folder.files,
                 "cells": [
                     *zip([*values, _share(folder.coverage)], texts, strict=False),
                     _risk(report, riskiest.risk),
@@ -177,6 +181,13 @@ def _folders(report: Report) -> Json:
     )
 
 
+def _from_and_to(movement: Movement, before: str, after: str) -> str:
+    """A figure alone, beside the mark of a movement, would read as how far it moved."""
+    if movement.before is None:
+        return f"now {after}"
+    return f"was {before}" if movement.after is None else f"{before} → {after}"
+
+
 def _movements(report: Report, comparison: Comparison) -> Json:
     by = report.view.by
 
@@ -189,7 +200,7 @@ def _movements(report: Report, comparison: Comparison) -> Json:
             "path": printable(path),
             "tone": tone,
             "area": max(nloc_before, nloc_after),
-            "shown": " → ".join(text for text in texts[:2] if text != "-"),
+            "shown": _from_and_to(movement, *texts[:2]),
             "cells": [(round((after or 0) - (before or 0), DIGITS), ""), *zip(values, texts, strict=False)],
             "about": f"{nloc_before:,} → {counted(nloc_after, 'line')}{was}",
             "why": [printable(line) for line in views.why_moved(movement)],

@@ -3,11 +3,23 @@
 import math
 
 from sdp_hook.analysis.scanning.folders import folders_of
-from sdp_hook.report import Explanation, Finding, Metrics, Place, Reason, Report, ScoredFunction, Shap, View
+from sdp_hook.report import (
+    Explanation,
+    Finding,
+    Metrics,
+    PastFix,
+    Place,
+    Reason,
+    Report,
+    ScoredFunction,
+    Shap,
+    View,
+)
 
 LABELS = {f"feature{index}": f"label {index}" for index in range(12)}
 CONTRIBUTIONS = [0.01, -0.02, 0.03, 0.04, -0.05, 0.1, 0.2, -0.3, 0.4, 0.5, -0.6, 0.9]
 THRESHOLDS = {"elevated": 0.2, "high": 0.5}
+FIX = PastFix("9f3c2ab" + "0" * 33, 0, 35, "Fix crash on an empty basket", "lines", "Basket.total", 4)
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 320, "height": 640}
 
 

@@ -8,6 +8,7 @@ import pytest
 from formats.html.pages import (
     CONTRIBUTIONS,
     FILES,
+    FIX,
     PATHS,
     PROJECT,
     boxes,
@@ -42,8 +43,6 @@ from sdp_hook.report import (
 from sdp_hook.report import Tests as ChangedTests
 from sdp_hook.report import TestsToRun as ToRun
 from sdp_hook.skipped import Skipped
-
-FIX = PastFix("9f3c2ab" + "0" * 33, 0, 35, "Fix crash on an empty basket", "lines", "Basket.total", 4)
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +111,22 @@ def test_top_keeps_the_whole_detail_of_what_it_lists(folder, show):
         for row in page.locator("#items tbody tr:not(:has(.went))").all():
             row.click()
             assert page.locator(f"#panel {section}").count() == 1
+
+
+@pytest.mark.parametrize("view", [("--by", "folder"), ("--compare", "HEAD~9")])
+def test_top_leaves_each_file_its_true_rank(folder, show, view):
+    ranks = {file["path"]: rank for rank, file in enumerate(json_report(folder)["files"], 1)}
+    page = show(page_of(folder, *view, "--top", "1"), address="#list=files")
+    shown = [(path, int(rank)) for rank, path, *_ in rows(page, "#items")]
+    assert shown == [(path, ranks[path]) for path, _ in shown]
+    assert shown[-1][1] > len(shown)
+
+
+def test_a_base_on_a_clean_tree_is_not_called_uncommitted(repo, show):
+    base = repo.commit("Add a", {"a.py": "a = 1\n"})
+    repo.commit("Raise a", {"a.py": "a = 2\n"})
+    facts = show(page_of(repo.path, "--base", base)).inner_text("#facts")
+    assert facts.startswith(f"sdp-scan · changes since {base[:7]} · 1 changed file")
 
 
 def test_no_risk_reads_as_if_it_were_across_a_threshold():
@@ -203,13 +218,18 @@ def test_a_change_has_its_verdict_evidence_and_reading_order(show):
     assert texts(page, "#headline strong") == [
         "Whole change: 62% risk, worth a careful review: reverts a fix."
     ]
-    assert texts(page, "#remarks li") == [
-        f"tax.py: Reverts part of the fix {cited}, in Basket.total",
-        'Deletes the test of the fix 1234567 "Fix rounding", 3 days ago. '
+    assert texts(page, "#notices p") == [
+        "tax.py",
+        f"Reverts part of the fix {cited}, in Basket.total",
+        "test_tax.py",
+        'Deletes the test of the fix 1234567 "Fix rounding", 3 days ago',
         "The fixed code remains. Restore test_half in test_tax.py",
-        "Simpler now: basket.py, Basket.split, line 90 (complexity 20 -> 5).",
     ]
-    assert texts(page, "#to-run li") == ["test_basket.py (test_empty): came with a fix"]
+    assert texts(page, "#items .flag") == ["reverted fix", "lost test"]
+    assert texts(page, "#remarks li") == [
+        "Simpler now: basket.py, Basket.split, line 90 (complexity 20 -> 5)."
+    ]
+    assert texts(page, "#to-run :is(p, .cases li)") == ["test_basket.py: came with a fix", "test_empty"]
     assert "100 lines of code · complexity 7 · 30 added, 4 removed, 12 moved" in page.inner_text(
         "#panel header"
     )
@@ -329,6 +349,7 @@ def test_comparison(show):
     assert "just fixed" in page.inner_text(".causes li")
     page.click("#items >> text=old.py")
     assert (chosen(page), texts(page, "#panel section")) == ("old.py", [])
+    assert texts(page, ".tile b, .badge strong") == ["now 5%", "was 30%", "was 30%"]
     page.click("#lists >> text=Files")
     assert listed(page) == PATHS
 

@@ -9,9 +9,10 @@ from functools import partial
 
 import pytest
 
-from formats.html.pages import PATHS, PROJECT, WIDE
+from formats.html.pages import NARROW, PATHS, PROJECT, WIDE
 from sdp_hook.formats import html
 from sdp_hook.formats.context import Context
+from sdp_hook.probe_report import Gap, Probe
 
 ENTER, ESCAPE, TAB, RIGHT = "\ue007", "\ue00c", "\ue004", "\ue014"
 OFFLINE = {
@@ -54,10 +55,10 @@ class Tab:
             f"[...document.querySelectorAll({json.dumps(selector)})].map(e => e.textContent)"
         )
 
-    def click(self, selector):
+    def click(self, selector, times=1):
         box = self.evaluate(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect()")
         move = {"type": "pointerMove", "x": int(box["x"]) + 5, "y": int(box["y"]) + 5}
-        actions = [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
+        actions = [move, *[{"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}] * times]
         self.do("input.performActions", actions=[{"type": "pointer", "id": "mouse", "actions": actions}])
 
     def press(self, keys):
@@ -105,7 +106,7 @@ def test_a_visit(firefox, tmp_path):
         == "rgb(189, 52, 64)"
     )
 
-    firefox.click(".folder > span")
+    firefox.click(".folder > span", times=2)
     firefox.click("#items tbody tr:last-child")
     inside = ["core/engine.py", "core/net/socket.py"], ["socket.py", "core/net/socket.py"]
     assert view() == inside
@@ -119,4 +120,13 @@ def test_a_visit(firefox, tmp_path):
     firefox.press(f"{TAB * 5}{RIGHT}{ENTER}{TAB}")
     assert view()[1] == ["setup.py", "setup.py"]
     assert firefox.evaluate("document.activeElement.id") == "panel"
+
+    gap = Gap("setup.py", 2, "main", "call", "-flush()\n+pass\n", "flush()")
+    file = tmp_path / "probed.html"
+    file.write_text(html.render(PROJECT._replace(probe=Probe("pytest", 1, 0, [gap])), Context()), "utf-8")
+    firefox.do("browsingContext.setViewport", viewport=NARROW)
+    firefox.do("browsingContext.navigate", url=f"{file.as_uri()}#in=core/&item=setup.py", wait="complete")
+    firefox.click("#sheet summary")
+    assert firefox.texts("#sheet :is(h2, .patch)") == ["setup.py", gap.patch]
+    assert firefox.evaluate("document.documentElement.scrollWidth") <= NARROW["width"]
     assert firefox.complaints == []

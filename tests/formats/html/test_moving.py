@@ -117,6 +117,24 @@ def test_sorting_starts_at_the_top_and_keeps_the_chosen_file(show):
     page = show(MANY, address="#item=lib/f77.py")
     page.click("#items th >> text=Lines")
     assert (listed(page)[0], texts(page, "#panel h2")) == ("lib/f110.py", ["lib/f77.py"])
+    assert page.inner_text("#total").startswith("Reading the first 50 costs")
+    page.click("#items >> text=f1.py")
+    assert page.inner_text("#total").startswith("Reading the first 3 costs 2,100 lines")
+    assert page.inner_text("#total").endswith("That is down to f1.py.")
+
+
+def test_a_narrow_window_shows_the_running_total_and_restores_the_ranking(show):
+    functions = [function("setup.py", name, 10 * n + 1, 0.5, 10 * (n + 1)) for n, name in enumerate("abc")]
+    page = show(report_of(*FILES, by="function", functions=functions), NARROW)
+    assert page.locator("td.so-far").nth(1).inner_text() == "30 lines 1.0 fixes"
+    page.locator("#items td.path").nth(1).click()
+    assert page.inner_text("#sheet .total").startswith("Reading the first 2 costs 30 lines (50% of all)")
+    page.click("#close-sheet")
+    for way_back in ("text=Rank by risk again", "#items th >> text=Rank"):
+        page.click("#items th >> text=Lines")
+        assert texts(page, "td.rank") == ["3", "2", "1"]
+        page.click(way_back)
+        assert (texts(page, "td.rank"), texts(page, "#order")) == (["1", "2", "3"], ["Ranked by risk."])
 
 
 def test_the_running_total_follows_the_order_and_the_filter(show):
@@ -242,8 +260,8 @@ def test_narrow_window_opens_a_file_in_a_sheet(show):
 def test_a_narrow_window_shows_every_figure(show):
     change = ChangeFacts("a.py", Metrics(), 12345, 6789)
     page = show(report_of(finding("a.py", 0.3, change=change), mode="change", has_coverage=True), NARROW)
-    cells = boxes(page, "#items :is(th, td):not(.rank, .so-far)")
-    assert len(cells) == 12
+    cells = boxes(page, "#items :is(th, td):not(th.so-far)")
+    assert len(cells) == 15
     assert all(cell["width"] and cell["right"] <= NARROW["width"] for cell in cells)
 
 

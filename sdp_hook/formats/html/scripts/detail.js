@@ -21,26 +21,6 @@ function listSection(kind, title, entries, { tag = "ul", foot } = {}) {
   return entries?.length && element("section", { class: kind }, element("h3", {}, title), element(tag, {}, ...entries.map(listEntry)), foot);
 }
 
-// A section that draws the first few of its items, and all of them on request.
-function foldedSection({ title, caption, total, first, noun, draw }) {
-  // The button takes as much room as the one item that it would hide.
-  const folds = total > first + 1;
-  let content = draw(folds ? first : total);
-  const showAll = `Show all ${counted(total, noun)}`;
-  const toggle = button({ class: "link", "aria-expanded": "false" }, () => {
-    const expand = toggle.ariaExpanded === "false";
-    const drawn = draw(expand ? total : first);
-    content.replaceWith(drawn);
-    content = drawn;
-    toggle.ariaExpanded = String(expand);
-    toggle.textContent = expand ? "Show fewer" : showAll;
-  }, showAll);
-  return element("section", {},
-    element("div", { class: "section-head" }, element("h3", {}, title), folds && toggle),
-    caption && element("p", { class: "muted" }, caption),
-    content);
-}
-
 function smallTable(kind, headings, rows) {
   const cell = (tag, content, index) => element(tag, { class: index && !Array.isArray(content) ? "number" : "" },
     ...(Array.isArray(content) ? content : [typeof content === "number" ? grouped(content) : content]));
@@ -50,12 +30,19 @@ function smallTable(kind, headings, rows) {
   return styled(element("table", { class: `small-table ${kind}` }, element("thead", {}, head), body), { "--figures": headings.length - 2 });
 }
 
-function functionsSection({ functions }, { functionMeaning }) {
+function functionsSection({ functions, gaps }, { functionMeaning }) {
+  // Of several functions with one name, a gap lies in the last to start above it.
+  const startOf = (gap) => Math.max(...functions.filter(([, name, line]) => name === gap.function && line <= gap.line).map(([, , line]) => line));
+  function gapsFlag(name, line) {
+    const own = gaps.filter((gap) => gap.function === name && startOf(gap) === line);
+    return own.length ? [" ", flag(gapsLabel(own))] : [];
+  }
   const row = ([order, name, line, changed, level, risk, ...figures]) => [
     [
       order && element("span", { class: "order" }, String(order)),
       element("code", {}, name), muted(` line\u00a0${line} `),
       changed && element("span", { class: "changed" }, "changed"),
+      ...gapsFlag(name, line),
     ],
     rating(level, risk),
     ...figures,
@@ -75,32 +62,36 @@ function filesSection(folder, list, onOpen) {
   const path = isRoot(folder) ? "" : `${folder.path}/`;
   const files = list.items.filter(({ home }) => home === path);
   const row = (file) => [
-    [button({ class: "link" }, () => onOpen(list, file), file.name)],
+    [button({ class: "link" }, () => onOpen(list, file), file.name), ...flagsOf(file)],
     rating(file.tone, file.shown),
     ...file.cells.slice(1).map(cellText),
   ];
-  return files.length && foldedSection({
+  return foldedSection({
     title: "Its own files",
+    caption: files.length < folder.files && `${counted(folder.files - files.length, "more file")} not shown (--top N).`,
     total: files.length,
     first: 2 * FIRST_ROWS,
     noun: "file",
-    draw: (limit) => smallTable("own-files", ["File", ...list.columns], files.slice(0, limit).map(row)),
+    draw: (limit) => limit && smallTable("own-files", ["File", ...list.columns], files.slice(0, limit).map(row)),
   });
 }
 
 function sectionsOf(item, list, context) {
   // A movement is followed by its causes, and then by what moved, as it stands now.
   if (list.next?.noun === list.noun) {
-    const now = item.tone !== "went" && list.next.byKey.get(item.key);
+    const now = item.tone !== "went" && list.next.items.find((each) => titleOf(each) === titleOf(item));
     const standing = now ? sectionsOf(now, list.next, { ...context, whyTitle: "Why it stands where it does" }) : [];
     return [listSection("causes", "Why it moved", item.why), ...standing];
   }
   if (list.noun === "folder") return [list.next && filesSection(item, list.next, context.onOpen)];
-  if (!item.contributions) return [element("section", { class: "muted" }, list.unexplained)];
+  const written = item.function && item.written && element("section", {}, ...sentence(item.written));
+  if (!item.contributions) return [written, element("section", { class: "muted" }, list.unexplained)];
   const next = item.next && element("p", { class: "next" }, ...sentence(item.next));
+  const places = item.places?.map((place, index) => (item.written && !index ? [place, item.written] : place));
   return [
+    written,
     item.aside && element("section", {}, item.aside),
-    listSection("places", item.leadIn, item.places, { tag: "ol", foot: next }),
+    listSection("places", item.leadIn, places, { tag: "ol", foot: next }),
     listSection("fixes", "History", item.fixes),
     listSection("tests", "Tests", item.tests),
     listSection("reasons", context.whyTitle ?? "Why", item.reasons, { foot: list.howLinesCount && element("p", { class: "muted" }, list.howLinesCount) }),
@@ -122,10 +113,19 @@ function missingSection(name, { list }, { skipped }) {
   return element("section", { class: "missing" }, element("code", {}, name), ` ${why}`.trimEnd());
 }
 
+const LIFTED = { in: "folder", q: "filter", hide: "choice of what to show", language: "language" };
+
+function liftedSection(lifted, { noun }) {
+  const names = new Intl.ListFormat("en").format(lifted.map((name) => LIFTED[name]));
+  return element("p", { class: "lifted", role: "status" }, `To show this ${noun}, the page has dropped the link's ${names}.`);
+}
+
 function detailOf(view, context) {
-  const { chosen, list, missing } = view;
+  const { chosen, list, missing, lifted } = view;
   if (missing) return missingSection(missing, view, context);
   return chosen
-    ? element("article", {}, itemHeading(chosen, list), ...sectionsOf(chosen, list, context))
+    ? element("article", {}, lifted && liftedSection(lifted, list), itemHeading(chosen, list),
+      context.total && element("section", { class: "total muted" }, context.total),
+      ...evidenceSections(chosen, list), ...sectionsOf(chosen, list, context))
     : element("section", { class: "muted" }, `No ${list.noun} here matches the filter.`);
 }

@@ -28,6 +28,10 @@ const folderName = (path) => path.slice(0, path.lastIndexOf("/") + 1);
 const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
 const muted = (...children) => element("span", { class: "muted" }, ...children);
 
+function* foldersAbove(path) {
+  for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1)) yield path.slice(0, end + 1);
+}
+
 // It wraps between the parts of a path or a qualified name, rather than inside one.
 const breakable = (name, after = /(?<=\/)/) => name.split(after).flatMap((part) => [part, element("wbr", {})]);
 const pathLabel = (path) => muted(...breakable(path));

@@ -1,17 +1,32 @@
-// The choice of list, the filters, and word of what matches outside the folder on show.
+// The choice of list, the filters, and word of what matches outside the folder or the list on show.
 
 const NAMED_ELSEWHERE = 3;
 
-function elsewhere({ address, matches, inside }, onLeave) {
-  const others = address.q || !inside.length ? matches.filter(({ home }) => !home.startsWith(address.in)) : [];
-  if (!others.length) return [];
-  const links = others.slice(0, NAMED_ELSEWHERE).map((item) => button({ class: "link" }, () => onLeave(item), titleOf(item)));
+function otherMatches(items, where, onLeave) {
+  const links = items.slice(0, NAMED_ELSEWHERE).map((item) => button({ class: "link" }, () => onLeave(item), titleOf(item)));
+  return items.length && element("p", {},
+    `${grouped(items.length)} ${where}: `,
+    ...links.flatMap((link, index) => [index && ", ", link]),
+    items.length > links.length ? ", … " : ". ",
+    button({ class: "link" }, () => onLeave(), element("b", {}, "Show all matches")));
+}
+
+// Each other list, with those of its items that the filter's words find there and not here.
+function matchesInOtherLists(lists, { list, address: { q }, matches }) {
+  if (!q.trim()) return [];
+  const here = new Set(matches.map(titleOf));
+  return lists.filter((other) => other !== list)
+    .map((other) => [other, filtered(other.items, { q }).filter((item) => !here.has(titleOf(item)))]);
+}
+
+function elsewhere(lists, view, onLeave) {
+  const { address, list, matches, inside } = view;
+  const outside = address.q || !inside.length ? matches.filter(({ home }) => !home.startsWith(address.in)) : [];
+  const more = inside.length ? "more " : "";
   return [
-    `${grouped(others.length)} ${inside.length ? "more " : ""}outside ${address.in.slice(0, -1)}: `,
-    ...links.flatMap((link, index) => [index ? ", " : "", link]),
-    others.length > links.length ? ", … " : ". ",
-    button({ class: "link" }, () => onLeave(), element("b", {}, "Show all matches")),
-  ];
+    otherMatches(outside, `${more}outside ${address.in.slice(0, -1)}`, (item) => onLeave(list, item)),
+    ...matchesInOtherLists(lists, view).map(([other, items]) => otherMatches(items, `${more}in ${other.name}`, (item) => onLeave(other, item))),
+  ].filter(Boolean);
 }
 
 function createFilters(lists, { onList, onFilter, onEnter, onLeave }) {
@@ -46,6 +61,6 @@ function createFilters(lists, { onList, onFilter, onEnter, onLeave }) {
     if (search.value !== address.q) search.value = address.q;
     language.value = address.language;
     for (const box of tones.querySelectorAll("input")) box.checked = !address.hide.split(",").includes(box.value);
-    byId("elsewhere").replaceChildren(...elsewhere(view, onLeave));
+    byId("elsewhere").replaceChildren(...elsewhere(lists, view, onLeave));
   };
 }

@@ -1,5 +1,6 @@
 // Starts the page. Every action writes the address, and the page then shows what the address says.
 
+// Returns a function that shows an item, from wherever the page then stands.
 function showFindings({ lists, skipped }) {
   const [panel, search] = [byId("panel"), byId("search")];
   let view, typing;
@@ -12,7 +13,7 @@ function showFindings({ lists, skipped }) {
   }
 
   function show(next) {
-    const changed = !view || next.chosen !== view.chosen || next.missing !== view.missing;
+    const changed = !view || next.chosen !== view.chosen || next.missing !== view.missing || next.lifted !== view.lifted;
     [view, typing] = [next, false];
     showFilters(view);
     table.show(view);
@@ -26,7 +27,7 @@ function showFindings({ lists, skipped }) {
 
   function showSheet(changed) {
     if (!view.address.item || panel.checkVisibility()) return sheet.close();
-    if (changed || !sheet.isOpen()) sheet.show(detailOf(view, { skipped, onOpen }));
+    if (changed || !sheet.isOpen()) sheet.show(detailOf(view, { skipped, onOpen, total: table.totalToChosen() }));
   }
 
   function closeSheet() {
@@ -38,9 +39,19 @@ function showFindings({ lists, skipped }) {
   const choose = (changes) => go(changes, { state: { openedSheet: !panel.checkVisibility() } });
   const onChoose = (item) => choose({ item: item.key });
 
+  // The nearest matches win: those in the folder on show, then in its list, then in another.
   function onEnter() {
-    const match = view.address.q.trim() && bestMatch(view.listed.length ? view.listed : view.matches, termsOf(view.address.q));
-    if (match) choose({ item: match.key, in: view.listed.length ? view.address.in : "" });
+    const terms = termsOf(view.address.q);
+    if (!terms.length) return;
+    if (view.listed.length) return onChoose(bestMatch(view.listed, terms));
+    const [list, items] = [[view.list, view.matches], ...matchesInOtherLists(lists, view)].find(([, found]) => found.length) ?? [];
+    if (list) leaveFor(list, bestMatch(items, terms));
+  }
+
+  // Another list has its own tones and columns, so only the filter's words go along to it.
+  function leaveFor(list, item) {
+    const kept = list === view.list ? {} : { ...BLANK_ADDRESS, list: list.id, q: view.address.q };
+    choose({ ...kept, in: "", item: item?.key ?? "" });
   }
 
   function onOpen(list, item) {
@@ -64,8 +75,8 @@ function showFindings({ lists, skipped }) {
     if (top > innerHeight * 0.8) byId("filters").scrollIntoView();
   }
 
-  function onLeave(item) {
-    choose({ in: "", item: item?.key ?? "" });
+  function onLeave(list, item) {
+    leaveFor(list, item);
     table.focus();
   }
 
@@ -82,7 +93,6 @@ function showFindings({ lists, skipped }) {
   }
 
   byId("findings").hidden = false;
-  lists.forEach(indexed);
   const sheet = createSheet({ onClose: closeSheet });
   const map = createTreemap({ onChoose, onZoom });
   const table = createTable({
@@ -99,7 +109,7 @@ function showFindings({ lists, skipped }) {
   });
 
   addEventListener("resize", () => showSheet(false));
-  addEventListener("popstate", () => show(viewOf(lists, readAddress(), view)));
+  addEventListener("popstate", () => show(linkedView(lists, readAddress(), view)));
   addEventListener("keydown", (event) => {
     if (sheet.isOpen() || event.isComposing) return;
     if (event.key === "Escape") stepOut(event.target);
@@ -107,9 +117,31 @@ function showFindings({ lists, skipped }) {
     else return;
     event.preventDefault();
   });
-  show(viewOf(lists, readAddress()));
+  show(linkedView(lists, readAddress()));
+
+  return (list, item) => {
+    choose({ ...BLANK_ADDRESS, list: list.id, item: item.key });
+    if (sheet.isOpen()) return;
+    byId("findings").scrollIntoView();
+    panel.focus({ preventScroll: true });
+  };
 }
 
-const report = JSON.parse(byId("report").textContent);
-showSummary(report);
-if (report.lists.length) showFindings(report);
+function showPage(report) {
+  showSummary(report);
+  indexLists(report);
+  const showItem = report.lists.length && showFindings(report);
+  const list = report.lists.at(-1);
+
+  function linkTo({ path, line }, label) {
+    const name = element("code", {}, ...breakable(label));
+    const item = list && bestMatch(list.items.filter((each) => each.path === path && holdsLine(each, { line })), [{ text: "", line }]);
+    return item ? button({ class: "link" }, () => showItem(list, item), name) : name;
+  }
+
+  showNotices(report.notices, linkTo);
+  if (report.probe) showProbe(report.probe, linkTo);
+  ignoreSecondClicks();
+}
+
+showPage(JSON.parse(byId("report").textContent));

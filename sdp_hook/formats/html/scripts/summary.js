@@ -2,6 +2,8 @@
 
 const SKIPPED_SHOWN_AT_ONCE = 10;
 const TESTS_SHOWN_AT_ONCE = 3;
+const TEST_FILES = { first: 5, noun: "file" };
+const CASES = { first: 2, noun: "case" };
 
 function levelCard({ level, count, range, fixRate }) {
   return element("li", { class: "card" },
@@ -17,6 +19,13 @@ function skippedGroup({ reason, expected, paths }) {
   return group;
 }
 
+function testToRun({ path, why, cases }) {
+  return [
+    element("p", { class: "place" }, element("code", {}, ...breakable(path)), muted(`: ${why}`)),
+    cases.length && element("div", { class: "cases" }, foldedList(cases, CASES, (name) => [element("code", {}, name)])),
+  ];
+}
+
 function showSummary({ repository, title, facts, headline: [first, ...rest], levels, remarks, testsToRun, skipped }) {
   const heading = repository ? `${repository}: ${title[0].toLowerCase()}${title.slice(1)}` : title;
   document.title = `${heading} · sdp-scan`;
@@ -28,7 +37,7 @@ function showSummary({ repository, title, facts, headline: [first, ...rest], lev
   byId("to-run").hidden = !testsToRun.length;
   byId("to-run").open = testsToRun.length <= TESTS_SHOWN_AT_ONCE;
   byId("to-run").querySelector("span").append(counted(testsToRun.length, "file"));
-  byId("to-run").querySelector("ol").append(...testsToRun.map((line) => element("li", {}, ...sentence(line))));
+  byId("to-run").append(foldedList(testsToRun, TEST_FILES, testToRun));
   byId("skipped").hidden = !skipped.length;
   for (const group of skipped) byId("skipped").append(skippedGroup(group));
 }

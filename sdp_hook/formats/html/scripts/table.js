@@ -2,8 +2,11 @@
 
 function itemLabel(item) {
   const name = element("b", {}, ...nameLabel(item));
-  return item.function ? [name, " ", pathLabel(placeOf(item))] : [pathLabel(folderName(item.path)), name];
+  if (!item.function) return [pathLabel(folderName(item.path)), name, ...flagsOf(item)];
+  return [name, ...flagsOf(item), " ", element("span", { class: "muted where" }, ...breakable(placeOf(item)))];
 }
+
+const writtenLabel = ({ written }) => written && element("p", { class: "muted written" }, ...sentence(written));
 
 // Figures sort largest first. The running total follows the order, so it cannot set one.
 function columnsOf({ noun, columns, tonedColumn, whole }, totalAt) {
@@ -18,7 +21,7 @@ function columnsOf({ noun, columns, tonedColumn, whole }, totalAt) {
     {
       title: capitalised(noun),
       kind: "path",
-      cell: (item) => [element("button", { type: "button", tabindex: -1 }, ...itemLabel(item))],
+      cell: (item) => [element("button", { type: "button", tabindex: -1 }, ...itemLabel(item)), writtenLabel(item)],
     },
     ...figures,
     ...(whole ? [{ title: "So far", kind: "number so-far", isFixed: true, cell: (_, row) => soFar(totalAt(row)) }] : []),
@@ -41,7 +44,24 @@ function createTable({ onChoose, onSort, onPage }) {
     styled(byId("items"), { "--figures": view.list.columns.length });
     head.replaceChildren(element("tr", {}, ...columns.map((column) => element("th", { scope: "col", class: column.kind },
       column.isFixed ? column.title : button({ tabindex: column.kind === "path" ? 0 : -1 }, () => sortBy(column), column.title)))));
-    byId("order").textContent = `Ranked by ${view.list.order}. ${view.list.note ?? ""}`.trim();
+  }
+
+  function drawOrder() {
+    const { order, note = "" } = view.list;
+    const isSorted = columns.some(({ title }) => [title, `-${title}`].includes(view.address.sort));
+    const restore = button({ class: "link" }, () => {
+      onSort("Rank");
+      focus();
+    }, `Rank by ${order} again`);
+    byId("order").replaceChildren(...(isSorted ? [restore, "."] : [`Ranked by ${order}.`]), note && ` ${note}`);
+  }
+
+  // Down to the row that the reader chose, if this page has it, and else to the end of the page.
+  function drawTotal() {
+    const { address, rows, chosen } = view;
+    const isChosen = address.item && rows.includes(chosen);
+    const said = totals ? totalSentence(view, totals, isChosen ? chosen : rows.at(-1)) : "";
+    byId("total").textContent = said && isChosen ? `${said} That is down to ${chosen.name}.` : said;
   }
 
   function drawRows() {
@@ -77,7 +97,8 @@ function createTable({ onChoose, onSort, onPage }) {
     view = next;
     if (view.list !== earlier?.list) drawHead();
     if (view.listed !== earlier?.listed) totals = view.list.whole && runningTotals(view.listed);
-    byId("total").textContent = totals ? totalSentence(view, totals) : "";
+    drawOrder();
+    drawTotal();
     if (view.listed !== earlier?.listed || view.page !== earlier.page) drawRows();
     for (const [index, { title }] of columns.entries()) {
       head.rows[0].cells[index].ariaSort = { [title]: "ascending", [`-${title}`]: "descending" }[sort()] ?? null;
@@ -86,5 +107,7 @@ function createTable({ onChoose, onSort, onPage }) {
     makeTabStop(body, body.querySelector("[aria-current] button") ?? body.querySelector("button"));
   }
 
-  return { show, focus };
+  const totalToChosen = () => (totals ? totalSentence(view, totals, view.chosen) : "");
+
+  return { show, focus, totalToChosen };
 }

@@ -15,9 +15,9 @@ function shareOf(part, whole) {
 
 const soFar = ({ lines, fixes }) => [element("span", {}, counted(lines, "line")), " ", element("span", {}, `${fixesText(fixes)} fixes`)];
 
-// Of the rows down to the chosen one or, if the reader has chosen none, to the end of the page.
-function totalSentence({ list: { whole }, listed, rows, chosen, address }, totals) {
-  const count = listed.indexOf(address.item && chosen ? chosen : rows.at(-1)) + 1;
+// Of the rows down to the `last` one.
+function totalSentence({ list: { whole }, listed }, totals, last) {
+  const count = listed.indexOf(last) + 1;
   if (!count) return "";
   const { lines, fixes } = totals[count - 1];
   const which = count === 1 ? "the first" : `${count === listed.length ? "these" : "the first"} ${grouped(count)}`;

@@ -2,7 +2,9 @@
 
 function describe(node, { noun, area, unit, tones: [worst] }) {
   const size = `${area}: ${grouped(node.area)}`;
-  if (!isFolder(node)) return `${titleOf(node)} · ${unit ? `${node.shown} ${unit}` : `${node.tone}, ${node.shown}`} · ${size}`;
+  if (!isFolder(node)) {
+    return [titleOf(node), unit ? `${node.shown} ${unit}` : `${node.tone}, ${node.shown}`, ...evidenceLabels(node), size].join(" · ");
+  }
   const count = node.items.filter(({ tone }) => tone === worst).length;
   return `${node.path.slice(0, -1)} · ${counted(node.items.length, noun)}, ${grouped(count)} ${worst} · ${size}`;
 }

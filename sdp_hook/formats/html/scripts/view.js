@@ -11,27 +11,34 @@ const ROOT_NAME = "(top level)";
 const placeOf = ({ path, line }) => (line ? `${path}:${line}` : path);
 const titleOf = (item) => (item.function ? `${item.function} in ${placeOf(item)}` : isRoot(item) ? ROOT_NAME : item.path);
 
-function* foldersAbove(path) {
-  for (let end = path.indexOf("/"); end >= 0; end = path.indexOf("/", end + 1)) yield path.slice(0, end + 1);
+// A key holds no line, so that a link outlives edits above its function. Namesakes are numbered down their file.
+function keyed(items) {
+  const byKey = new Map();
+  for (const [key, namesakes] of Map.groupBy(items, (item) => (item.function ? `${item.path}:${item.function}` : item.path))) {
+    for (const [index, item] of namesakes.sort((a, b) => a.line - b.line).entries()) {
+      item.key = index ? `${key}:${index + 1}` : key;
+      byKey.set(item.key, item);
+    }
+  }
+  return byKey;
 }
 
-// Gives each item its `key` in addresses, and its `home` on the map: a function's is its file.
-function indexed(list, index, lists) {
-  const parents = new Set(list.noun === "folder" ? list.items.flatMap(({ path }) => [...foldersAbove(path)]) : []);
-  const byKey = new Map();
-  const namesakes = new Map();
-  for (const [position, item] of list.items.entries()) {
-    const key = item.function ? `${placeOf(item)}:${item.function}` : item.path;
-    const earlier = namesakes.get(key) ?? 0;
-    namesakes.set(key, earlier + 1);
-    item.key = earlier ? `${key}:${earlier + 1}` : key;
-    item.rank = position + 1;
-    item.name = item.function ?? (isRoot(item) ? ROOT_NAME : fileName(item.path));
-    item.home = item.function || parents.has(`${item.path}/`) ? `${item.path}/` : folderName(item.path);
-    item.words = `${item.path} ${item.name}`.toLowerCase().replaceAll("\\", "/");
-    byKey.set(item.key, item);
+// Gives each item its `key` in addresses, its `home` on the map (a function's is its file), and its evidence.
+function indexLists({ lists, notices, probe }) {
+  const [noticesOf, gapsOf] = [evidenceFinder(notices), evidenceFinder(probe?.gaps ?? [])];
+  for (const [index, list] of lists.entries()) {
+    const ofFolders = list.noun === "folder";
+    const parents = new Set(ofFolders ? list.items.flatMap(({ path }) => [...foldersAbove(path)]) : []);
+    for (const [position, item] of list.items.entries()) {
+      item.rank ??= position + 1;
+      item.name = item.function ?? (isRoot(item) ? ROOT_NAME : fileName(item.path));
+      item.home = item.function || parents.has(`${item.path}/`) ? `${item.path}/` : folderName(item.path);
+      item.words = `${item.path}${ofFolders ? "/" : ""} ${item.name}`.toLowerCase().replaceAll("\\", "/");
+      item.notices = noticesOf(item, list);
+      item.gaps = gapsOf(item, list);
+    }
+    Object.assign(list, { byKey: keyed(list.items), id: index ? list.name.toLowerCase() : "", next: lists[index + 1] });
   }
-  return Object.assign(list, { byKey, id: index ? list.name.toLowerCase() : "", next: lists[index + 1] });
 }
 
 function sorted(items, list, sort) {
@@ -47,9 +54,9 @@ function sorted(items, list, sort) {
   return items.toSorted((a, b) => value(a) - value(b));
 }
 
-function filtered(list, { q, hide, language }) {
+function filtered(items, { q = "", hide = "", language = "" }) {
   const [terms, hidden] = [termsOf(q), hide.split(",")];
-  return list.items.filter((item) => !hidden.includes(item.tone)
+  return items.filter((item) => !hidden.includes(item.tone)
     && (!language || item.language === language)
     && terms.every((term) => matchesTerm(item, term)));
 }
@@ -68,7 +75,7 @@ function viewOf(lists, asked, earlier) {
     language: list.items.some(({ language }) => language === asked.language) ? asked.language : "",
   };
   const same = (...names) => list === earlier?.list && names.every((name) => address[name] === earlier.address[name]);
-  const matches = same("q", "hide", "language") ? earlier.matches : filtered(list, address);
+  const matches = same("q", "hide", "language") ? earlier.matches : filtered(list.items, address);
   const inside = same("q", "hide", "language", "in")
     ? earlier.inside
     : matches.filter(({ home }) => home.startsWith(address.in));
@@ -81,5 +88,16 @@ function viewOf(lists, asked, earlier) {
   const rows = listed.slice((page - 1) * PAGE_ROWS, page * PAGE_ROWS);
   if (position < 0) address.item = missing;
   const chosen = missing ? undefined : listed[position] ?? rows[0];
-  return { address, list, matches, inside, listed, page, pages, rows, chosen, missing };
+  return { address, list, matches, inside, listed, page, pages, rows, chosen, missing, linked };
+}
+
+// A link's own folder or filters may now hide its item. The item is what the link is for, so they are `lifted`.
+function linkedView(lists, asked, earlier) {
+  const view = viewOf(lists, asked, earlier);
+  const { linked, address } = view;
+  if (!linked || linked === view.chosen) return view;
+  const hides = (name) => (name === "in" ? !linked.home.startsWith(address.in) : !filtered([linked], { [name]: address[name] }).length);
+  const lifted = ["in", "q", "hide", "language"].filter(hides);
+  const cleared = Object.fromEntries(lifted.map((name) => [name, ""]));
+  return { ...viewOf(lists, { ...asked, ...cleared, page: "" }, earlier), lifted };
 }
