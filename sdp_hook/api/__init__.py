@@ -226,16 +226,25 @@ def judge_change(
 
 
 def with_commits(
-    workspace: Workspace, proposal: Proposal, scopes: frozenset[str], report: Report, head: str = "HEAD"
+    workspace: Workspace,
+    proposal: Proposal,
+    scopes: frozenset[str],
+    report: Report,
+    head: str = "HEAD",
+    *,
+    is_under_review: bool = False,
 ) -> Report:
     """A change's report, with what its commits up to `head` say, and its functions if the view ranks those.
 
-    This is a step of its own, so that hooks, agents and probes do not pay for it.
+    This is a step of its own, so that hooks, agents and probes do not pay for it. In a pull request that
+    `is_under_review`, the author may reword the tests of its own fixes.
     """
     from sdp_hook.analysis.releases.whole import completed
 
     tip = git.find_commit(workspace.require_repository(), head)
-    return completed(_run(workspace, scopes, report.view), proposal, report, tip)
+    return completed(
+        _run(workspace, scopes, report.view), proposal, report, tip, is_under_review=is_under_review
+    )
 
 
 def judge_commits(

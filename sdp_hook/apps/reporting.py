@@ -26,10 +26,8 @@ TELLING_OF_COMMITS = ("text", "markdown", "json", "html")
 
 def _view(arguments: Namespace) -> View:
     view = View() if arguments.explain else formats.VIEWS[arguments.format]
-    if arguments.commits is not None:  # here --top counts commits, and not each one's files
-        return view._replace(
-            sort=arguments.sort, lowest="high" if arguments.format == "text" else view.lowest
-        )
+    if arguments.commits is not None and arguments.format == "text":
+        view = view._replace(lowest="high")
     if arguments.format == "markdown" and (arguments.by != "file" or arguments.compare is not None):
         view = view._replace(top=formats.DEFAULT_MARKDOWN_TOP)
     return view._replace(sort=arguments.sort, top=arguments.top or view.top, by=arguments.by)

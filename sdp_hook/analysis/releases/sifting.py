@@ -3,113 +3,113 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from sdp_hook.analysis.releases.span import Span
-from sdp_hook.analysis.testing.names import leaves_the_suite, may_hold_tests
+from sdp_hook.analysis.testing.names import is_test, leaves_the_suite, may_hold_tests
 from sdp_hook.analysis.testing.skips import may_hold_a_mark
 from sdp_hook.diff.layout import line_key
 from sdp_hook.history.hunks import PastHunk
+from sdp_hook.history.log import Unit
 from sdp_hook.history.past import FileWork
 
 
-def _written(hunks: Iterable[PastHunk]) -> set[str]:
-    return {line_key(line) for hunk in hunks for line in hunk.now}
+class Suspects(NamedTuple):
+    """Commits."""
+
+    of_code: set[str]
+    of_tests: set[str]
 
 
-def _removed(hunks: Iterable[PastHunk]) -> set[str]:
-    return {line_key(line) for hunk in hunks for line in hunk.was}
+class _Edit:
+    """What one commit did to one file, by the keys of its lines."""
 
+    def __init__(self, work: FileWork, hunks: Sequence[PastHunk]) -> None:
+        self.work, self.hunks = work, hunks
+        self.replacements = [({*map(line_key, hunk.was)}, {*map(line_key, hunk.now)}) for hunk in hunks]
+        self.removed = {key for was, _ in self.replacements for key in was}
+        self.written = {key for _, now in self.replacements for key in now}
+        self.cut = {line_key(line) for hunk in hunks if len(hunk.now) < len(hunk.was) for line in hunk.was}
 
-def _may_undo(
-    hunks: Sequence[PastHunk], fix: Sequence[PastHunk], removed: set[str], written: set[str]
-) -> bool:
-    """Whether an edit puts back all that one hunk of a fix replaced, or cuts out some of what it wrote."""
-    for own in fix:
-        was, now = _removed([own]), _written([own])
-        if was and was <= written and (not now or not now.isdisjoint(removed)):
+    @cached_property
+    def may_switch_off(self) -> bool:
+        """To open a comment around a test changes no statement that a patch shows."""
+        return not self.hunks or any(may_hold_a_mark(line) for hunk in self.hunks for line in hunk.now)
+
+    @property
+    def only_adds_tests(self) -> bool:
+        return is_test(self.work.path) and not (self.removed or self.may_switch_off)
+
+    def may_undo(self, fix: "_Edit") -> bool:
+        """Whether it cuts out a line of the fix, takes out all of one hunk, or puts back what one removed."""
+        return not self.cut.isdisjoint(fix.written) or any(
+            (now and now <= self.removed) or (was and was <= self.written) for was, now in fix.replacements
+        )
+
+    def may_harm_tests(self, fixes: Sequence["_Edit"]) -> bool:
+        # The cases that go may have moved here from a file that had fixes of its own.
+        if sum(len(hunk.was) - len(hunk.now) for hunk in self.hunks) > 0:
             return True
-        if not now.isdisjoint(removed) and any(
-            len(hunk.now) < len(hunk.was) and not now.isdisjoint(_removed([hunk])) for hunk in hunks
-        ):
-            return True
-        # To take a condition off some lines leaves them as they were, and so in no hunk.
-        if now and now <= removed:
-            return True
-    return False
+        return any(not self.removed.isdisjoint(fix.written) or self.may_switch_off for fix in fixes)
 
 
-def _may_harm_tests(hunks: Sequence[PastHunk], fixes: Sequence[Sequence[PastHunk]]) -> bool:
-    # The cases that go may have moved here from a file that had fixes of its own.
-    if sum(len(hunk.was) - len(hunk.now) for hunk in hunks) > 0:
-        return True
-    # To open a comment around a test changes no statement that a patch shows.
-    may_switch_off = not hunks or any(may_hold_a_mark(line) for hunk in hunks for line in hunk.now)
-    removed = _removed(hunks)
-    return any(may_switch_off or not removed.isdisjoint(_written(fix)) for fix in fixes)
+def _drops_a_test_file(unit: Unit) -> bool:
+    return any(may_hold_tests(old) and (not new or leaves_the_suite(old, new)) for old, new, _ in unit.files)
 
 
 class Sieve:
     def __init__(self, span: Span) -> None:
-        self._span, past = span, span.past
-        work = [each for unit in span.units for each in past.files_of(unit.commit)]
-        self._hunks = dict(zip((each.edit for each in work), past.hunks(work), strict=True))
-        # Each file's edits, newest first.
-        self._by_file: dict[str, list[FileWork]] = defaultdict(list)
-        for each in sorted(work, key=lambda each: -each.edit):
-            self._by_file[past.path_now(each.path, each.unit.commit, span.end) or each.path].append(each)
+        self._span = span
+        work = (each for unit in span.units for each in span.past.files_of(unit.commit))
+        # By each file's path at the tip, its edits, newest first.
+        self._by_file: dict[str, list[_Edit]] = defaultdict(list)
+        for edit in self._read(sorted(work, key=lambda each: -each.edit)):
+            self._by_file[self._path_at_tip(edit.work)].append(edit)
 
-    def _fixes_before(self) -> dict[str, list[FileWork]]:
-        """For each file, the fixes before its last edit. Their hunks are read in one go."""
+    def _read(self, work: Iterable[FileWork]) -> list[_Edit]:
+        work = list(work)
+        return list(map(_Edit, work, self._span.past.hunks(work)))
+
+    def _path_at_tip(self, work: FileWork) -> str:
+        return self._span.past.path_now(work.path, work.unit.commit, self._span.end) or work.path
+
+    def _fixes_before(self) -> dict[str, list[_Edit]]:
+        """For each file in which one may be at risk, the fixes before its last edit. All are read at once."""
         past, moment = self._span.past, self._span.end._replace(now=self._span.earliest)
         found = {
-            path: [each for each in past.work_before(own[0], moment) if each.unit.is_fix]
+            path: [each for each in past.work_before(own[0].work, moment) if each.unit.is_fix]
             for path, own in self._by_file.items()
+            if not all(edit.only_adds_tests for edit in own)
         }
-        unread = [fix for fixes in found.values() for fix in fixes if fix.edit not in self._hunks]
-        self._hunks |= zip((fix.edit for fix in unread), past.hunks(unread), strict=True)
-        return found
+        read = iter(self._read(fix for fixes in found.values() for fix in fixes))
+        return {path: [next(read) for _ in fixes] for path, fixes in found.items()}
 
-    def suspects(self) -> tuple[set[str], set[str]]:
-        """The commits that may have undone a fix's code, and those that may have harmed its tests."""
-        of_code, of_tests = set(), set()
+    def suspects(self) -> Suspects:
+        found = Suspects(set(), {unit.commit for unit in self._span.units if _drops_a_test_file(unit)})
         admits = self._span.past.workspace.selection.admits
         for path, fixes in self._fixes_before().items():
-            wrote_or_removed = {
-                fix.edit: _written(self._hunks[fix.edit]) | _removed(self._hunks[fix.edit]) for fix in fixes
-            }
-            for work in self._by_file[path]:
-                hunks = self._hunks[work.edit]
-                removed, written = _removed(hunks), _written(hunks)
-                earlier = [edit for edit in wrote_or_removed if edit < work.edit]
-                if may_hold_tests(work.path) and _may_harm_tests(hunks, [self._hunks[e] for e in earlier]):
-                    of_tests.add(work.unit.commit)
-                near = (edit for edit in earlier if not wrote_or_removed[edit].isdisjoint(removed | written))
-                if admits(work.path) and any(
-                    _may_undo(hunks, self._hunks[e], removed, written) for e in near
-                ):
-                    of_code.add(work.unit.commit)
-        for unit in self._span.units:
-            if any(
-                may_hold_tests(old) and (not new or leaves_the_suite(old, new)) for old, new, _ in unit.files
-            ):
-                of_tests.add(unit.commit)
-        return of_code, of_tests
+            for edit in self._by_file[path]:
+                earlier = [fix for fix in fixes if fix.work.edit < edit.work.edit]
+                if may_hold_tests(edit.work.path) and edit.may_harm_tests(earlier):
+                    found.of_tests.add(edit.work.unit.commit)
+                if admits(edit.work.path) and any(map(edit.may_undo, earlier)):
+                    found.of_code.add(edit.work.unit.commit)
+        return found
 
     @cached_property
     def _homes_of_lines(self) -> dict[str, set[str]]:
         found = defaultdict(set)
         for path, own in self._by_file.items():
-            for key in _written(hunk for work in own for hunk in self._hunks[work.edit]):
+            for key in (key for edit in own for key in edit.written):
                 found[key].add(path)
         return found
 
     def files_around(self, fix: str) -> set[str]:
         """At the tip, a fix's own files, and those in which the span wrote most of one of its hunks again."""
-        past, found = self._span.past, set()
-        work = past.files_of(fix)
-        for each, hunks in zip(work, past.hunks(work), strict=True):
-            found.add(past.path_now(each.path, fix, self._span.end) or each.path)
-            for keys in (_written([hunk]) for hunk in hunks):
+        found = set()
+        for edit in self._read(self._span.past.files_of(fix)):
+            found.add(self._path_at_tip(edit.work))
+            for _, keys in edit.replacements:
                 homes = Counter(path for key in keys for path in self._homes_of_lines.get(key, ()))
                 found.update(path for path, count in homes.items() if 2 * count > len(keys))
         return found

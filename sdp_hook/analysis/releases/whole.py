@@ -1,6 +1,7 @@
 """Adds to a change's report what its commits say, and its functions if those are what is ranked."""
 
 from collections.abc import Mapping, Sequence
+from itertools import filterfalse
 
 from sdp_hook import git
 from sdp_hook.analysis.releases.ending import EndFile, end_files, lines_around, writers_of
@@ -35,6 +36,11 @@ def _careful(verdict: Verdict | None, setbacks: Sequence[Setback]) -> Verdict | 
     earlier = verdict.why if verdict.review == "careful" else ()
     why = dict.fromkeys([*(REASONS[each.kind] for each in setbacks), *earlier])
     return verdict._replace(review="careful", why=list(why))
+
+
+def _rewords_its_own_test(setback: Setback) -> bool:
+    """A commit with a pull request of its own came from another branch, and is not the author's next try."""
+    return setback.kind == "expectation" and setback.is_fix_in_range and setback.by.request is None
 
 
 def _with_writers(report: Report, span: Span, ends: Mapping[str, EndFile]) -> Report:
@@ -87,7 +93,9 @@ def _ends(scene: Scene, proposal: Proposal, report: Report) -> dict[str, EndFile
     return end_files(scene, proposal, [file for file in files if file.path in paths])
 
 
-def completed(run: Run, proposal: Proposal, report: Report, tip: str | None) -> Report:
+def completed(
+    run: Run, proposal: Proposal, report: Report, tip: str | None, *, is_under_review: bool
+) -> Report:
     """`tip` is the change's last commit or, if none of it is committed, its base."""
     span = _span_of(run, proposal.moment.base, tip)
     if isinstance(span, str):
@@ -103,6 +111,8 @@ def completed(run: Run, proposal: Proposal, report: Report, tip: str | None) -> 
         return report
     setbacks = setbacks_in(run, proposal, span)
     span.restore_timeline()
+    if is_under_review:
+        setbacks = list(filterfalse(_rewords_its_own_test, setbacks))
     requests = sum(span.landed(unit.commit).request is not None for unit in span.units)
     lookup = span.past.qualified(scene.lookup)
     if lookup.state == "partial":

@@ -114,7 +114,10 @@ def _review(
         # What else is read, such as the past of a deleted test, is rare and cannot be foreseen.
         workspace = workspace._replace(repository=remote.on_demand)
     report = api.judge_change(workspace, proposal, inputs.scopes, View())
-    report = api.with_commits(workspace, proposal, inputs.scopes, report, bounds.head)
+    if proposal.touches_source:  # or else no history was fetched
+        report = api.with_commits(
+            workspace, proposal, inputs.scopes, report, bounds.head, is_under_review=event.is_proposal
+        )
     report = probes.with_probe(report, workspace, inputs.scopes, proposal, probe)
     if remote.gave_up:
         notes.append("The history could not be fetched. Give actions/checkout fetch-depth: 0.")
