@@ -6,14 +6,15 @@ from typing import NamedTuple
 from sdp_hook.analysis.scanning.scan import Scan
 from sdp_hook.analysis.scoring.reasons import MAX_REASONS, MIN_CONTRIBUTION, explained
 from sdp_hook.features.catalogue import CATALOGUE
+from sdp_hook.features.catalogue.code import CODE
 from sdp_hook.features.registry import FROM_HISTORY, extract, measured_values
 from sdp_hook.features.subjects import FunctionSubject, Subject
 from sdp_hook.report import Cause, Driver, Finding, Metrics, ScoredFunction, Shap
 
 # A rise is put down to fixes if they account for this share of it.
 MOSTLY = 2 / 3
-# In log-odds. Code whose own figures took this much off its risk got simpler, and did not only age.
-SLIGHT = 0.1
+# Code that kept less than this share of its lines or its complexity got simpler, and did not only age.
+SIMPLER = 0.9
 
 Scored = Finding | ScoredFunction
 
@@ -92,13 +93,15 @@ def _is_due_to_fixes(shifts: dict[str, float], are_fixes: Sequence[bool]) -> boo
     return any(are_fixes) and 0 < MOSTLY * rise <= sum(shifts[name] for name in shifts if name in names)
 
 
-def _driver(shifts: dict[str, float], are_fixes: Sequence[bool]) -> Driver:
+def _driver(shifts: dict[str, float], are_fixes: Sequence[bool], old: Metrics, new: Metrics) -> Driver:
     """For code that was edited. A few fixes among much other work are not all that happened to it."""
     if _is_due_to_fixes(shifts, are_fixes) and 2 * sum(are_fixes) >= len(are_fixes):
         return "fix"
     total = sum(shifts.values())
-    by_code = sum(shift for name, shift in shifts.items() if name not in FROM_HISTORY)
-    return "time" if total < 0 and by_code > max((1 - MOSTLY) * total, -SLIGHT) else "change"
+    if total > 0 or new.nloc < SIMPLER * old.nloc or new.cyclomatic < SIMPLER * old.cyclomatic:
+        return "change"
+    by_code = sum(shift for name, shift in shifts.items() if name in CODE)
+    return "change" if by_code <= MOSTLY * total else "time"
 
 
 def _code(item: Scored) -> Metrics:
@@ -120,4 +123,5 @@ def reasons_for_moves(then: Scan, now: Scan, pairs: Sequence[tuple[Scored, Score
         shifts = {name: share - before.contributions[name] for name, share in after.contributions.items()}
         causes = [_worded(cause, was, is_now) for cause in _causes(before, after, shifts)]
         are_fixes = _new_work(then, now, old, new)
-        yield WhyMoved(causes, _driver(shifts, are_fixes), _is_due_to_fixes(shifts, are_fixes))
+        driver = _driver(shifts, are_fixes, old.measurement.metrics, new.measurement.metrics)
+        yield WhyMoved(causes, driver, _is_due_to_fixes(shifts, are_fixes))

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from sdp_hook.history.log import WINDOW, YEAR
-from sdp_hook.support.wording import inflected, number, percent
+from sdp_hook.support.wording import counted, inflected, number, percent
 
 YEARS = WINDOW // YEAR
 
@@ -33,7 +33,8 @@ class Feature(NamedTuple):
         if not self.sentence or self.shown(before) == self.shown(after):
             return ""
         said = self._said(after)
-        return f"{said[0].lower()}{said[1:]} (was {self.shown(before)})"
+        was = counted(before, "day") if "day(s)" in self.sentence else self.shown(before)
+        return f"{said[0].lower()}{said[1:]} (was {was})"
 
     def _said(self, value: float) -> str:
         said = inflected(self.sentence, self.shown(value)).replace(" 1 time ", " once ")
