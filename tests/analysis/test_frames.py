@@ -169,6 +169,7 @@ WRITTEN = {
     "windbg": (NATIVE[:1], "00 shopd!shop::Basket::rate+0x1a [c:\\shop\\src\\basket.cpp @ 8]"),
     "macos": (["weigh src/scale.cpp"], "0   shopd   0x0000000100003f10 post::Scale::weigh(long) const + 16"),
     "ubsan": (NATIVE[:1], "src/basket.cpp:8:16: runtime error: load of null pointer"),
+    "in GOPATH": (GO[:1], "main.(*Basket).rate(...)\n\t/go/src/example.com/till/basket.go:6"),
     "zap": (GO, "main.(*Basket).rate\n\t/srv/basket.go:6\nmain.(*Basket).total.func1\n\t/srv/basket.go:10"),
     "a log before the panic": (
         GO[:1],

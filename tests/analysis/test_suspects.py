@@ -250,6 +250,13 @@ def test_a_method_is_not_linked_by_its_bare_name(repo, call, is_ours):
     assert suspects_of(repo, '  File "fill.py", line 2, in fill') == ([edit] if is_ours else [])
 
 
+def test_beside_frames_one_plain_word_ties_no_commit(repo):
+    repo.commit("Add parts", {f"lib/{name}.py": simple(f"parcel_{name}") for name in "abcde"})
+    repo.commit("Release", days=400)
+    repo.commit("Add a label", {"labels.py": "TEXT = 'missing parcel'\n"})
+    assert suspects_of(repo, '  File "post.py", line 3, in weigh_parcel\nKeyError: missing parcel') == []
+
+
 def test_a_commit_that_only_comments_or_formats_is_no_suspect(repo):
     repo.commit("Explain the lost_voucher", {"post.py": "# No lost_voucher.\n" + postage(1) + simple()})
     assert suspects_of(repo, "We have a lost_voucher again.") == []

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.analysis.suspects.frames import Frame, name_parts
-from sdp_hook.analysis.suspects.locating import Locator, Site
+from sdp_hook.analysis.suspects.functions import Site
+from sdp_hook.analysis.suspects.locating import Locator
 from sdp_hook.analysis.suspects.mentions import mentioned
 from sdp_hook.analysis.suspects.queries import Change, SearchRecords, Words, changes_of
 from sdp_hook.analysis.suspects.traces import read_trace

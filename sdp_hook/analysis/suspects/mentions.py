@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterator
 
-from sdp_hook.analysis.suspects.locating import Site, owner_of, stem
+from sdp_hook.analysis.suspects.functions import Site
+from sdp_hook.analysis.suspects.paths import stem
 from sdp_hook.analysis.suspects.tree import Tree
 from sdp_hook.analysis.suspects.words import is_compound, names_in, words_in
 
@@ -14,7 +15,7 @@ MAX_FILES_MENTIONED = 8
 
 def _is_meant(site: Site, name: str, text: str, home: str | None) -> bool:
     """`items.append(x)` need not be our `Text.append`. A plain name needs its class or its file beside it."""
-    owner = owner_of(site)
+    owner = site.owner
     if re.search(rf"(?i)\b{re.escape(owner or stem(site.path))}(?:\.\w+)?(?:\.|::|#|->){name}\b", text):
         return True
     is_called_alone = re.search(rf"(?:(?<![\w.>:])|\b(?:self|this)(?:\.|->|::)){name}[(`]", text)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sdp_hook import git
 from sdp_hook.analysis.suspects.evidence import Evidence, gather
-from sdp_hook.analysis.suspects.locating import Site
+from sdp_hook.analysis.suspects.functions import Site
 from sdp_hook.analysis.suspects.queries import Words
 from sdp_hook.analysis.suspects.traces import trace_text
 from sdp_hook.analysis.suspects.window import Candidate
@@ -133,9 +133,10 @@ def scored_commits(evidence: Evidence) -> list[Scored]:
         }
         for fact in own:
             signals[fact.signal] = max(signals[fact.signal], fact.strength)
-        # Any two texts share a word by chance, but seldom a name, a file's name or a second word.
         rare = {word: worth for word, worth in common.items() if word in evidence.rare}
-        is_tied = any(len(common) > 1 or is_compound(query[w]) or w in words[age].paths for w in rare)
+        # Any two texts share a plain word by chance. Where frames say more, the second must be rare too.
+        has_two = len(rare if evidence.located else common) > 1
+        is_tied = any(has_two or is_compound(query[word]) or word in words[age].paths for word in rare)
         why = [*_sentences(own), *_shared_words(rare, words[age], query)] if own or is_tied else []
         return Scored(candidate, signals, why)
 

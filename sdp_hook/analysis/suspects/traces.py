@@ -93,9 +93,10 @@ def _name_above(seen: Sighting, above: Sequence[str]) -> str:
 def _sightings(lines: Sequence[str], file_names: Container[str]) -> dict[int, list[Sighting]]:
     """By the index of their line. A line that only names the frame below it has none."""
     found: dict[int, list[Sighting]] = {}
-    since = 0
+    # A runaway recursion prints the same few lines many thousands of times.
+    in_line, since = {line: list(frames_in(line, file_names)) for line in set(lines)}, 0
     for index, line in enumerate(lines):
-        for seen in frames_in(line, file_names):
+        for seen in in_line[line]:
             frame = seen.frame
             if name := "" if frame.name else _name_above(seen, lines[since:index]):
                 frame = frame._replace(name=name)
@@ -187,4 +188,6 @@ def read_trace(text: str, file_names: Container[str] = ()) -> Trace:
         if not seen.is_listed and not _WARNING.search(seen.before + seen.after)
     ]
     frames = [*(_in_order(lines, sightings) or _bare_names(lines)), *mentioned]
-    return Trace(list(dict.fromkeys(frames)), "\n".join(_said(lines, n, sightings) for n in relevant))
+    return Trace(
+        list(dict.fromkeys(frames)), "\n".join(_said(lines, n, sightings) for n in relevant if lines[n])
+    )

@@ -17,7 +17,10 @@ from sdp_hook.support.text import source_text
 
 # So many files tell well enough whether a word is common.
 SAMPLE_FILES = 150
-_MANIFESTS = ("package.json", "pubspec.yaml", "pyproject.toml", "setup.cfg", "Cargo.toml", "composer.json")
+_MANIFESTS = (
+    "package.json", "pubspec.yaml", "pyproject.toml", "setup.cfg", "Cargo.toml", "composer.json", "go.mod"
+)  # fmt: skip
+_DECLARED_NAME = re.compile(rb"""(?m)(?:\bname"? *[:=] *["']?|^module )(?:[@\w.-]+/)*([\w.-]+)""")
 
 
 class Tree:
@@ -81,7 +84,7 @@ class Tree:
         manifests = [path for path in self.files if basename(path) in _MANIFESTS]
         names = {self._workspace.root.name}
         for path in sorted(manifests, key=lambda path: path.count("/"))[:SAMPLE_FILES]:
-            if match := re.search(rb"""\bname"? *[:=] *["']?(?:[@\w.-]+/)?([\w.-]+)""", self._content(path)):
+            if match := _DECLARED_NAME.search(self._content(path)):
                 names.add(match[1].decode())
         return {name.lower().replace("-", joint) for name in names for joint in "-_"}
 
