@@ -105,10 +105,11 @@ def page_data(report: Report, context: Context) -> dict[str, Any]:
         "facts": list(_facts(report)),
         "headline": _headline(report),
         "levels": _levels(report),
-        "notices": list(evidence.notices(report)),
+        "notices": evidence.notices(report),
         "probe": evidence.probed(report.probe) if report.probe else None,
         "remarks": list(filter(None, _remarks(report, context))),
         "testsToRun": list(map(_to_run, report.tests_to_run)),
         "lists": lists_of(report),
+        "otherMoves": list(views.folded(report, MARKED)),
         "skipped": _skipped(report),
     }

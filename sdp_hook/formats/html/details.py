@@ -121,6 +121,13 @@ def _functions(finding: Finding, explanation: Explanation) -> list[Sequence[Any]
     ]
 
 
+def _authorship(report: Report, finding: Finding, explanation: Explanation) -> dict[str, str]:
+    """It is true of the first place to read, and not of the whole file, so a row names that place."""
+    written, place = releases.authorship(report, finding, explanation, MARKED), explanation.place
+    named = MARKED.name(place.function) if place.function else f"Line {place.line}"
+    return {"written": written, "writtenPlace": named} if written else {}
+
+
 def file_detail(report: Report, finding: Finding, explanation: Explanation) -> dict[str, Any]:
     detail = {
         "about": " · ".join(_about(finding)),
@@ -133,7 +140,7 @@ def file_detail(report: Report, finding: Finding, explanation: Explanation) -> d
     return detail | {
         "leadIn": sentences.lead_in(finding).rstrip(": "),
         "places": [sentences.where(finding.path, place, MARKED) for place in explanation.places],
-        "written": releases.authorship(report, finding, explanation, MARKED),
+        **_authorship(report, finding, explanation),
         "next": steps.next_step(finding, explanation, MARKED),
         "fixes": _history(finding, explanation),
         "tests": tests + [sentences.coverage_line(finding, MARKED)] * report.has_coverage,

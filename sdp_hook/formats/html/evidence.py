@@ -3,10 +3,9 @@
 Each has a `path` and a `line`, by which the page also sets it beside its file and its function.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
-from sdp_hook.formats import probes, releases, sentences
+from sdp_hook.formats import probes, releases
 from sdp_hook.formats.html.details import MARKED, name_of
 from sdp_hook.formats.steps import NOW, WAS
 from sdp_hook.probe_report import Gap, Probe
@@ -23,21 +22,11 @@ def _line(text: str) -> Json:
     return {"text": text}
 
 
-def notices(report: Report) -> Iterator[Json]:
-    for finding, explanation in report.shown:
-        if finding.change and (revert := finding.change.revert):
-            reverted_by = releases.authorship(report, finding, explanation._replace(writers=()), MARKED)
-            lines = [sentences.fix_line(finding, explanation, MARKED), reverted_by]
-            yield {
-                "label": "reverted fix",
-                "title": "Reverts a fix",
-                "about": printable(finding.path),
-                "path": printable(finding.path),
-                "line": revert.line,
-                "lines": [_line(line) for line in lines if line],
-            }
-    for notice in releases.notices_of(report, MARKED):
-        yield {
+def notices(report: Report) -> list[Json]:
+    """Reverts too. A ranking of files leaves them to each file's entry, which a page may not show."""
+    without_entries = report._replace(view=report.view._replace(by="function"))
+    return [
+        {
             "label": notice.label,
             "title": notice.title,
             "about": printable(notice.about),
@@ -45,6 +34,8 @@ def notices(report: Report) -> Iterator[Json]:
             "line": notice.line,
             "lines": [_line(line) for line in notice.lines],
         }
+        for notice in releases.notices_of(without_entries, MARKED)
+    ]
 
 
 def _readable(patch: str) -> list[str]:

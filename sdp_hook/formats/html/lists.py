@@ -191,13 +191,14 @@ def _from_and_to(movement: Movement, before: str, after: str) -> str:
 def _movements(report: Report, comparison: Comparison) -> Json:
     by = report.view.by
 
-    def item(tone: str, movement: Movement, texts: Sequence[str]) -> Json:
+    def item(tone: str, rank: int, movement: Movement, texts: Sequence[str]) -> Json:
         path, old_path, function, before, after, nloc_before, nloc_after, line, *_ = movement
         values = (value and round(value, DIGITS) for value in (before, after, nloc_after - nloc_before))
         was = f" · was {printable(old_path)}" if old_path != path else ""
         named = {"function": name_of(function), "line": None if after is None else line} if function else {}
         return named | {
             "path": printable(path),
+            "rank": rank,
             "tone": tone,
             "area": max(nloc_before, nloc_after),
             "shown": _from_and_to(movement, *texts[:2]),
@@ -208,14 +209,15 @@ def _movements(report: Report, comparison: Comparison) -> Json:
 
     moved, tables = views.movements(comparison), views.tables(report)
     tones = [tone for tone in moved if moved[tone]]
+    items, ahead = [], 0
+    for tone, table in zip(tones, tables, strict=True):
+        for rank, (movement, texts) in enumerate(zip(moved[tone], table.rows, strict=False), ahead + 1):
+            items.append(item(tone, rank, movement, texts))
+        ahead += len(moved[tone])
     return _list(
         "Changes",
         by,
-        [
-            item(tone, *pair)
-            for tone, table in zip(tones, tables, strict=True)
-            for pair in zip(moved[tone], table.rows, strict=False)
-        ],
+        items,
         ["Moved", "Before", "Now", "Lines"],
         order="kind, then by how far each moved",
         tones=list(moved),

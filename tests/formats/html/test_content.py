@@ -28,6 +28,7 @@ from sdp_hook.formats import html
 from sdp_hook.formats.context import Context
 from sdp_hook.formats.html.figures import risk_beside, threshold
 from sdp_hook.report import (
+    Cause,
     ChangeFacts,
     Comparison,
     Coverage,
@@ -96,7 +97,8 @@ def test_views_agree_with_the_json_report(folder, show):
     for by in ("file", "function", "folder"):
         arguments = "--compare", "HEAD~9", "--by", by
         moved = json_report(folder, *arguments)["comparison"]
-        tones = [tone for tone in ("rose", "fell", "appeared", "went") for _ in moved[tone]]
+        kinds = "rose", "fell", "appeared", "went"
+        tones = [tone for tone in kinds for each in moved[tone] if each["driver"] == "change"]
         assert tones
         assert texts(show(page_of(folder, *arguments)), "#items .rating .muted") == tones[:50]
 
@@ -120,6 +122,15 @@ def test_top_leaves_each_file_its_true_rank(folder, show, view):
     shown = [(path, int(rank)) for rank, path, *_ in rows(page, "#items")]
     assert shown == [(path, ranks[path]) for path, _ in shown]
     assert shown[-1][1] > len(shown)
+
+
+def test_top_leaves_each_movement_its_true_rank(show):
+    rose = [Movement(path, path, None, 0.1, 0.3, 9, 20) for path in PATHS]
+    comparison = Comparison(
+        "v1", "fedcba98", rose, [], [], [Movement("old.py", "old.py", None, 0.3, None, 9, 0)]
+    )
+    page = show(PROJECT._replace(comparison=comparison, view=PROJECT.view._replace(top=1)))
+    assert texts(page, "td.rank") == ["1", "5"]
 
 
 def test_a_base_on_a_clean_tree_is_not_called_uncommitted(repo, show):
@@ -220,7 +231,8 @@ def test_a_change_has_its_verdict_evidence_and_reading_order(show):
     ]
     assert texts(page, "#notices p") == [
         "tax.py",
-        f"Reverts part of the fix {cited}, in Basket.total",
+        f"Reverts part of the fix {cited}: Basket.total, line 1",
+        "Check that its bug stays fixed (git show 9f3c2ab)",
         "test_tax.py",
         'Deletes the test of the fix 1234567 "Fix rounding", 3 days ago',
         "The fixed code remains. Restore test_half in test_tax.py",
@@ -327,11 +339,15 @@ def test_by_folder_leads_to_its_files(show):
 
 
 def test_comparison(show):
+    grew = Cause("nloc", "lines", 200, 300, "200", "300", 0.5, "has 300 lines of code (was 200)")
     comparison = Comparison(
         "v1",
         "fedcba98",
-        rose=[Movement("core/engine.py", "motor.py", None, 0.4, 0.8, 200, 300, just_fixed=True)],
-        fell=[],
+        rose=[
+            Movement("core/engine.py", "motor.py", None, 0.4, 0.8, 200, 300, causes=[grew]),
+            Movement("fixed.py", "fixed.py", None, 0.1, 0.3, 9, 9, driver="fix"),
+        ],
+        fell=[Movement("aged.py", "aged.py", None, 0.3, 0.1, 9, 9, driver="time")],
         appeared=[Movement("setup.py", "setup.py", None, None, 0.05, 0, 1000)],
         went=[Movement("old.py", "old.py", None, 0.3, None, 700, 0)],
     )
@@ -346,7 +362,11 @@ def test_comparison(show):
     assert texts(page, "#panel header p") == ["200 → 300 lines · was motor.py", "40% → 80%rose"]
     assert texts(page, ".places li") == ["step0, line 3 (complexity 4, 9 lines)"]
     assert texts(page, "#panel h3")[0] == "Why it moved"
-    assert "just fixed" in page.inner_text(".causes li")
+    assert texts(page, ".causes li") == [grew.text]
+    assert texts(page, "#other-moves li") == [
+        "Rose only for being just fixed: fixed.py.",
+        "Fell only with time: aged.py.",
+    ]
     page.click("#items >> text=old.py")
     assert (chosen(page), texts(page, "#panel section")) == ("old.py", [])
     assert texts(page, ".tile b, .badge strong") == ["now 5%", "was 30%", "was 30%"]

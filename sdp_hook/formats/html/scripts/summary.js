@@ -26,14 +26,16 @@ function testToRun({ path, why, cases }) {
   ];
 }
 
-function showSummary({ repository, title, facts, headline: [first, ...rest], levels, remarks, testsToRun, skipped }) {
+function showSummary({ repository, title, facts, headline: [first, ...rest], levels, remarks, otherMoves, testsToRun, skipped }) {
   const heading = repository ? `${repository}: ${title[0].toLowerCase()}${title.slice(1)}` : title;
   document.title = `${heading} · sdp-scan`;
   byId("title").textContent = heading;
   byId("facts").textContent = ["sdp-scan", ...facts].join(" · ");
   byId("headline").append(rest.length ? element("strong", {}, first) : first, ["", ...rest].join(" "));
   byId("levels").append(...levels.map(levelCard));
-  byId("remarks").append(...remarks.map((remark) => element("li", {}, ...sentence(remark))));
+  for (const [id, lines] of Object.entries({ remarks, "other-moves": otherMoves })) {
+    byId(id).append(...lines.map((line) => element("li", {}, ...sentence(line))));
+  }
   byId("to-run").hidden = !testsToRun.length;
   byId("to-run").open = testsToRun.length <= TESTS_SHOWN_AT_ONCE;
   byId("to-run").querySelector("span").append(counted(testsToRun.length, "file"));

@@ -6,7 +6,9 @@ function itemLabel(item) {
   return [name, ...flagsOf(item), " ", element("span", { class: "muted where" }, ...breakable(placeOf(item)))];
 }
 
-const writtenLabel = ({ written }) => written && element("p", { class: "muted written" }, ...sentence(written));
+function writtenLabel({ written, writtenPlace }) {
+  return written && element("p", { class: "muted written" }, ...sentence(writtenPlace ? `${writtenPlace}: ${written}` : written));
+}
 
 // Figures sort largest first. The running total follows the order, so it cannot set one.
 function columnsOf({ noun, columns, tonedColumn, whole }, totalAt) {
