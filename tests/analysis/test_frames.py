@@ -111,6 +111,15 @@ WRITTEN = {
         "File ~/shop/basket.py:10, in Basket.total(self, text)\n      9 try:\n---> 10     return 1\n"
         "     11 except\n\nFile ~/shop/basket.py:6, in Basket.rate(self, text)\n----> 6 return\n\nKeyError",
     ),
+    "older ipython": (
+        without_lines(PYTHON),
+        "/srv/shop/basket.py in total(self, text)\n---> 10 go()\n\n/srv/shop/basket.py in rate(self, text)",
+    ),
+    "mono": (DOTNET[:1], "  at Shop.Basket.rate (System.String t) [0x00000] in /srv/src/Basket.cs:10"),
+    "phpunit": (
+        PHP,
+        "1) BasketTest::testTotal\nError: zero\n\n/srv/src/Basket.php:8\n/srv/src/Basket.php:14",
+    ),
     "py-spy": (PYTHON, 'Thread 1 (idle): "Main"\n    rate (shop/basket.py:6)\n    total (shop/basket.py:10)'),
     "sentry's page": (PYTHON, "shop/basket.py in total at line 10\nshop/basket.py in rate at line 6"),
     "sentry's JSON": (

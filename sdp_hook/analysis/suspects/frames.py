@@ -18,7 +18,9 @@ _PLACE = re.compile(
         (?: [:(\[] | \#L? | \ @\  | \ (?=\d+:\d)                  # a.py:12  a.php(12)  a.dart 12:5
           | :[^\W\d]{1,12}\                                       # a.cs:line 12, in any language
           | (?P<aside>[^./\\]{0,60}?) \b[Ll]ine(?:no|_?[Nn]umber)? \W{1,4} )
-        (?P<line>\d{1,9})\b (?P<column>:\d+)? )"""
+        (?P<line>\d{1,9})\b (?P<column>:\d+)?
+      | \ in\ [\w.<>]+\( )                                        # a.py in rate(), which names no line
+    """
 )
 # Such as `rate`, `Shop\Basket->rate`, `Basket.<total>b__0` or `basket::total::{{closure}}`.
 _IN_A_NAME = r"[\w$.#\\/<>{}~?!*-]"
@@ -27,7 +29,7 @@ _NAME = rf"(?<!{_IN_A_NAME})(?P<name>(?:[^\W\d]|[~<{{$])(?:{_IN_A_NAME}|::)*+)"
 _LEAD = r"(?:\b(?:at|in|from|async|new)|\u276f|#\d+|0x\w+:?)"
 _NAMES_BEFORE = (
     re.compile(rf"{_LEAD} +{_NAME} +$"),  # in rate a.c:12
-    re.compile(rf"{_NAME}(?: ?\(\)(?: \(?\w+){{0,2}} | ?[(\[@])$"),  # rate() at a.c:12   rate (a.js:12)
+    re.compile(rf"{_NAME}(?: ?\(\)(?: +\(?\w+){{0,2}} | ?[(\[@])$"),  # rate() at a.c:12   rate (a.js:12)
 )
 # a.py:12 in rate   a.rb:12:in `block in rate'
 _NAME_WITHIN = re.compile(
@@ -83,7 +85,7 @@ def _path_ending(text: str) -> str:
     return word[opening.end() :] if opening else word
 
 
-def _named(before: str, path: str, line: int, after: str) -> Sighting:
+def _named(before: str, path: str, line: int | None, after: str) -> Sighting:
     leading = without_arguments(re.split(r"\s(?=#\d+\s)", before)[-1])
     if not _IS_LED.search(leading):
         leading = _SPACED_FOLDERS.sub("", leading)
@@ -101,7 +103,7 @@ def _places(text: str, file_names: Container[str]) -> Iterator[tuple[int, int, s
         path = _path_ending(text[max(end, match.end() - REACH) : match.end()])
         *folders, name = re.split(r"[/\\]", path)
         if any_language_of(name) or name.lower() in file_names or (folders and match["column"]):
-            end = max(match.end("line"), match.end("column"))
+            end = max(match.end(), match.end("line"), match.end("column"))
             yield match.end() - len(path), end, path, match
 
 
@@ -121,7 +123,9 @@ def frames_in(text: str, file_names: Container[str]) -> Iterator[Sighting]:
     for (start, end, path, match), following in zip(places, [*places[1:], None], strict=False):
         before, after = text[since:start], text[end : following[0] if following else None]
         aside = (match["aside"] or "").rstrip("\"', ")
-        seen = _named(before[-REACH:], path, int(match["line"]), aside + after[:REACH])
+        seen = _named(
+            before[-REACH:], path, int(match["line"]) if match["line"] else None, aside + after[:REACH]
+        )
         if alone := [other for other in _names_alone(before) if other.frame.name != seen.frame.name]:
             seen = seen._replace(before=before.rpartition(alone[-1].frame.name)[2][-REACH:])
         yield from (*alone, seen)

@@ -48,14 +48,14 @@ class Locator:
         sites = self._by_name(frame)
         return sites if len(sites) == 1 and extension_of(sites[0].path) == extension_of(path) else []
 
-    def _by_place(self, frame: Frame, line: int) -> list[Site]:
-        paths, is_settled = self._paths.files_of(frame)
+    def _by_place(self, frame: Frame) -> list[Site]:
+        (paths, is_settled), line = self._paths.files_of(frame), frame.line
         # The lines of compiled JavaScript are not those of its source.
         is_source = all(extension_of(path) == extension_of(frame.path) for path in paths)
-        names = self._names_at[basename(frame.path), line]
+        names = self._names_at[basename(frame.path), line] if line else [frame.name]
         found = (named_in(self._tree, paths, name, line if is_source else None) for name in names)
         named = max(filter(None, found), key=lambda sites: sites[0].line is not None, default=[])
-        if not is_settled or (named and named[0].line):
+        if not (is_settled and line) or (named and named[0].line):
             return named
         on_line = re.findall(r"\w+", "".join(self._tree.lines(paths[0])[line - 1 : line]))
         if any(site.function and site.function.name not in on_line for site in named):
@@ -64,10 +64,7 @@ class Locator:
 
     def _sites(self, frame: Frame, inner: Frame | None) -> list[Site]:
         """Of several functions with one name: those in the trace's language that name the frame inside."""
-        if frame.line is not None:
-            sites = self._by_place(frame, frame.line)
-        else:
-            sites = [] if frame.path else self._by_name(frame)
+        sites = self._by_place(frame) if frame.path else self._by_name(frame)
         if len(sites) > 1:
             sites = [site for site in sites if language_of(site.path) in self._languages] or sites
             callee = set(name_parts(inner.name)[-1:] if inner else ())
