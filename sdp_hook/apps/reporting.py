@@ -73,7 +73,8 @@ def _reports(workspace: Workspace, paths: Sequence[Path], arguments: Namespace) 
     proposal = api.proposal_of(workspace, arguments.base, arguments.head, arguments.staged)
     proposal = _without_reports(workspace, proposal, arguments)
     report = api.judge_change(workspace, proposal, scopes, view)
-    if view.by == "function" or (arguments.base and arguments.format in TELLING_OF_COMMITS):
+    tells_of_commits = arguments.format in TELLING_OF_COMMITS and not arguments.explain
+    if view.by == "function" or (arguments.base and tells_of_commits):
         report = api.with_commits(workspace, proposal, scopes, report, arguments.head or "HEAD")
     return [probes.with_probe(report, workspace, scopes, proposal, request)]
 
