@@ -74,7 +74,7 @@ def main() -> None:
     total: Counter[str] = Counter()
     for clone in arguments.clones:
         workspace, own = api.open_workspace([clone], api.Options()), Counter[str]()
-        view = View(lowest="high", detailed=False)
+        view = View(lowest="high", detailed=False, lists_tests=False)
         for report in api.judge_commits(workspace, f"HEAD~{arguments.commits}..HEAD", EVERYTHING, view):
             checked = own["writers"] + own["functions"] < arguments.checks
             own += tally(workspace.require_repository(), report, checked)

@@ -48,7 +48,7 @@ def pull_requests(repository: git.Repository) -> Iterator[tuple[str, str]]:
 def replay(clone: Path, count: int) -> list[Report]:
     workspace = api.open_workspace([clone], api.Options())
     repository = workspace.require_repository()
-    view = View(lowest="elevated", detailed=False)
+    view = View(lowest="elevated", detailed=False, lists_tests=False)
     return [
         api.judge_change(workspace, proposals.branch(repository, base, head), EVERYTHING, view)
         for base, head in islice(pull_requests(repository), count)

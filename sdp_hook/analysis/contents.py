@@ -25,13 +25,14 @@ class Contents:
     def __init__(self, repository: git.Repository, blobs: git.Blobs) -> None:
         self._root, self._blobs = repository.root, blobs
         self.raw = lru_cache(maxsize=FILES_KEPT)(self._raw)
+        self.of = lru_cache(maxsize=FILES_KEPT)(self._text)
 
     def _raw(self, entry: git.Entry) -> bytes | None:
         with suppress(Unreadable):
             return read_entry(self._root, self._blobs, entry) if entry.is_file else b""
         return None
 
-    def of(self, entry: git.Entry) -> str | None:
+    def _text(self, entry: git.Entry) -> str | None:
         with suppress(Unreadable):
             return None if (content := self.raw(entry)) is None else source_text(content)
         return None

@@ -93,7 +93,7 @@ def undoing_in(
             checks = [_Check(scene, change, listed, fix) for fix in touched]
             if revert := next(filter(None, (check.revert() for check in checks)), None):
                 found.reverts[file.path] = revert
-            else:
+            elif not entries[file.path].others:  # in a merge, the other side may have done it
                 found.weakenings.extend(
                     each for check in checks for each in check.weakenings(contents, entries[file.path])
                 )

@@ -62,7 +62,8 @@ def with_history(scene: Scene, report: Report) -> Report:
     past, lookup = scene.past, scene.past.qualified(scene.lookup)
     notes = list(lookup.notes) if report.files or lookup.state == "partial" else []
     # A hook would repeat this advice on every commit, and so would a run of commits.
-    if lookup.state != "shallow" and past.tip == scene.moment.base and not scene.run.view.is_hook:
+    is_read = report.files and past.workspace.repository and lookup.state != "shallow"
+    if is_read and past.tip == scene.moment.base and not scene.run.view.is_hook:
         from sdp_hook.history.ticket_note import LATEST_LANDINGS, ticket_notes
 
         notes += ticket_notes(past.workspace, past.latest_landings(LATEST_LANDINGS))

@@ -34,8 +34,8 @@ def is_test(path: str) -> bool:
 
 
 def may_hold_tests(path: str) -> bool:
-    """Rust keeps most of its tests inside the files that they test."""
-    return is_test(path) or language_of(path) == "rust"
+    """Rust and Zig keep most of their tests inside the files that they test."""
+    return is_test(path) or language_of(path) in ("rust", "zig")
 
 
 def is_named_as_test(path: str) -> bool:

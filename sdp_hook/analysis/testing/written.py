@@ -128,7 +128,9 @@ def _in_file(
     home = suite.file(suite.before[path]) if path in suite.before else None
     is_new_file = ("", work.path, True) in work.unit.files
     # A Rust file's hunks are mostly source, and only a parse tells them from its tests.
-    writes_a_test = any(re.search(r"test\b.*]|assert", line.text) for hunk in hunks for line in hunk.now)
+    writes_a_test = any(
+        re.search(r"test\b.*[]{]|assert|expect", line.text) for hunk in hunks for line in hunk.now
+    )
     if not (is_test(work.path) or writes_a_test):
         return []
     files = dict.fromkeys([home, *likely] if home else likely)
