@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from sdp_hook.api import judge, scan, suspects
     from sdp_hook.errors import SdpError
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["SdpError", "judge", "scan", "suspects"]
 
 # Stamped on models and mined rows. Feature names only ever get added, so it stays 1.
