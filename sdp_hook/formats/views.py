@@ -15,7 +15,7 @@ FUNCTION_EVENT = "a bug fix edits the function within a year"
 FOLDED: dict[tuple[str, Driver], str] = {
     ("rose", "fix"): "Rose only for being just fixed",
     ("rose", "surroundings"): "Rose with no change of their own",
-    ("fell", "time"): "Fell only with time",
+    ("fell", "time"): "Fell, though no simpler",
 }
 FOLDED_NAMED = 3
 POORLY_COVERED = 0.5

@@ -131,7 +131,7 @@ def test_what_only_aged_is_one_line_after_what_changed(project, by):
     assert {movement["driver"] for movement in fell if movement["path"].startswith("till")} == {"time"}
     for name in ("text", "markdown"):
         out = scan(project.path, "--compare", "v1", "--by", by, "--format", name).out
-        assert out.count("Fell only with time: ") == 1 and "till" not in out.partition("Fell only")[0]
+        assert out.count("Fell, though no simpler: ") == 1 and "till" not in out.partition("Fell, though")[0]
         assert "share of" not in out and "average" not in out
 
 

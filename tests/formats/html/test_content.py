@@ -365,7 +365,7 @@ def test_comparison(show):
     assert texts(page, ".causes li") == [grew.text]
     assert texts(page, "#other-moves li") == [
         "Rose only for being just fixed: fixed.py.",
-        "Fell only with time: aged.py.",
+        "Fell, though no simpler: aged.py.",
     ]
     page.click("#items >> text=old.py")
     assert (chosen(page), texts(page, "#panel section")) == ("old.py", [])
