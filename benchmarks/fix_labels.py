@@ -132,7 +132,7 @@ def borne_out(workspace: Workspace, units: Sequence[Unit]) -> set[str]:
         paths = {path for unit in batch for file in unit.files for path in file[:2]}
         parents = {unit.commit: unit.parent for unit in batch}
         judged = set(filter(workspace.selection.admits, paths))
-        patches = commit_patches(workspace.require_repository(), parents, judged, exact=True)
+        patches = commit_patches(workspace.require_repository(), parents, judged)
         found |= {commit for commit, own in patches.items() if repairs_a_bug(own)}
     return found
 

@@ -138,8 +138,6 @@ def new_file_lines(
     changed = dict.fromkeys(test for _, each in new for test in (each.tests or Tests()).changed)
     if changed:
         lines.append(f"Tests came: {some_of([style.name(test) for test in changed])}")
-    elif not untested:
-        lines.append(f"Tests changed, but none names {'them' if len(new) > 1 else 'it'}")
     return [*lines, *filter(None, [next_step(*(untested or new)[0], style)])]
 
 

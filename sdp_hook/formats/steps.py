@@ -52,6 +52,8 @@ def _for_a_fix(fix: PastFix, is_rewritten: bool, tests: Tests, style: Style) -> 
         return f"Also {dropping(removed)} its test. Restore and run {case_named(removed, style)}"
     if present and not _first(fix, "kept"):
         return ""  # the change edits them all, so its author knows of them
+    if present and present.is_fixture and (tests.changed or tests.others):
+        return ""  # we cannot name the test that reads it, and the author is at work on the tests
     if present and fix.command:
         return _run(fix.command, style)
     if present:
@@ -62,11 +64,13 @@ def _for_a_fix(fix: PastFix, is_rewritten: bool, tests: Tests, style: Style) -> 
         return ""
     if (gone := _first(fix, "gone")) and gone.is_skipped:
         return f"That fix's test is skipped. Switch on and run {case_named(gone, style)}"
+    if tests.changed:
+        return ""  # the change brings tests of its own
     if gone:
         lack = f"That fix's test, {style.name(gone.case or gone.path)}, is gone"
     else:
         lack = "That fix came with no test"
-        lack += "" if tests.changed or tests.others else ", and this change brings none"
+        lack += "" if tests.others else ", and this change brings none"
     if tests.home is None:
         return f"{lack}. Check by hand that its bug stays fixed ({style.command(f'git show {short(fix)}')})"
     return f"{lack}. Add one{_in_home(tests, style)}"
@@ -82,7 +86,7 @@ def _for_the_file(finding: Finding, function: str | None, tests: Tests, style: S
         return ""  # the author has just written them, and CI will run them
     if tests.home is None:
         return "" if tests.others else f"We found no tests for it. Try {about or 'it'} by hand"
-    if is_untested and (adds_paths or not tests.usual):
+    if is_untested and (adds_paths or (function and not tests.usual)):
         return f"No test changed. Add one{about and ' for '}{about}{_in_home(tests, style)}"
     if tests.command:
         return _run(tests.command, style)

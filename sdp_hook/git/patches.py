@@ -105,12 +105,9 @@ def parse_patch(patch: PatchText) -> FilePatch:
 
 
 def patch_texts(
-    repository: Repository, parents: Mapping[str, str | None], paths: Collection[str], *, exact: bool = True
+    repository: Repository, parents: Mapping[str, str | None], paths: Collection[str]
 ) -> dict[str, list[PatchText]]:
-    """Each commit's patch to the paths, against the given commit, unless this clone lacks its content.
-
-    Unless `exact`, a line that differs only in its spaces is the same line.
-    """
+    """Each commit's patch to the paths, against the given commit, unless this clone lacks its content."""
     if not (parents and paths):
         return {commit: [] for commit in parents}
     asked = "".join(f"{commit} {parent or ''}".strip() + "\n" for commit, parent in parents.items())
@@ -118,8 +115,7 @@ def patch_texts(
     pathspecs = [f":(literal){path}" for path in sorted(paths)]
     if sum(map(len, pathspecs)) > MAX_PATHSPEC_LENGTH:
         pathspecs = sorted({f"*{splitext(path)[1]}" for path in paths})
-    spacing = () if exact else ("--ignore-all-space",)
-    with repository.start("diff-tree", *options, *spacing, *SIMILAR_RENAMES, "--", *pathspecs) as process:
+    with repository.start("diff-tree", *options, *SIMILAR_RENAMES, "--", *pathspecs) as process:
         output, _ = process.communicate(asked.encode())
     if not process.returncode:
         _, *pieces = COMMIT_HEADER.split(b"\n" + output[:-1])
@@ -136,13 +132,13 @@ def patch_texts(
     return {
         commit: patches
         for half in halves
-        for commit, patches in patch_texts(repository, dict(half), paths, exact=exact).items()
+        for commit, patches in patch_texts(repository, dict(half), paths).items()
     }
 
 
 def commit_patches(
-    repository: Repository, parents: Mapping[str, str | None], paths: Collection[str], *, exact: bool = False
+    repository: Repository, parents: Mapping[str, str | None], paths: Collection[str]
 ) -> dict[str, list[FilePatch]]:
     """`patch_texts`, parsed."""
-    texts = patch_texts(repository, parents, paths, exact=exact)
+    texts = patch_texts(repository, parents, paths)
     return {commit: list(map(parse_patch, patches)) for commit, patches in texts.items()}

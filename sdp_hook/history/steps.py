@@ -128,7 +128,7 @@ def _step(
 
 
 def steps_from(patches: Sequence[FilePatch], author: Authors | str, *, across_files: bool) -> list[Step]:
-    """The patches must be exact. Lines are followed `across_files` unless the landing is sweeping."""
+    """Lines are followed `across_files` unless the landing is sweeping."""
     edits, files = [patch_edit(patch, is_sweeping=not across_files) for patch in patches], range(len(patches))
     groups = [files] if across_files else zip(files)
     moves = [move for group in groups for move in _moves(patches, edits, group)]

@@ -47,6 +47,8 @@ def test_the_warning_reads_as_it_should(repo, fix):
         "That fix came with no test, and this change brings none. Add one to tests/test_shop.py"
     )
     assert "typical" not in said
+    repo.stage({"tests/test_shop.py": a_test("Basket().total(3)")})
+    assert "Add one" not in scan(repo.path, "--hook").out
 
 
 def test_a_fix_is_named_only_if_it_is_near_the_edit(repo):

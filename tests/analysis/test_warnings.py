@@ -119,6 +119,11 @@ def test_a_test_folder_s_notes_are_no_tests(repo):
     )
 
 
+def test_a_script_that_may_be_a_test_keeps_us_from_saying_that_none_changed(repo):
+    repo.commit("Start", {PATH: BASKET})
+    assert "No test changed" not in said_of_tests(repo, {"testscripts/basket.txt": "exec shop total"})
+
+
 def test_a_test_in_utf_16_is_read(repo):
     repo.commit("Start", {PATH: BASKET})
     said = said_of_tests(repo, {"tests/test_shop_floor.py": a_test("Basket().total(0)").encode("utf-16")})

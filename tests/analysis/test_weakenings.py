@@ -74,6 +74,14 @@ def test_a_guard_in_braces_goes_from_the_middle_of_what_a_fix_added(repo):
     assert weakened(repo, {"a.c": text % (first + last)}) == [("guard", 4, "if (!size) {", None)]
 
 
+def test_a_wrapper_that_goes_from_around_a_fix_was_no_guard(repo):
+    text = "package a\n\nfunc open() *Till {\n\treturn &Till{\n\t\tname: name,\n%s\t}\n}\n"
+    field = "Writer: html.DefaultWriter,\n"
+    repo.commit("Start", {"a.go": text % ""})
+    repo.commit("Fix a crash", {"a.go": text % f"\t\tConfig: html.Config{{\n\t\t\t{field}\t\t}},\n"})
+    assert weakened(repo, {"a.go": text % f"\t\t{field}"}) == []
+
+
 @pytest.mark.parametrize(
     "text",
     [
@@ -98,6 +106,44 @@ def test_an_altered_expectation_is_shown_in_every_format(repo, fix):
         assert "is None" in scan(repo.path, "--staged", "--format", name).out, name
     run = json.loads(scan(repo.path, "--staged", "--format", "sarif").out)["runs"][0]
     assert run["tool"]["driver"]["rules"][run["results"][0]["ruleIndex"]]["id"] == "weakened-fix"
+
+
+def test_an_expectation_that_is_altered_while_its_case_is_renamed_is_shown(repo):
+    case = "def test_%s():\n    till = Till(Drawer())\n    till.open()\n    assert mean(till.items) == %d\n"
+    repo.commit("Add a till", {PATH: BEFORE})
+    repo.commit("Fix a crash", {PATH: FIXED, TESTS: case % ("empty", 0)})
+    assert [kind for kind, *_ in weakened(repo, {TESTS: case % ("empty_till", 1)})] == ["expectation"]
+
+
+@pytest.mark.parametrize("head", ["def test_empty() -> None:", "def test_with_nothing_in_it():"])
+def test_a_case_whose_head_is_edited_in_a_sweep_of_many_test_files_is_not_lost(repo, head):
+    body = "\n    drawer = Drawer(coins, notes)\n    assert mean(drawer.items) == 0\n"
+    repo.commit("Add a till", {PATH: BEFORE})
+    repo.commit("Fix a crash", {PATH: FIXED, TESTS: f"def test_empty():{body}"})
+    others = {f"tests/test_{n}.py": f"def test_{n}():\n    assert mean([{n}]) == 0\n" for n in range(8)}
+    repo.stage(others | {TESTS: head + body})
+    assert report(repo.path, "--staged")["lost_tests"] == []
+
+
+def test_what_a_fix_wrote_to_set_tests_up_may_be_said_in_other_words(repo):
+    path = "test/till.test.js"
+    text = (
+        "describe('till', () => {\n  %s\n  it('is empty', () => {\n    expect(mean([])).toBe(0)\n  })\n})\n"
+    )
+    repo.commit("Add a till", {PATH: BEFORE, path: text % "connect('postgres')"})
+    repo.commit("Fix a crash", {PATH: FIXED, path: text % "connect('postgres', 'mysql')"})
+    repo.stage({path: text % "for (const each of DRIVERS) open(each)"})
+    assert report(repo.path, "--staged")["lost_tests"] == []
+
+
+def test_a_check_that_goes_is_not_taken_to_become_its_reworded_neighbour(repo):
+    path, text = "test/till.test.ts", "it('loads', () => {\n  const loaded = load()\n%s})\n"
+    check = "  expect(loaded%s.name).to.be.a('string')\n"
+    repo.commit("Add a till", {PATH: BEFORE})
+    repo.commit(
+        "Fix a crash", {PATH: FIXED, path: text % f"  expect(loaded).to.be.not.undefined\n{check % '!'}"}
+    )
+    assert weakened(repo, {path: text % (check % "")}) == []
 
 
 def test_a_name_that_is_respelt_in_what_a_test_is_given_alters_nothing(repo):

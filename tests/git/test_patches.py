@@ -34,7 +34,7 @@ def test_replaying_odd_patches_rebuilds_every_file(repo):
     repository = git.find_repository(repo.path)
     parents = dict(zip(expected, [None, *expected], strict=False))
     rebuilt = {}
-    for commit, patches in commit_patches(repository, parents, NAMES, exact=True).items():
+    for commit, patches in commit_patches(repository, parents, NAMES).items():
         for patch, lines in [(patch, rebuilt.pop(patch.old, [])) for patch in patches]:
             for position, removed, added in patch.hunks:
                 assert lines[position : position + len(removed)] == removed

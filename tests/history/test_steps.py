@@ -50,7 +50,7 @@ def steps(tmp_path_factory):
     first, second = (
         repo.commit("Work", {path: case[side] for path, case in CASES.items()}) for side in (0, 1)
     )
-    patches = commit_patches(git.find_repository(repo.path), {second: first}, CASES, exact=True)[second]
+    patches = commit_patches(git.find_repository(repo.path), {second: first}, CASES)[second]
     return {patch.new: steps_from([patch], second, across_files=True)[0] for patch in patches}
 
 

@@ -37,9 +37,12 @@ def _is_whole_statement(file: EditedFile, span: range) -> bool:
     above, first, last, below = (file.before.lines[at] for at in (span[0] - 1, span[0], span[-1], span.stop))
     is_carried_into = re.search(_CARRIED_ON, above.text) and above.indent < first.indent
     is_an_item = first.text.endswith(",") and last.indent == first.indent
+    # A head that goes without its body guarded that body only if it was a condition.
+    is_unwrapped = below.indent > first.indent and _CONDITIONS.isdisjoint(tokens_of(first))
     return not (
         is_carried_into
         or is_an_item
+        or is_unwrapped
         or re.match(_CARRIES_ON, first.text)
         or (re.match(_CARRIES_ON, below.text) and below.indent > first.indent)
         or any(file.before.lines[at].indent < first.indent for at in span)

@@ -16,6 +16,7 @@ from sdp_hook.analysis.fixes.undoing import FileFix, fixes_by_file
 from sdp_hook.analysis.run import Scene
 from sdp_hook.analysis.testing.expectations import (
     altered_values,
+    expectation_of,
     expects_something,
     is_expectation,
     names_and_strings,
@@ -23,6 +24,7 @@ from sdp_hook.analysis.testing.expectations import (
 from sdp_hook.analysis.testing.files import TestEdit, TestFile
 from sdp_hook.analysis.testing.names import is_test, may_hold_tests
 from sdp_hook.analysis.testing.of_fixes import Followed, Follower, names_removed
+from sdp_hook.analysis.testing.record import Case
 from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.analysis.testing.written import lines_left
 from sdp_hook.diff.changes import Change
@@ -211,11 +213,20 @@ def _lost(follower: Follower, change: Change, endangered: Sequence[_Touched]) ->
             yield LostTest(fix, lost.test, *(_place_of(suite, lost) or remaining[fix.commit]))
 
 
+def _is_still_its_case(follower: Follower, touched: _Touched, old: int, case: Case) -> bool:
+    """When cases are merged or cut, the line that takes a line's place may belong to another of them."""
+    before = touched.edit.before
+    if case.name in (each.name for each in before.cases_by_line.get(old, ())):
+        return True
+    followed = follower.tests_of(touched.unit.commit, [before])
+    return any(each.test.case == case.name and each.test.state != "removed" for each in followed)
+
+
 def _altered(
-    suite: Suite, touched: _Touched, replacements: dict[int, int], renamed: set[str]
+    follower: Follower, touched: _Touched, replacements: dict[int, int], renamed: set[str]
 ) -> Iterator[Weakening]:
     """The first of a fix's lines in one file that now expects something else."""
-    before, after = touched.edit.before, touched.edit.after
+    suite, before, after = follower.suite, touched.edit.before, touched.edit.after
     for line in touched.lines:
         at = before.positions[line.number]
         if at not in replacements or not expects_something(before.listing.lines, at):
@@ -227,7 +238,12 @@ def _altered(
         values = None if is_still_expected else altered_values(line, new)
         if values is None or (values and values <= renamed):
             continue
+        # Where one check goes and the next is reworded, the diff may pair the wrong two.
+        if expectation_of(new) in map(expectation_of, filter(is_expectation, touched.edit.text.lost)):
+            continue
         case = next(iter(after.cases_by_line.get(new.number, ())), None)
+        if case and not _is_still_its_case(follower, touched, line.number, case):
+            continue
         if (case or (is_test(after.path) and not after.cases)) and suite.scene.past.is_real_fix(touched.unit):
             (fix,) = cited_units(suite.scene, [touched.unit])
             was, now = (
@@ -260,9 +276,10 @@ def harm_to_tests(scene: Scene, versions: Sequence[Versions], change: Change, co
     removed = names_removed(change, suite.versions)
     replacements = {edit: _replacements(edit) for edit in {each.edit for each in touched}}
     endangered = [each for each in touched if _is_in_danger(each, replacements[each.edit])]
-    lost = list(_lost(Follower(suite, removed), change, endangered))
+    follower = Follower(suite, removed)
+    lost = list(_lost(follower, change, endangered))
     renamed, told = _renamed_values(edits) | removed, {each.fix.commit for each in lost}
     rest = (each for each in touched if each.unit.commit not in told and not each.edit.is_dropped)
     return Harm(
-        lost, [found for each in rest for found in _altered(suite, each, replacements[each.edit], renamed)]
+        lost, [found for each in rest for found in _altered(follower, each, replacements[each.edit], renamed)]
     )

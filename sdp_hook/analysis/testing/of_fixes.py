@@ -85,10 +85,11 @@ class Follower:
         edits = (self.suite.changed[path] for path in self._gained)
         return {line_key(line): edit.after for edit in edits for line in edit.text.gained}
 
-    def _fresh_cases(self, words: set[str]) -> list[Candidate]:
-        """Those of the changed files whose new lines hold most of these words."""
-        likely = sorted(self._gained, key=lambda path: -len(words & self._gained[path]))[:MAX_FILES_SEARCHED]
-        likely = [path for path in likely if words & self._gained[path]]
+    def _fresh_cases(self, words: set[str], home: str) -> list[Candidate]:
+        """Those of a case's own file, and of the changed files whose new lines hold most of its words."""
+        others = (path for path, gained in self._gained.items() if path != home and words & gained)
+        likely = sorted(others, key=lambda path: -len(words & self._gained[path]))[:MAX_FILES_SEARCHED]
+        likely = [home, *likely] if self._gained.get(home) else likely
         for path in set(likely) - self._fresh.keys():
             edit = self.suite.changed[path]
             self._fresh[path] = candidates(edit.after, edit.fresh_cases)
@@ -113,8 +114,11 @@ class Follower:
         for path, words in self._gained.items():
             if own and len(own & words) >= LIKENESS * len(own):
                 return _as(test, self.suite.changed[path].after, None, "edited")
-        is_replaced = not edit.is_dropped and any(map(is_expectation, edit.text.gained)) and not own
-        return _as(test, edit.before, None, "edited" if is_replaced else "removed")
+        if any(map(is_expectation, checks)):
+            is_replaced = any(map(is_expectation, edit.text.gained)) and not own
+        else:  # the fix wrote only a title or some setting up, which other words may do as well
+            is_replaced = bool(edit.text.gained)
+        return _as(test, edit.before, None, "edited" if is_replaced and not edit.is_dropped else "removed")
 
     def _same_case(self, case: Case, edit: TestEdit) -> Case | None:
         """The case of the new version whose head is this one's, untouched."""
@@ -151,7 +155,7 @@ class Follower:
         if later := self._same_case(case, edit):
             return self._in_place(test, case, edit, later)
         words = words_in(edit.before.lines_of(case))
-        fresh = self._fresh_cases(words)
+        fresh = self._fresh_cases(words, edit.before.path)
         if found := successor(edit.before, case, fresh):
             return self._found(test, case, found.file, found.case)
         if fresh and is_spread_over(edit.before, case, set().union(*(each.words for each in fresh))):

@@ -31,6 +31,8 @@ from sdp_hook.history.past import Past
 from sdp_hook.metrics.files import measure_paths
 from sdp_hook.metrics.measuring import file_source
 from sdp_hook.report import Tests, is_within
+from sdp_hook.sources.conventions import kind_by_path
+from sdp_hook.sources.languages import language_of
 from sdp_hook.sources.work_tree import IN_WORK_TREE
 from sdp_hook.sources.workspace import Workspace
 
@@ -183,10 +185,23 @@ def _module_of(folder: str) -> str:
     return folder
 
 
+def _may_be_a_test(path: str) -> bool:
+    """Scripts and data that a suite of another kind reads, as in `testscripts/`."""
+    folders = dirname(path).lower().split("/")
+    return (
+        not language_of(path)
+        and kind_by_path(path) != "test"
+        and any(folder.startswith("test") for folder in folders)
+    )
+
+
 def tests_for(suite: Suite, files: Sequence[FileEdit]) -> Mapping[str, Tests]:
     scene, changed = suite.scene, list(_changed_tests(suite))
     deleted = {path for path, edit in suite.changed.items() if not edit.after.entry.is_file}
     names = Namesakes(suite.after.keys() | deleted)
+    # We say that no test changed only if nothing that may be one did.
+    paths = (each.new.path for each in suite.versions if each.new.is_file)
+    maybe_tests = {*(test.path for test in changed), *filter(_may_be_a_test, paths)}
     new_homes = _Homes(suite.after, names)
 
     def tests(file: FileEdit) -> Tests:
@@ -212,7 +227,7 @@ def tests_for(suite: Suite, files: Sequence[FileEdit]) -> Mapping[str, Tests]:
         return found._replace(
             changed=own,
             deleted=[*lost, file.path] if before and not after else lost,
-            others=len({test.path for test in changed}.difference(own)),
+            others=len(maybe_tests.difference(own)),
             home=home,
             is_home_new=home not in suite.after,
             command=command_for(suite, {suite.file(suite.after[homes[0]]): ()}) if homes else None,
