@@ -66,6 +66,18 @@ def test_one_piece_of_a_larger_fix_goes(repo, fix, text, expected):
     assert (status, fix[:7] in out, f"Was: {expected[1]}" in out) == (0, True, True)
 
 
+def test_a_fix_that_comes_again_with_a_merged_backport_is_cited_as_it_first_landed(repo):
+    repo.commit("Add a till", {PATH: BEFORE})
+    repo.git("branch", "stable")
+    fix = repo.commit("Fix crashes in the till", {PATH: FIXED})
+    repo.git("switch", "-q", "stable")
+    repo.commit("[1.0] Fix crashes in the till", {PATH: FIXED})
+    repo.git("switch", "-q", "-")
+    repo.git("merge", "-q", "--no-edit", "stable")
+    repo.stage({PATH: BEFORE})
+    assert report(repo.path, "--staged")["files"][0]["change"]["undoes_fix"] == fix
+
+
 def test_a_guard_in_braces_goes_from_the_middle_of_what_a_fix_added(repo):
     text = "int mean(int *items, int size) {\n%s    return total(items) / size;\n}\n"
     first, last = "    lock(items);\n    sort(items, size);\n", "    unlock(items);\n"

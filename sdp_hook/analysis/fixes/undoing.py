@@ -12,6 +12,7 @@ from sdp_hook.analysis.fixes.listings import TextEdit
 from sdp_hook.analysis.fixes.reverts import reverted_in
 from sdp_hook.analysis.run import Scene
 from sdp_hook.diff.changes import FileEdit
+from sdp_hook.diff.layout import line_key
 from sdp_hook.diff.proposals import Moment
 from sdp_hook.git.versions import Versions
 from sdp_hook.history.hunks import PastHunk
@@ -39,6 +40,12 @@ def fixes_by_file(past: Past, moment: Moment, paths: Sequence[str]) -> dict[str,
     for (path, each), hunks in zip(work, past.hunks([each for _, each in work]), strict=True):
         found[path].append(FileFix(each.unit, hunks))
     return found
+
+
+def _originals(fixes: Sequence[FileFix]) -> list[FileFix]:
+    """A merged backport makes the same edit again. The first to land stands for both."""
+    by_edit = {tuple(line_key(line) for h in fix.hunks for line in (*h.was, *h.now)): fix for fix in fixes}
+    return list(by_edit.values())
 
 
 class _Check:
@@ -90,7 +97,7 @@ def undoing_in(
         text = TextEdit(contents.raw(old) or b"", contents.raw(new) or b"", file.edit.language)
         if touched := [fix for fix in fixes if text.touches(fix.hunks)]:
             listed = EditedFile(file, text)
-            checks = [_Check(scene, change, listed, fix) for fix in touched]
+            checks = [_Check(scene, change, listed, fix) for fix in _originals(touched)]
             if revert := next(filter(None, (check.revert() for check in checks)), None):
                 found.reverts[file.path] = revert
             elif not entries[file.path].others:  # in a merge, the other side may have done it

@@ -1,6 +1,8 @@
 """Judges changes. What only a warning needs is imported when there is one."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING
 
 from sdp_hook import git
 from sdp_hook.analysis.contents import Contents, open_contents
@@ -19,6 +21,9 @@ from sdp_hook.sources.languages import language_of
 from sdp_hook.support.background import Wait
 from sdp_hook.support.wording import counted
 
+if TYPE_CHECKING:
+    from sdp_hook.analysis.testing.suite import Suite
+
 COMMITS_AT_ONCE = 500
 
 
@@ -34,15 +39,17 @@ def _findings(
     return [finding._replace(change=facts(subject)) for finding, subject in pairs]
 
 
-def _with_harm_to_tests(
-    scene: Scene, proposal: proposals.Proposal, change: Change, contents: Contents, report: Report
-) -> Report:
+def _suite(scene: Scene, proposal: proposals.Proposal, contents: Contents) -> "Suite":
+    from sdp_hook.analysis.testing.suite import Suite
+
+    return Suite(scene, proposal.versions, contents)
+
+
+def _with_harm_to_tests(suite: "Suite", change: Change, report: Report) -> Report:
     """A fix that the change reverts is told of once, with whatever happens to its tests."""
-    if not any(old.is_file and may_hold_tests(old.path) for _, old, _ in proposal.versions):
-        return report
     from sdp_hook.analysis.testing.lost import harm_to_tests
 
-    harm = harm_to_tests(scene, proposal.versions, change, contents)
+    harm = harm_to_tests(suite, change)
     reverted = {finding.undone.commit for finding in report.files if finding.undone}
     return report._replace(
         lost_tests=[each for each in harm.lost if each.fix.commit not in reverted],
@@ -77,11 +84,13 @@ def _judged(run: Run, proposal: proposals.Proposal, change: Change, past: Past, 
             "change", commit, "none", [], skipped, notes=_on_deleted(run, proposal), view=run.view
         )
     report = report._replace(base=base, weakenings=[each for each in weakenings if each.path in subjects])
-    report = _with_harm_to_tests(scene, proposal, change, contents, report)
+    suite = cache(partial(_suite, scene, proposal, contents))
+    if any(old.is_file and may_hold_tests(old.path) for _, old, _ in proposal.versions):
+        report = _with_harm_to_tests(suite(), change, report)
     if run.view.lists_tests or any(finding.is_worth_showing(run.view.lowest) for finding in report.files):
         from sdp_hook.analysis.judging.warnings import with_explanations
 
-        report = with_explanations(scene, proposal, report, change, contents)
+        report = with_explanations(suite(), proposal, report, change)
     elif run.view.is_hook and not report.undoes_a_fix:
         return report
     from sdp_hook.analysis.judging.verdict import verdict_on

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from sdp_hook.analysis.contents import Contents
 from sdp_hook.analysis.coverage import Ran, with_added_coverage
 from sdp_hook.analysis.fixes.citations import MAX_PAST_FIXES, cited
 from sdp_hook.analysis.fixes.evidence import Evidence, after_edit, bearing_fixes, evidence_on, most_telling
@@ -123,10 +122,8 @@ def _explanations(
     return found
 
 
-def with_explanations(
-    scene: Scene, proposal: Proposal, report: Report, change: Change, contents: Contents
-) -> Report:
-    run, suite = scene.run, Suite(scene, proposal.versions, contents)
+def with_explanations(suite: Suite, proposal: Proposal, report: Report, change: Change) -> Report:
+    scene, run = suite.scene, suite.scene.run
     edits, scored = {file.path: file for file in change.files}, [finding.path for finding in report.files]
     findings, ran = with_added_coverage(run, proposal, report.files, [edits[path] for path in scored])
     findings = in_order(findings, run.view)

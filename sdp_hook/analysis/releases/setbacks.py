@@ -17,6 +17,7 @@ from sdp_hook.analysis.releases.span import Span
 from sdp_hook.analysis.run import Run, Scene
 from sdp_hook.analysis.testing.lost import harm_to_tests
 from sdp_hook.analysis.testing.names import is_test
+from sdp_hook.analysis.testing.suite import Suite
 from sdp_hook.diff.changes import Change, read_change, read_changes
 from sdp_hook.diff.proposals import Moment, Proposal
 from sdp_hook.git.versions import Versions, committed_versions
@@ -45,7 +46,10 @@ def _to_code(
 def _to_tests(
     scene: Scene, by: Landed, versions: Sequence[Versions], change: Change, contents: Contents
 ) -> Iterator[Setback]:
-    harm, by_fix = harm_to_tests(scene, versions, change, contents), defaultdict[str, list[LostTest]](list)
+    harm, by_fix = (
+        harm_to_tests(Suite(scene, versions, contents), change),
+        defaultdict[str, list[LostTest]](list),
+    )
     for lost in harm.lost:
         by_fix[lost.fix.commit].append(lost)
     for own in by_fix.values():

@@ -6,10 +6,10 @@ own lines is in danger.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
-from sdp_hook.analysis.contents import Contents
 from sdp_hook.analysis.fixes.citations import cited_units
 from sdp_hook.analysis.fixes.listings import is_like
 from sdp_hook.analysis.fixes.undoing import FileFix, fixes_by_file
@@ -30,7 +30,6 @@ from sdp_hook.analysis.testing.written import lines_left
 from sdp_hook.diff.changes import Change
 from sdp_hook.diff.layout import line_key
 from sdp_hook.diff.matching import successors
-from sdp_hook.git.versions import Versions
 from sdp_hook.history.log import SWEEPING, Unit
 from sdp_hook.history.past import FileWork
 from sdp_hook.metrics.values import CodeLine
@@ -223,7 +222,7 @@ def _is_still_its_case(follower: Follower, touched: _Touched, old: int, case: Ca
 
 
 def _altered(
-    follower: Follower, touched: _Touched, replacements: dict[int, int], renamed: set[str]
+    follower: Follower, touched: _Touched, replacements: dict[int, int], renamed: Callable[[], set[str]]
 ) -> Iterator[Weakening]:
     """The first of a fix's lines in one file that now expects something else."""
     suite, before, after = follower.suite, touched.edit.before, touched.edit.after
@@ -236,7 +235,7 @@ def _altered(
             after.listing.lines, replacements[at]
         )
         values = None if is_still_expected else altered_values(line, new)
-        if values is None or (values and values <= renamed):
+        if values is None or (values and values <= renamed()):
             continue
         # Where one check goes and the next is reworded, the diff may pair the wrong two.
         if expectation_of(new) in map(expectation_of, filter(is_expectation, touched.edit.text.lost)):
@@ -267,8 +266,7 @@ def _renamed_values(edits: Sequence[TestEdit]) -> set[str]:
     return {value for value, count in counts.items() if count >= RENAME}
 
 
-def harm_to_tests(scene: Scene, versions: Sequence[Versions], change: Change, contents: Contents) -> Harm:
-    suite = Suite(scene, versions, contents)
+def harm_to_tests(suite: Suite, change: Change) -> Harm:
     edits = _edits_to_check(suite, change)
     touched = [each for each in _touched(suite, edits) if each.lines]
     if not touched:
@@ -278,7 +276,8 @@ def harm_to_tests(scene: Scene, versions: Sequence[Versions], change: Change, co
     endangered = [each for each in touched if _is_in_danger(each, replacements[each.edit])]
     follower = Follower(suite, removed)
     lost = list(_lost(follower, change, endangered))
-    renamed, told = _renamed_values(edits) | removed, {each.fix.commit for each in lost}
+    renamed = cache(lambda: _renamed_values(edits) | removed)
+    told = {each.fix.commit for each in lost}
     rest = (each for each in touched if each.unit.commit not in told and not each.edit.is_dropped)
     return Harm(
         lost, [found for each in rest for found in _altered(follower, each, replacements[each.edit], renamed)]
