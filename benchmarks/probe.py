@@ -24,12 +24,8 @@ from typing import NamedTuple
 
 from timing import SDP_SCAN, git
 
-from sdp_hook import api
 from sdp_hook.analysis.testing.names import is_test
-from sdp_hook.probing.of_changes import plan_change
-from sdp_hook.probing.plans import Plan
 from sdp_hook.probing.running import with_tests
-from sdp_hook.report import EVERYTHING, View
 from sdp_hook.sources.languages import language_of
 
 # Large enough that the figures are those of finished probes.
@@ -67,14 +63,9 @@ def check_out(clone: Path, commit: str) -> None:
     git(clone, "checkout", "-q", "--force", "--detach", commit)
 
 
-def plan_for(clone: Path, commit: str) -> Plan:
-    # With no cache, so that the run that is timed does not find its work done.
-    workspace = api.open_workspace([clone], api.Options(jobs=1, use_cache=False))
-    proposal = api.proposal_of(workspace, f"{commit}^", commit)
-    if not any(language_of(new.path) and not is_test(new.path) for new, _, _ in proposal.versions):
-        return Plan((), {}, ())
-    report = api.judge_change(workspace, proposal, EVERYTHING, View())
-    return plan_change(workspace, proposal, report, in_place=False)
+def edits_source(clone: Path, commit: str) -> bool:
+    paths = git(clone, "diff", "--name-only", f"{commit}^", commit).splitlines()
+    return any(language_of(path) and not is_test(path) for path in paths)
 
 
 def commits_from(clone: Path, tip: str) -> Iterator[str]:
@@ -96,17 +87,18 @@ def holds_by_hand(clone: Path, command: str, patch: str) -> bool:
 
 def measure(clone: Path, command: str, commit: str) -> dict:
     row = {"clone": clone.name, "commit": commit}
-    if not plan_for(clone, commit).trials:
+    if not edits_source(clone, commit):
         return row | {"left_out": "nothing to take out"}
     check_out(clone, commit)
-    suite = timed(with_tests(command, ()), clone)
-    if suite.status:
-        return row | {"left_out": "its tests fail"}
     options = ["--base", "HEAD^", "--format", "json", "--probe", command, "--budget", str(BUDGET)]
     run = timed([*SDP_SCAN, *options], clone)
-    if run.status:
-        return row | {"left_out": "the probe failed"}
-    probe = json.loads(run.out)["probe"]
+    probe = None if run.status else json.loads(run.out)["probe"]
+    if probe and not (probe["tried"] or probe["untried"]):
+        return row | {"left_out": "nothing to take out"}
+    # The probe worked in a copy, so this run still has to compile what the commit changed.
+    suite = timed(with_tests(command, ()), clone)
+    if suite.status or probe is None:
+        return row | {"left_out": "its tests fail" if suite.status else "the probe failed"}
     for gap in probe["gaps"]:
         gap["holds"] = holds_by_hand(clone, command, gap["patch"])
     times = {"suite_cpu": suite.cpu, "suite_wall": suite.wall, "cpu": run.cpu, "wall": run.wall}

@@ -13,14 +13,15 @@ import os
 import statistics
 from pathlib import Path
 
-from probe import add_row, check_out, plan_for, read_rows
+from probe import add_row, check_out, read_rows
 from timing import git
 
 from sdp_hook import api
 from sdp_hook.history.log import YEAR
+from sdp_hook.probing.of_changes import plan_change
 from sdp_hook.probing.request import Request
 from sdp_hook.probing.trials import carry_out
-from sdp_hook.report import View
+from sdp_hook.report import EVERYTHING, View
 from sdp_hook.sources.workspace import Workspace
 
 BUDGET = 600
@@ -37,7 +38,11 @@ def fixed_later(workspace: Workspace, commit: str, paths: frozenset[str]) -> set
 
 
 def measure(clone: Path, command: str, commit: str, most_pieces: int) -> dict:
-    workspace, plan = api.open_workspace([clone], api.Options(jobs=1)), plan_for(clone, commit)
+    workspace = api.open_workspace([clone], api.Options(jobs=1))
+    proposal = api.proposal_of(workspace, f"{commit}^", commit)
+    plan = plan_change(
+        workspace, proposal, api.judge_change(workspace, proposal, EVERYTHING, View()), in_place=False
+    )
     trials = [trial for trial in plan.trials if not trial.gap.is_whole_change]
     pieces = [trial.gap for trial in trials]
     fixed = fixed_later(workspace, commit, frozenset(gap.path for gap in pieces)) if pieces else set()

@@ -17,6 +17,7 @@ import sys
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -34,10 +35,12 @@ class Process(NamedTuple):
     memory: int
 
 
-def _all_processes() -> list[Process]:
+def _all_processes(strangers: Container[int] = ()) -> list[Process]:
     found = []
     if sys.platform == "linux":
-        for name in filter(str.isdecimal, os.listdir("/proc")):  # noqa: PTH208
+        for name in os.listdir("/proc"):  # noqa: PTH208
+            if not name.isdecimal() or int(name) in strangers:
+                continue
             with suppress(OSError, IndexError):
                 fields = Path("/proc", name, "stat").read_bytes().rpartition(b")")[2].split()
                 memory = int(fields[21]) * os.sysconf("SC_PAGE_SIZE")
@@ -51,10 +54,10 @@ def _all_processes() -> list[Process]:
     return found
 
 
-def _family(shell: int) -> list[Process]:
+def _family(shell: int, strangers: Container[int] = ()) -> list[Process]:
     """All that descend from us, and the orphans in the shell's group. On Linux every orphan becomes ours."""
     children = defaultdict(list)
-    for process in _all_processes():
+    for process in _all_processes(strangers):
         children[os.getpid() if process.group == shell else process.parent].append(process)
     found = children.pop(os.getpid(), [])
     for process in found:
@@ -93,6 +96,7 @@ def _keep_tail(pipe: IO[bytes], tail: bytearray) -> None:
 
 def _run(order: dict[str, Any], root: Path, orders: "queue.Queue[str]") -> dict[str, Any]:
     start, free, tail = time.monotonic(), shutil.disk_usage(root.parent).free, bytearray()
+    strangers = {process.id for process in _all_processes()}  # which need not be looked at again and again
     shell = subprocess.Popen(
         order["command"],
         shell=True,
@@ -113,7 +117,7 @@ def _run(order: dict[str, Any], root: Path, orders: "queue.Queue[str]") -> dict[
             waiter.join(POLL_SECONDS)
             if not waiter.is_alive():
                 break
-            _reap_orphans(family := _family(shell.pid), shell.pid)
+            _reap_orphans(family := _family(shell.pid, strangers), shell.pid)
             used = {
                 "memory": sum(process.memory for process in family),
                 "disk": free - shutil.disk_usage(root.parent).free,
