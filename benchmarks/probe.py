@@ -54,6 +54,11 @@ def read_rows(*files: Path) -> list[dict]:
     return [json.loads(line) for file in files if file.exists() for line in file.read_text().splitlines()]
 
 
+def was_probed(row: dict) -> bool:
+    """Not if the tests load none of its files, as before a project had any."""
+    return "probe" in row and row["probe"]["tried"] > 0
+
+
 def add_row(file: Path, row: dict) -> None:
     with file.open("a") as stream:
         print(json.dumps(row), file=stream)
@@ -107,21 +112,23 @@ def measure(clone: Path, command: str, commit: str) -> dict:
 
 def run(arguments: argparse.Namespace) -> None:
     clone, rows = arguments.clone.resolve(), read_rows(arguments.rows)
-    done, count = {row["commit"] for row in rows}, sum("probe" in row for row in rows)
+    done, count = {row["commit"] for row in rows}, sum(map(was_probed, rows))
     for commit in commits_from(clone, arguments.tip):
         if count >= arguments.commits:
             break
         if commit not in done:
             add_row(arguments.rows, row := measure(clone, arguments.command, commit))
-            count += "probe" in row
+            count += was_probed(row)
 
 
 def figures(arguments: argparse.Namespace) -> None:
     every = read_rows(*arguments.rows)
-    print("Left out:", dict(Counter(row["left_out"] for row in every if "left_out" in row)))
+    print(
+        "Left out:", dict(Counter(row.get("left_out", "not loaded") for row in every if not was_probed(row)))
+    )
     print("| Project | Commits | With a gap | Gaps | Hold | Pieces | Suite, s | Median | By clock | 90th |")
     for name in (*dict.fromkeys(row["clone"] for row in every), "All"):
-        rows = [row for row in every if "probe" in row and name in (row["clone"], "All")]
+        rows = [row for row in every if was_probed(row) and name in (row["clone"], "All")]
         gaps = [gap for row in rows for gap in row["probe"]["gaps"]]
         ratios = sorted(row["cpu"] / row["suite_cpu"] for row in rows)
         cells = (
@@ -136,6 +143,11 @@ def figures(arguments: argparse.Namespace) -> None:
             f"{ratios[len(ratios) * 9 // 10]:.1f}",
         )
         print(f"| {name} | {' | '.join(map(str, cells))} |")
+    longer = [row["cpu"] / row["suite_cpu"] for row in rows if row["suite_cpu"] >= 1]
+    if longer:
+        print(
+            f"Median of the {len(longer)} whose suite takes a second or more: {statistics.median(longer):.1f}"
+        )
     print("Kinds:", dict(Counter(gap["kind"] for gap in gaps)))
 
 

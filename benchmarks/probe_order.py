@@ -13,7 +13,7 @@ import os
 import statistics
 from pathlib import Path
 
-from probe import add_row, check_out, read_rows
+from probe import add_row, check_out, read_rows, was_probed
 from timing import git
 
 from sdp_hook import api
@@ -84,7 +84,7 @@ def main() -> None:
     done = {row["commit"] for row in read_rows(arguments.results)}
     for row in read_rows(arguments.rows):
         if (
-            "probe" in row
+            was_probed(row)
             and row["commit"] not in done
             and row["probe"]["tried"] + row["probe"]["untried"] > 1
         ):

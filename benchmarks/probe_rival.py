@@ -13,7 +13,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from probe import add_row, check_out, read_rows, timed
+from probe import add_row, check_out, read_rows, timed, was_probed
 from timing import git
 
 from sdp_hook.analysis.testing.names import is_test
@@ -74,7 +74,7 @@ def main() -> None:
     parser.add_argument("--most-mutants", type=int, default=60)
     arguments = parser.parse_args()
     done = {row["commit"] for row in read_rows(arguments.results)}
-    for row in [row for row in read_rows(arguments.rows) if "probe" in row][: arguments.commits]:
+    for row in list(filter(was_probed, read_rows(arguments.rows)))[: arguments.commits]:
         if row["commit"] not in done:
             found = measure(arguments.clone.resolve(), arguments.command, row, arguments.most_mutants)
             add_row(arguments.results, found)

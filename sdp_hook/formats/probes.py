@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from textwrap import shorten
 from typing import Any
 
 from sdp_hook.formats.columns import point, wrapped
@@ -35,7 +36,7 @@ def _in_backticks(text: str) -> str:
 
 def _fix_named(gap: Gap, style: Style) -> str:
     commit = style.commit(PastFix(gap.fix or "", 0, 0, gap.fix_subject, "lines"))
-    return f"{commit} {style.quote(clipped(gap.fix_subject, MAX_SUBJECT) or 'no subject')}"
+    return f"{commit} {style.quote(shorten(gap.fix_subject, MAX_SUBJECT, placeholder='…') or 'no subject')}"
 
 
 def _on_whole_change(gap: Gap, style: Style) -> str:

@@ -35,6 +35,7 @@ _STAYS = re.compile(
     r"""(?ix) ^\. | \.(?:md|markdown|rst|adoc)$
     | (?:^|/) (?:change|news|history|docs?/|readme|authors) [^.]* (?:\.txt)?$"""
 )
+_VERSION = re.compile(r"(?i)(?:\w+\s+){0,3}_*version_*\s+=\s+[\"']\d")
 _RUST_TESTS = re.compile(rb"(?m)^#\[cfg\(test\)\]\s*(?:#\[.*\s*)*mod \w+ \{(?s:.*?)^\}")
 _RUST_CASE = re.compile(rb"#\[(?:\w+::)?\w*test\b")
 _DOCTEST = re.compile(rb"(?m)^[ \t]*+(?:>>> .*\n.*|//[/!].*\bassert.*)")
@@ -128,9 +129,12 @@ def _taken_out(half: Sequence[Versions], read: Read) -> Edits | None:
     return edits
 
 
-def _edits_old_code(file: FileEdit) -> bool:
-    in_old_function = any(each.before for each in touched_functions(file.edit) if each.added)
-    return bool(file.edit.removed) or in_old_function
+def _edits_old_code(file: FileEdit, *, is_fix: bool) -> bool:
+    """New functions alone do not, nor does a new version number. A fix may also add a row to a table."""
+    edit = file.edit
+    in_old_functions = [line for each in touched_functions(edit) if each.before for line in each.added]
+    outside = [line for line in edit.added if is_fix and line.function == OUTSIDE and line.text[0] != "@"]
+    return any(not _VERSION.match(line.text) for line in (*edit.removed, *in_old_functions, *outside))
 
 
 def _gap_in(file: FileEdit) -> Gap:
@@ -154,7 +158,7 @@ def whole_change(
     if not edited:
         return None
     fix = _fix_commit(workspace, proposal.moment, [file.path for file in edited])
-    first = next(filter(_edits_old_code, edited), edited[0] if fix else None)
+    first = next((file for file in edited if _edits_old_code(file, is_fix=bool(fix))), None)
     if first is None:
         return None
     cases = list(islice(_new_cases(proposal.versions, read), CASES_NAMED))

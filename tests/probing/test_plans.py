@@ -91,6 +91,20 @@ def test_a_fix_that_no_test_notices_is_a_gap(repo, message, test, kinds, history
     assert [gap["kind"] for gap in probe(repo, "--base", "HEAD^", *history)["gaps"]] == kinds
 
 
+@pytest.mark.parametrize(
+    ("opening", "kinds"),
+    [
+        ('__version__ = "1.1"\nRATES = [\n    1,\n]\n', []),
+        ('__version__ = "1.0"\nRATES = [\n    1,\n]\n@staticmethod\ndef new():\n    return 1\n', []),
+        ('__version__ = "1.1"\nRATES = [\n    1,\n    2,\n]\n', ["fix"]),
+    ],
+)
+def test_a_fix_is_taken_out_only_if_it_edits_old_code(repo, opening, kinds):
+    start(repo, {PATH: '__version__ = "1.0"\nRATES = [\n    1,\n]\n' + BEFORE})
+    repo.commit("Fix wrong totals", {PATH: opening + BEFORE})
+    assert [gap["kind"] for gap in probe(repo, "--base", "HEAD^", "--no-history")["gaps"]] == kinds
+
+
 def test_a_fix_whose_test_is_a_doctest_is_not_taken_out_with_it(repo):
     start(repo)
     doctest = '    """\n    >>> total([1.2])\n    1\n    """\n    return'
