@@ -21,7 +21,7 @@ OPENINGS = {
     "json": r'\{\s*"schema_version": ?\d+,\s*"mode": ?"(?:scan|change|suspects|fixes)"',
     "sarif": r'\{\s*"\$schema":[^[]*\[\s*\{\s*"tool": ?\{\s*"driver": ?\{\s*"name": ?"sdp-hook"',
     "gitlab": r"""(?x: \[\s*(?:\]\s*\Z | \{\s*"description":.*\s*"check_name":\ ?
-        "(?:risky-(?:change|file)|lost-test|weakened-fix|probe-\w+)))""",
+        "(?:risky-(?:change|file)|lost-test|weakened-fix|test-gap)))""",
     "csv": r"path,(?:language,risk,level|qualified_name,start,end,risk|expected_fixes),|movement,path,",
     "fixes": r"commit,date,subject,why\b|Fixes, newest first|No fix among",
     "html": r"<!doctype html>\s*(?:<(?:html|head|meta)\b.*\s*)*<title>sdp-scan",
@@ -31,7 +31,7 @@ OPENINGS = {
         | Most\ likely\ causes\ among\ the
         | Nothing\ in\ this\ text\ matches\ the | There\ is\ no\ commit\ (?:since\ \w+|of\ the\ last\ year)\.
     )""",
-    "github": r"::(?:warning|notice) file=.*,title=(?:\w+ defect risk|[\w ]+ a fix.*)::",
+    "github": r"::(?:warning|notice) file=.*,title=(?:\w+ defect risk|[\w ]+ a fix.*|No test notices)::",
     "line": r".+:\d+:1: (?:high|elevated|low): ",
     "text": r"""(?x:
         (?:high|elevated|low)\ +<?\d+%\ \  | (?:lost\ test|altered\ test|(?:weakened|reverted)\ fix)\ {2}
@@ -40,7 +40,7 @@ OPENINGS = {
         | [\d,]+\ (?:changed\ )?(?:source\ )?files?(?:\ not\ read,|\ in\ 0\ folders|:\ [\d,]+\ high,)
         | [\d,]+\ commits?,\ [\d,]+\ with\ a\ warning | 0\ (?:changed\ )?functions\ in\ [\d,]+\ files?:
         | Expected\ fixes\ +Files | (?:Rose|Fell|Appeared|Went)\s+Before\ +Now
-        | Rose\ (?:only\ for\ being\ just\ fixed|with\ no\ change\ of\ their\ own): | Fell\ only\ with\ time:
+        | Rose\ (?:only\ for\ being\ just\ fixed|with\ no\ change\ of\ their\ own): | Fell,\ though\ no\ simpler:
         | It\ spans\ [\d,]+\ (?:pull\ request|commit)
         | (?:File|Function|Folder)s\ against\ \S+\s+as\s+it\s+was:
     )""",

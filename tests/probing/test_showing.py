@@ -55,6 +55,14 @@ def test_a_scan_shows_its_gaps_in_any_view(shop, view):
     assert shown(shop, "text", *view).count(SAID) == 1
 
 
+@pytest.mark.parametrize("name", ["text", "markdown", "github", "gitlab", "line", "sarif"])
+def test_a_report_that_starts_with_a_gap_may_be_replaced(shop, name, tmp_path):
+    (tmp_path / "earlier").write_text(shown(shop, name))
+    assert (
+        scan(shop.path, "--base", "HEAD^", "--format", "json", "--output", tmp_path / "earlier").status == 0
+    )
+
+
 def test_sarif_has_a_rule_for_gaps(shop):
     (run,) = json.loads(shown(shop, "sarif"))["runs"]
     (result,) = run["results"]
