@@ -40,7 +40,7 @@ OPENINGS = {
         | [\d,]+\ (?:changed\ )?(?:source\ )?files?(?:\ not\ read,|\ in\ 0\ folders|:\ [\d,]+\ high,)
         | [\d,]+\ commits?,\ [\d,]+\ with\ a\ warning | 0\ (?:changed\ )?functions\ in\ [\d,]+\ files?:
         | Expected\ fixes\ +Files | (?:Rose|Fell|Appeared|Went)\s+Before\ +Now
-        | Rose\ (?:only\ for\ being\ just\ fixed|with\ no\ change\ of\ their\ own): | Fell,\ though\ no\ simpler:
+        | Rose\ (?:only\ for\ being\ just\ fixed|with\ no\ change\ of\ their\ own): | Fell,\ though
         | It\ spans\ [\d,]+\ (?:pull\ request|commit)
         | (?:File|Function|Folder)s\ against\ \S+\s+as\s+it\s+was:
     )""",
