@@ -35,6 +35,7 @@ FIXED = (
     .replace("item.name", "item.name.strip()")
 )
 CASE = "def test_empty():\n    assert mean([]) == 0\n"
+LINK = '`<tr>\n<a href="${url}" rel="next">${name}</a>\n`'
 
 
 @pytest.fixture
@@ -75,6 +76,22 @@ def test_a_fix_that_comes_again_with_a_merged_backport_is_cited_as_it_first_land
     repo.git("switch", "-q", "-")
     repo.git("merge", "-q", "--no-edit", "stable")
     repo.stage({PATH: BEFORE})
+    assert report(repo.path, "--staged")["files"][0]["change"]["undoes_fix"] == fix
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("/[>='\\u000a]/.test(name)", "/[>='\\u000a\\u000d]/.test(name)"),
+        (LINK, LINK.replace("{name}", "{safe(name)}")),
+    ],
+    ids=["a regex", "a template"],
+)
+def test_a_revert_inside_a_literal_is_named(repo, old, new):
+    text = "function render(name, url) {\n  check(name)\n  return %s\n}\n"
+    repo.commit("Start", {"a.js": text % old})
+    fix = repo.commit("Fix an injection", {"a.js": text % new})
+    repo.stage({"a.js": text % old})
     assert report(repo.path, "--staged")["files"][0]["change"]["undoes_fix"] == fix
 
 

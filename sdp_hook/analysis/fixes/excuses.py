@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sdp_hook.analysis.fixes.edited import EditedFile
 from sdp_hook.analysis.fixes.listings import is_like
 from sdp_hook.diff.changes import FileEdit
-from sdp_hook.diff.layout import line_key
+from sdp_hook.diff.layout import code_numbers, line_key
 from sdp_hook.history.hunks import PastHunk
 from sdp_hook.metrics.values import CodeLine
 
@@ -37,9 +37,16 @@ class Loss(NamedTuple):
     def new_code(self) -> list[list[CodeLine]]:
         """What the change writes or moves, place by place."""
         put_back = self.put_back
-        places = [hunk.added for file in self.change for hunk in file.edit.hunks]
-        places += [file.edit.moved for file in self.change]
-        return [[line for line in place if line_key(line) not in put_back] for place in places]
+        # A reader and a patch may spell a regex or a template differently, so a line's number counts too.
+        numbers = {line.number for line in self.file.after.lines if line_key(line) in put_back}
+
+        def is_new(file: FileEdit, line: CodeLine) -> bool:
+            is_back = file is self.file.file and not numbers.isdisjoint(code_numbers([line]))
+            return not is_back and line_key(line) not in put_back
+
+        places = [(file, hunk.added) for file in self.change for hunk in file.edit.hunks]
+        places += [(file, file.edit.moved) for file in self.change]
+        return [[line for line in place if is_new(file, line)] for file, place in places]
 
 
 def names_in(lines: Iterable[CodeLine]) -> set[str]:
