@@ -165,6 +165,20 @@ def test_what_a_fix_wrote_to_set_tests_up_may_be_said_in_other_words(repo):
     assert report(repo.path, "--staged")["lost_tests"] == []
 
 
+def test_a_file_in_which_a_fix_only_changed_an_import_is_not_its_test(repo):
+    repo.commit("Add a till", {PATH: BEFORE, TESTS: f"from shop.numbers import mean\n\n{CASE}"})
+    repo.commit("Fix a crash", {PATH: FIXED, TESTS: f"from shop.till import mean\n\n{CASE}"})
+    repo.git("rm", "-q", TESTS)
+    assert report(repo.path, "--staged")["lost_tests"] == []
+
+
+def test_a_revert_that_leaves_a_fix_s_other_file_is_called_partial(repo):
+    repo.commit("Add a till", {PATH: BEFORE, "shop/tax.py": "RATE = rate_for(country)\n"})
+    repo.commit("Fix a crash", {PATH: FIXED, "shop/tax.py": "RATE = rate_for(country or HOME)\n"})
+    repo.stage({PATH: BEFORE})
+    assert "Reverts part of the fix" in scan(repo.path, "--hook").out
+
+
 def test_a_check_that_goes_is_not_taken_to_become_its_reworded_neighbour(repo):
     path, text = "test/till.test.ts", "it('loads', () => {\n  const loaded = load()\n%s})\n"
     check = "  expect(loaded%s.name).to.be.a('string')\n"

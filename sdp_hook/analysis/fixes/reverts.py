@@ -34,4 +34,4 @@ def reverted_in(file: EditedFile, hunks: Sequence[PastHunk], has_all_files: bool
         return None
     first = (hits or list(undone))[0]
     line = file.line_for(hunks[first], undone[first])
-    return Reverted([hunks[index] for index in undone], line, len(hits) == len(central))
+    return Reverted([hunks[index] for index in undone], line, has_all_files and len(hits) == len(central))

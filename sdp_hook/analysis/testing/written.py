@@ -15,6 +15,7 @@ from sdp_hook.analysis.testing.likeness import candidates, successor
 from sdp_hook.analysis.testing.names import is_fixture, is_named_as_test, is_test, may_hold_tests
 from sdp_hook.analysis.testing.record import Case
 from sdp_hook.analysis.testing.suite import Suite
+from sdp_hook.diff.imports import is_import
 from sdp_hook.diff.layout import line_key
 from sdp_hook.git.searching import files_holding
 from sdp_hook.history.hunks import PastHunk
@@ -61,6 +62,7 @@ def _written_in(
     file: TestFile, lines: Sequence[CodeLine], hunks: Sequence[PastHunk], is_new_file: bool
 ) -> list[Written]:
     """`lines` are the fix's, as this version of the file has them."""
+    lines = [line for line in lines if not is_import(line, file.language)]
     if not lines:
         return []
     by_case = defaultdict(list)
